@@ -1,0 +1,14 @@
+package duppy.api;
+
+/**
+ * Thrown by a park after a cancel or a stop. It is an {@link Error} so that a loop which catches
+ * {@link Exception} still ends. Let it pass: it is not reported as a failure.
+ */
+public final class Cancelled extends Error {
+  private static final long serialVersionUID = 1;
+
+  /** Makes one without a stack trace, since a stop may unwind a million computations. */
+  public Cancelled(String message) {
+    super(message, null, true, false);
+  }
+}

@@ -1,0 +1,51 @@
+package duppy.api;
+
+import duppy.api.internal.ready.Lanes;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * The policy of a scheduler's workers. The scheduler owns the threads and the queues.
+ *
+ * @param <P> the application's priority type
+ */
+public interface Pool<P> {
+  /** Returns the predicate of a worker that takes any task. The scheduler need not call it. */
+  static <P> Predicate<P> acceptAll() {
+    return Lanes.acceptAll();
+  }
+
+  /** Returns the name that snapshots and errors show. */
+  String name();
+
+  /**
+   * Returns one predicate for each worker to start with, which says what that worker accepts. It is
+   * read once. There may be 1 to 1,024 workers, or 64 at most unless all are {@link #acceptAll}. The
+   * predicates are called by whichever thread adds a task or parks.
+   */
+  List<Predicate<? super P>> workers();
+
+  /** Returns whether a worker runs Threaded tasks itself, with no budget. It is read once. */
+  default boolean runsThreadedInPlace() {
+    return false;
+  }
+
+  /**
+   * Called before a body or a slice of a computation runs, and after {@code unlocked}. It may block.
+   * If it throws, the failure goes to {@code onError} and the body runs all the same.
+   */
+  default void enter(P priority, int rank) {}
+
+  /** Called once for each {@link #enter}, though not always by the same thread. */
+  default void leave(P priority) {}
+
+  /**
+   * Called on the reporter thread when ready work has found every worker busy for {@code growAfter}.
+   *
+   * @param workers how many there are now
+   * @return whether to add a worker, which accepts every priority
+   */
+  default boolean shouldGrow(int workers) {
+    return false;
+  }
+}

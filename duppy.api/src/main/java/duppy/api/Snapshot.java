@@ -1,0 +1,74 @@
+package duppy.api;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.SortedMap;
+
+/**
+ * What a scheduler was doing. It is taken without stopping anything, so the counts are exact only
+ * when nothing moves.
+ */
+public interface Snapshot {
+  /** Returns the pool's name, such as {@code domains}. */
+  String pool();
+
+  /** Returns how computations run: {@code mounted} or {@code portable}. */
+  String engine();
+
+  /** Returns how many workers there are. */
+  int workers();
+
+  /** Returns how many live {@link Scheduler#thread} threads count against each worker. */
+  List<Integer> threadsPerWorker();
+
+  /** Returns the blocking budget, with its reservations. */
+  int slots();
+
+  /** Returns how many slots are held. */
+  int slotsInUse();
+
+  /** Returns how many failures have gone to {@code onError}. */
+  long failures();
+
+  /** Returns the counts of each class and rank that has work, ordered by class and then rank. */
+  List<Count> counts();
+
+  /** Returns, by rank, how long work waited from ready or due to started, in the last minute or two. */
+  SortedMap<Integer, Lateness> lateness();
+
+  /** Returns how many tasks wait for a worker or a slot. */
+  default long ready() {
+    return counts().stream().mapToLong(Count::ready).sum();
+  }
+
+  /** Returns how many tasks and computations wait for an event. */
+  default long waiting() {
+    return counts().stream().mapToLong(Count::waiting).sum();
+  }
+
+  /** Returns how many bodies are running. */
+  default long running() {
+    return counts().stream().mapToLong(Count::running).sum();
+  }
+
+  /**
+   * The work of one class and rank.
+   *
+   * @param execution the class
+   * @param rank the rank
+   * @param ready how many wait for a worker or a slot
+   * @param waiting how many wait for an event
+   * @param running how many are running
+   */
+  record Count(Execution execution, int rank, long ready, long waiting, long running) {}
+
+  /**
+   * Sampled wait times of one rank, each to within an eighth.
+   *
+   * @param samples how many waits were measured
+   * @param p50 the median
+   * @param p99 the 99th percentile
+   * @param max the longest that was measured
+   */
+  record Lateness(long samples, Duration p50, Duration p99, Duration max) {}
+}

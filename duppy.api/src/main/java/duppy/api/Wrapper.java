@@ -1,0 +1,18 @@
+package duppy.api;
+
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Goes around every plain body, and once around a whole computation, on the computation's thread.
+ *
+ * @param <P> the application's priority type
+ */
+public interface Wrapper<P> {
+  /**
+   * Returns what runs in place of {@code body}. It is called where the task is added, so it can
+   * capture context there. The result is called once for each run of an {@code every} or an {@link
+   * Async}, and otherwise once at most.
+   */
+  <T extends @Nullable Object> Callable<T> wrap(P priority, Callable<T> body);
+}

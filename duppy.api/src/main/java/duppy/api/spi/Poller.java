@@ -1,0 +1,45 @@
+package duppy.api.spi;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.SelectableChannel;
+
+/**
+ * Tells when channels are ready. One thread at a time calls {@link #poll} and {@link #close}, though
+ * not always the same one; any thread may call the rest, also during a poll.
+ *
+ * <p>A closed channel counts as ready. A channel that nobody watches must not keep ending polls.
+ */
+public interface Poller extends Closeable {
+  /**
+   * Runs {@code onReady} once, when {@code channel} is ready. It is short, never blocks, and may be
+   * run before this returns. All watchers of one channel and operation are told.
+   *
+   * @param channel in non-blocking mode; may be closed
+   * @param operation one {@code SelectionKey.OP_} bit that the channel supports
+   * @return whether a poll in progress must be woken to see this watch
+   */
+  boolean watch(SelectableChannel channel, int operation, Runnable onReady);
+
+  /** Forgets a watch, if it has not yet been told. */
+  void unwatch(SelectableChannel channel, Runnable onReady);
+
+  /**
+   * Tells the watchers of a channel that has just been closed.
+   *
+   * @return whether this poller holds its descriptor until the next poll
+   */
+  boolean closed(SelectableChannel channel);
+
+  /**
+   * Tells the watchers of the channels that are ready. Polled twice a second or more, it notices
+   * within a second a channel that was closed behind its back.
+   *
+   * @param timeoutMillis how long to block if none is ready; 0 does not block
+   * @return whether any watcher was told
+   */
+  boolean poll(long timeoutMillis) throws IOException;
+
+  /** Makes the poll in progress return, or else the next one. Harmless after {@link #close}. */
+  void wakeUp();
+}

@@ -1,0 +1,14 @@
+import org.jspecify.annotations.NullMarked;
+
+/** A priority task scheduler: its interfaces, its IVars, and the engine that all pools share. */
+@NullMarked
+module duppy.api {
+  requires static transitive org.jspecify;
+
+  exports duppy.api;
+  exports duppy.api.ivar;
+  exports duppy.api.spi;
+
+  uses duppy.api.spi.PollerProvider;
+  uses duppy.api.spi.PoolProvider;
+}
