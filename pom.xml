@@ -27,7 +27,8 @@
     <jmh.version>1.37</jmh.version>
     <!-- "module" objects to duppy.api's export to the testkit, which is compiled later. -->
     <lint>all,-module,-processing,-try</lint>
-    <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone>
+    <!-- ThreadPriorityCheck objects to Thread.yield, which is how a computation parks. -->
+    <errorprone>-Xplugin:ErrorProne -Xep:ThreadPriorityCheck:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone>
     <!-- More flags for the JVM that runs a module's tests. -->
     <argLine/>
   </properties>

@@ -1,0 +1,2 @@
+/** A pool that runs one body at a time, for code that is not safe in parallel. */
+package duppy.pool.threads;
