@@ -1,0 +1,112 @@
+package duppy.api.internal.executor;
+
+import duppy.api.Handle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a command, from the moment the executor accepts it until it ends or is withdrawn. */
+final class Job implements Runnable, Droppable {
+  /*
+   * claimant   meaning      may become
+   * null       not started  a Thread, WITHDRAWN
+   * a Thread   started      nothing; it runs for as long as the job is on the roster
+   * WITHDRAWN  never starts nothing
+   */
+  private static final Object WITHDRAWN = new Object();
+
+  private static final VarHandle CLAIMANT;
+  private static final VarHandle HANDLE;
+
+  static {
+    try {
+      MethodHandles.Lookup lookup = MethodHandles.lookup();
+      CLAIMANT = lookup.findVarHandle(Job.class, "claimant", Object.class);
+      HANDLE = lookup.findVarHandle(Job.class, "handle", Handle.class);
+    } catch (ReflectiveOperationException e) {
+      throw new ExceptionInInitializerError(e);
+    }
+  }
+
+  final Runnable command;
+
+  /** The neighbours on the roster, guarded by it. */
+  @Nullable Job older;
+
+  @Nullable Job younger;
+
+  private final Roster roster;
+  private volatile @Nullable Object claimant;
+  private volatile @Nullable Handle handle;
+
+  Job(Roster roster, Runnable command) {
+    this.roster = roster;
+    this.command = command;
+  }
+
+  @Override
+  public void run() {
+    if (CLAIMANT.compareAndSet(this, null, Thread.currentThread())) {
+      try {
+        command.run();
+      } finally {
+        roster.remove(this);
+      }
+    }
+  }
+
+  @Override
+  public void dropped() {
+    if (!claim()) {
+      return;
+    }
+    try {
+      if (command instanceof Droppable droppable) {
+        droppable.dropped();
+      } else if (command instanceof Future<?> future) {
+        future.cancel(false);
+      }
+    } finally {
+      roster.remove(this);
+    }
+  }
+
+  /** Notes the task that is to run this job at once. If a withdrawal misses it, it runs empty. */
+  void queuedAs(Handle task) {
+    HANDLE.setRelease(this, task);
+  }
+
+  /** Notes the timer that is to run this job, which must not outlive a withdrawal. */
+  void timedBy(Handle timer) {
+    // Pairs with withdraw(), which claims before it reads the handle: one sees the other.
+    handle = timer;
+    if (claimant == WITHDRAWN) {
+      timer.cancel();
+    }
+  }
+
+  /** Makes sure that the command never starts, and returns false if it is too late for that. */
+  boolean withdraw() {
+    if (!claim()) {
+      return false;
+    }
+    Handle task = handle;
+    if (task != null) {
+      task.cancel();
+    }
+    roster.remove(this);
+    return true;
+  }
+
+  /** Interrupts the command if it has started. The caller keeps the job on the roster meanwhile. */
+  void interrupt() {
+    if (claimant instanceof Thread runner) {
+      runner.interrupt();
+    }
+  }
+
+  private boolean claim() {
+    return CLAIMANT.compareAndSet(this, null, WITHDRAWN);
+  }
+}

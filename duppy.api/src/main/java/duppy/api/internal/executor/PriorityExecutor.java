@@ -1,0 +1,177 @@
+package duppy.api.internal.executor;
+
+import duppy.api.Handle;
+import duppy.api.internal.executor.TimedFuture.Repeat;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.AbstractExecutorService;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.RunnableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A scheduler at one priority, seen as an executor with a lifecycle of its own. Where the interface
+ * leaves a choice, it does as a default {@code ScheduledThreadPoolExecutor} does: after a shutdown,
+ * delayed tasks still run and periodic ones are cancelled.
+ *
+ * <p>The scheduler does not know its executors, so one that is no longer used needs no closing.
+ */
+public final class PriorityExecutor extends AbstractExecutorService
+    implements ScheduledExecutorService {
+  private final Roster roster = new Roster();
+  private final ExecutorBackend backend;
+  private final Admission admission;
+
+  /** Makes an executor that gives its tasks to {@code backend}. */
+  public PriorityExecutor(ExecutorBackend backend) {
+    this.backend = backend;
+    this.admission = new Admission(roster, backend);
+  }
+
+  @Override
+  public void execute(Runnable command) {
+    admission.submit(Objects.requireNonNull(command, "command"));
+  }
+
+  @Override
+  protected <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Callable<T> task) {
+    return new JobFuture<>(task);
+  }
+
+  @Override
+  protected <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Runnable task, T result) {
+    return new JobFuture<>(Executors.callable(task, result));
+  }
+
+  @Override
+  public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> tasks)
+      throws InterruptedException, ExecutionException {
+    try {
+      return FirstSuccess.<T>among(tasks, this, Long.MAX_VALUE);
+    } catch (TimeoutException e) {
+      throw new AssertionError("292 years have passed", e);
+    }
+  }
+
+  @Override
+  public <T extends @Nullable Object> T invokeAny(
+      Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    return FirstSuccess.<T>among(tasks, this, Math.max(0, unit.toNanos(timeout)));
+  }
+
+  @Override
+  public ScheduledFuture<?> schedule(Runnable command, long delay, TimeUnit unit) {
+    return schedule(Executors.callable(command), delay, unit);
+  }
+
+  @Override
+  public <V extends @Nullable Object> ScheduledFuture<V> schedule(
+      Callable<V> callable, long delay, TimeUnit unit) {
+    return new TimedFuture<V>(admission, backend, callable, Repeat.NEVER, 0)
+        .startAfter(unit.toNanos(delay));
+  }
+
+  @Override
+  public ScheduledFuture<?> scheduleAtFixedRate(
+      Runnable command, long initialDelay, long period, TimeUnit unit) {
+    return repeat(Repeat.AT_FIXED_RATE, command, initialDelay, period, unit);
+  }
+
+  @Override
+  public ScheduledFuture<?> scheduleWithFixedDelay(
+      Runnable command, long initialDelay, long delay, TimeUnit unit) {
+    return repeat(Repeat.WITH_FIXED_DELAY, command, initialDelay, delay, unit);
+  }
+
+  private ScheduledFuture<?> repeat(
+      Repeat repeat, Runnable command, long initialDelay, long period, TimeUnit unit) {
+    if (period <= 0) {
+      throw new IllegalArgumentException(
+          "The time between runs must be positive, but is " + period + " " + unit + ".");
+    }
+    return new TimedFuture<>(
+            admission, backend, Executors.callable(command), repeat, unit.toNanos(period))
+        .startAfter(unit.toNanos(initialDelay));
+  }
+
+  @Override
+  public void shutdown() {
+    roster.close();
+    for (Job job : roster.jobs()) {
+      if (job.command instanceof TimedFuture<?> timed && timed.isPeriodic()) {
+        timed.cancel(false);
+      }
+    }
+  }
+
+  @Override
+  public List<Runnable> shutdownNow() {
+    roster.close();
+    List<Runnable> neverStarted = new ArrayList<>();
+    for (Job job : roster.jobs()) {
+      if (job.withdraw()) {
+        neverStarted.add(job.command);
+      }
+    }
+    roster.interruptRunning();
+    return neverStarted;
+  }
+
+  @Override
+  public boolean isShutdown() {
+    if (!roster.isClosed() && backend.stopping()) {
+      roster.close();
+    }
+    return roster.isClosed();
+  }
+
+  @Override
+  public boolean isTerminated() {
+    return isShutdown() && (roster.isFinished() || backend.terminated());
+  }
+
+  @Override
+  public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
+    long timeoutNanos = unit.toNanos(timeout);
+    if (isTerminated()) {
+      return true;
+    }
+    Handle watch = isShutdown() ? null : watchForStop();
+    try {
+      return roster.awaitFinished(timeoutNanos) || isTerminated();
+    } finally {
+      if (watch != null) {
+        watch.cancel();
+      }
+    }
+  }
+
+  /** Sets a timer that never fires, because being dropped is how a task hears of the stop. */
+  private @Nullable Handle watchForStop() {
+    final class StopWatch implements Runnable, Droppable {
+      @Override
+      public void run() {}
+
+      @Override
+      public void dropped() {
+        roster.close();
+      }
+    }
+    try {
+      return backend.resume(Long.MAX_VALUE, new StopWatch());
+    } catch (RejectedExecutionException stopped) {
+      roster.close();
+      return null;
+    }
+  }
+}
