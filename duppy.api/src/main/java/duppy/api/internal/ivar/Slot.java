@@ -1,0 +1,206 @@
+package duppy.api.internal.ivar;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/** The state word of a cell, and every change that is made to it. It runs no user code. */
+abstract class Slot {
+  /*
+   * state       meaning                     may become
+   * null        pending, nobody waits       a Waiter, LOCKED, a Slot, an outcome
+   * a Waiter    pending, its oldest waiter  LOCKED, a Slot, an outcome
+   * LOCKED      pending, ring being edited  null, a Waiter
+   * a Slot      a link: see that slot       a Slot further along the same path
+   * an outcome  done (see Outcomes)         nothing
+   *
+   * Links make a forest, and the root of a tree holds the waiters and the outcome for all of it.
+   * When a bind's function returns a pending cell, that cell's tree is hung under the bind's result.
+   * New points to old, so the finished rounds of a loop are garbage even while its first cell is
+   * held. A tree has one party that can still settle it: a bind hands that role on as it links.
+   *
+   * LOCKED is held for a few pointer writes, so others spin. Taking it is the only atomic operation
+   * of an edit, and a fill takes the whole ring with one compare-and-set.
+   */
+  private static final Waiter LOCKED = new Waiter();
+
+  /** Only this monitor's holder waits for one slot while it has locked another: no deadlock. */
+  private static final Object CONTENDED_LINK = new Object();
+
+  private static final int SPINS_BEFORE_YIELD = 64;
+  private static final VarHandle STATE;
+
+  static {
+    try {
+      STATE = MethodHandles.lookup().findVarHandle(Slot.class, "state", Object.class);
+    } catch (ReflectiveOperationException e) {
+      throw new ExceptionInInitializerError(e);
+    }
+  }
+
+  private volatile @Nullable Object state;
+
+  Slot() {}
+
+  Slot(Object outcome) {
+    STATE.setRelease(this, outcome);
+  }
+
+  /** Returns the outcome, or null while pending. It never waits. */
+  final @Nullable Object outcome() {
+    Object seen = state;
+    while (seen instanceof Slot) {
+      seen = root().state;
+    }
+    return isPending(seen) ? null : seen;
+  }
+
+  /** Adds a waiter and returns null, or returns the outcome if it is too late for that. */
+  final @Nullable Object enlist(Waiter waiter) {
+    while (true) {
+      Slot root = root();
+      Object seen = root.unlockedState();
+      if (seen == null) {
+        if (STATE.compareAndSet(root, null, waiter)) {
+          return null;
+        }
+      } else if (seen instanceof Waiter oldest) {
+        if (STATE.compareAndSet(root, oldest, LOCKED)) {
+          oldest.append(waiter);
+          STATE.setRelease(root, oldest);
+          return null;
+        }
+      } else if (!(seen instanceof Slot)) {
+        return seen;
+      }
+    }
+  }
+
+  /** Removes a waiter whose {@link #enlist} has returned, and tells whether it still waited. */
+  final boolean delist(Waiter waiter) {
+    while (true) {
+      Slot root = root();
+      Object seen = root.unlockedState();
+      if (seen instanceof Waiter oldest) {
+        if (STATE.compareAndSet(root, oldest, LOCKED)) {
+          boolean waited = waiter == oldest || !waiter.isAlone();
+          Waiter follower = waiter.unlink();
+          STATE.setRelease(root, waiter != oldest ? oldest : follower != waiter ? follower : null);
+          return waited;
+        }
+      } else if (!(seen instanceof Slot)) {
+        return false;
+      }
+    }
+  }
+
+  /** Sets the outcome and calls {@link #wake}, unless there is an outcome already. */
+  final boolean settle(Object outcome) {
+    while (true) {
+      Slot root = root();
+      Object seen = root.unlockedState();
+      if (isPending(seen)) {
+        if (STATE.compareAndSet(root, seen, outcome)) {
+          if (seen != null) {
+            wake((Waiter) seen, outcome);
+          }
+          return true;
+        }
+      } else if (!(seen instanceof Slot)) {
+        return false;
+      }
+    }
+  }
+
+  /** Takes over the ring of waiters that {@link #settle} has detached. */
+  abstract void wake(Waiter oldest, Object outcome);
+
+  /** Makes this pending slot, which the caller alone may settle, end as {@code source} does. */
+  final void follow(Slot source) {
+    Object outcome = source.outcome();
+    if (outcome != null) {
+      settle(outcome);
+      return;
+    }
+    while (!tryLink(source, false)) {
+      synchronized (CONTENDED_LINK) {
+        if (tryLink(source, true)) {
+          return;
+        }
+      }
+      outcome = source.outcome();
+      if (outcome == null && source.root() == root()) {
+        outcome =
+            Outcomes.ofFailure(
+                new IllegalStateException(
+                    "A bind waits for its own result, so it could never be filled. Return another"
+                        + " cell from its function."));
+      }
+      if (outcome != null) {
+        settle(outcome);
+        return;
+      }
+    }
+  }
+
+  /** Hangs the source's tree under this one, if both roots are pending, distinct and stay roots. */
+  private boolean tryLink(Slot source, boolean mayWaitForSource) {
+    Slot root = root();
+    Slot sourceRoot = source.root();
+    Object ours = root.unlockedState();
+    // The lock keeps this root a root, so an opposite link cannot close a ring. It also makes the
+    // link and the move of the waiters one step for a fill, a callback or a cancel.
+    if (root == sourceRoot || !isPending(ours) || !STATE.compareAndSet(root, ours, LOCKED)) {
+      return false;
+    }
+    Object theirs = mayWaitForSource ? sourceRoot.unlockedState() : sourceRoot.state;
+    boolean linked =
+        theirs != LOCKED && isPending(theirs) && STATE.compareAndSet(sourceRoot, theirs, root);
+    if (linked && theirs instanceof Waiter moved) {
+      if (ours instanceof Waiter staying) {
+        moved.append(staying);
+      }
+      ours = moved;
+    }
+    STATE.setRelease(root, ours);
+    return linked;
+  }
+
+  /** Follows the links, and halves the path. The result may be a link again by the time it is used. */
+  private Slot root() {
+    Slot slot = this;
+    while (slot.state instanceof Slot parent) {
+      if (!(parent.state instanceof Slot grandparent)) {
+        return parent;
+      }
+      // Racing writers are harmless: each stores an ancestor, and an ancestor stays one.
+      STATE.setRelease(slot, grandparent);
+      slot = grandparent;
+    }
+    return slot;
+  }
+
+  private @Nullable Object unlockedState() {
+    Object seen = state;
+    return seen == LOCKED ? awaitUnlock() : seen;
+  }
+
+  private @Nullable Object awaitUnlock() {
+    for (int spins = 0; spins < SPINS_BEFORE_YIELD; spins++) {
+      Object seen = state;
+      if (seen != LOCKED) {
+        return seen;
+      }
+      Thread.onSpinWait();
+    }
+    Object seen;
+    while ((seen = state) == LOCKED) {
+      Thread.yield();
+    }
+    return seen;
+  }
+
+  private static boolean isPending(@Nullable Object state) {
+    return state == null || state instanceof Waiter;
+  }
+}

@@ -1,0 +1,72 @@
+package duppy.api.internal.ivar;
+
+import java.util.ArrayDeque;
+
+/**
+ * Bounds how deep callbacks nest on one thread. Work that would pass the limit is postponed, and the
+ * deepest frame runs it as it leaves, so shallower callers see everything happen in place.
+ */
+final class Trampoline {
+  private static final int MAX_DEPTH = 16;
+  private static final ThreadLocal<Trampoline> CURRENT = ThreadLocal.withInitial(Trampoline::new);
+
+  private final ArrayDeque<Runnable> postponed = new ArrayDeque<>(2);
+  private int depth;
+
+  private Trampoline() {}
+
+  static Trampoline current() {
+    return CURRENT.get();
+  }
+
+  /** Gives an exception that has no caller to go to, to the thread's handler. */
+  static void reportUncaught(Throwable failure) {
+    Thread thread = Thread.currentThread();
+    try {
+      thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
+    } catch (Throwable ignored) {
+      // As in the JVM, a handler's own exception is dropped: other waiters still need their turn.
+    }
+  }
+
+  /** Returns true if the caller may go on and then {@link #leave}; if not, it must postpone. */
+  boolean tryEnter() {
+    if (depth == MAX_DEPTH) {
+      return false;
+    }
+    depth++;
+    return true;
+  }
+
+  void leave() {
+    try {
+      if (depth == MAX_DEPTH) {
+        runPostponed();
+      }
+    } finally {
+      depth--;
+    }
+  }
+
+  void postpone(Runnable work) {
+    postponed.add(work);
+  }
+
+  /** Runs the oldest postponed work, and returns whether there was any. */
+  boolean runOnePostponed() {
+    Runnable work = postponed.poll();
+    if (work == null) {
+      return false;
+    }
+    try {
+      work.run();
+    } catch (Throwable failure) {
+      reportUncaught(failure);
+    }
+    return true;
+  }
+
+  void runPostponed() {
+    while (runOnePostponed()) {}
+  }
+}
