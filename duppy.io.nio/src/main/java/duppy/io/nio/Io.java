@@ -1,0 +1,233 @@
+package duppy.io.nio;
+
+import duppy.api.Priority;
+import duppy.api.Scheduler;
+import duppy.io.nio.internal.flow.Dialer;
+import duppy.io.nio.internal.flow.Scheduling;
+import duppy.io.nio.internal.transport.Closing;
+import duppy.io.nio.internal.transport.SocketTransport;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.SocketTimeoutException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.NetworkChannel;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.Objects;
+
+/**
+ * Opens sockets for the computations of one scheduler. It holds nothing that needs closing, and any
+ * thread may use it. Only {@code connect} parks.
+ *
+ * {@snippet :
+ * Listener listener = Io.of(scheduler).listen(new InetSocketAddress("localhost", 7000));
+ * scheduler.spawn(Priority.immediate(), () -> {
+ *   try (listener; Connection client = listener.accept()) {
+ *     client.write("Hello, " + client.readLine(100) + "\n");
+ *     return null;
+ *   }
+ * });
+ * }
+ */
+public final class Io {
+  /** The system lowers this to its own limit, {@code net.core.somaxconn} on Linux. */
+  private static final int BACKLOG = 65_535;
+
+  private final Scheduling<?> scheduling;
+  private final Dialer dialer;
+
+  private Io(Scheduling<?> scheduling) {
+    this.scheduling = scheduling;
+    this.dialer = new Dialer(scheduling, InetAddress::getAllByName);
+  }
+
+  /**
+   * Returns sockets whose quick work is {@code immediate()} and whose slow work is {@code
+   * threaded(32)}.
+   *
+   * @param scheduler whose computations will use them
+   * @return the sockets' factory
+   */
+  public static Io of(Scheduler<Priority> scheduler) {
+    return of(scheduler, Priority.immediate(), Priority.threaded(32));
+  }
+
+  /**
+   * Returns sockets for any priority type. Reads and writes keep their caller's priority; these two
+   * are for the work that has no caller, or must leave the worker.
+   *
+   * @param <P> the application's priority type
+   * @param scheduler whose computations will use them
+   * @param quick for emptying outboxes, which never blocks; best Immediate
+   * @param slow for name look-ups and the heavy steps of TLS handshakes; best Threaded
+   * @return the sockets' factory
+   */
+  public static <P> Io of(Scheduler<P> scheduler, P quick, P slow) {
+    return new Io(new Scheduling<>(scheduler, quick, slow));
+  }
+
+  /**
+   * Listens on a TCP or Unix address, with the longest queue that the system allows.
+   *
+   * @param address a resolved {@link InetSocketAddress}, whose port may be 0 for any free one, or a
+   *     {@link UnixDomainSocketAddress} whose file does not exist
+   * @return the listener, which the caller must close
+   * @throws BindException if the address is in use or not allowed
+   * @throws IOException if the socket cannot be opened
+   */
+  public Listener listen(SocketAddress address) throws IOException {
+    requireResolved(address);
+    ServerSocketChannel channel =
+        address instanceof UnixDomainSocketAddress
+            ? ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+            : ServerSocketChannel.open();
+    try {
+      return new Listener(scheduling, channel.bind(address, BACKLOG), true);
+    } catch (IOException | RuntimeException failure) {
+      Closing.after(failure, channel);
+      explainIfBind(failure, address);
+      throw failure;
+    }
+  }
+
+  /**
+   * Takes over a listening channel, such as one with options that had to be set before binding.
+   *
+   * @param channel bound; it is made non-blocking
+   * @return the listener, whose close closes the channel
+   * @throws IOException if the channel is closed
+   */
+  public Listener listen(ServerSocketChannel channel) throws IOException {
+    return new Listener(scheduling, requireBound(channel), false);
+  }
+
+  /**
+   * Looks a name up at the slow priority, and parks until one of its addresses answers. They are
+   * tried in turn, each with a share of the time that is left.
+   *
+   * @param host a name, or an IPv4 or IPv6 address
+   * @param port the TCP port
+   * @param timeout for all of it; inside {@code blocking}, the look-up runs in place and may
+   *     overrun
+   * @return the connection, which the caller must close
+   * @throws UnknownHostException if the name has no address
+   * @throws SocketTimeoutException if the time ran out
+   * @throws IOException if no address could be reached
+   */
+  public Connection connect(String host, int port, Duration timeout) throws IOException {
+    if (host.isBlank()) {
+      throw new UnknownHostException("The host name is empty.");
+    }
+    return connect(addressOf(host.strip(), port), timeout);
+  }
+
+  /** An address in figures needs no look-up, and so no slot. */
+  private static InetSocketAddress addressOf(String host, int port) {
+    try {
+      return new InetSocketAddress(InetAddress.ofLiteral(host), port);
+    } catch (IllegalArgumentException isName) {
+      return InetSocketAddress.createUnresolved(host, port);
+    }
+  }
+
+  /**
+   * Parks until a TCP or Unix address answers.
+   *
+   * @param address where to connect; an unresolved one is looked up as a name is
+   * @param timeout for all of it
+   * @return the connection, which the caller must close
+   * @throws SocketTimeoutException if the time ran out
+   * @throws IOException if it could not be reached
+   */
+  public Connection connect(SocketAddress address, Duration timeout) throws IOException {
+    return connection(dialer.connect(Objects.requireNonNull(address, "address"), timeout));
+  }
+
+  /**
+   * Makes a connection over any transport.
+   *
+   * @param transport used by nobody else from now on
+   * @return the connection, whose close closes the transport
+   */
+  public Connection connection(Transport transport) {
+    return new Connection(scheduling, Objects.requireNonNull(transport, "transport"));
+  }
+
+  /**
+   * Takes over a connected channel, to give to {@link #connection} or to wrap in a transport of
+   * your own.
+   *
+   * @param channel connected; it is made non-blocking, with {@code TCP_NODELAY}
+   * @return the transport, whose close closes the channel
+   * @throws IOException if the channel is closed
+   */
+  public Transport transport(SocketChannel channel) throws IOException {
+    if (channel.isOpen() && !channel.isConnected()) {
+      throw new IllegalArgumentException("The channel is not connected. Connect it first.");
+    }
+    return SocketTransport.adopt(scheduling.scheduler(), channel);
+  }
+
+  /**
+   * Opens a UDP socket.
+   *
+   * @param address a resolved address to receive on, whose port may be 0 for any free one
+   * @return the socket, which the caller must close
+   * @throws BindException if the address is in use or not allowed
+   * @throws IOException if the socket cannot be opened
+   */
+  public UdpSocket udp(SocketAddress address) throws IOException {
+    requireResolved(address);
+    DatagramChannel channel = DatagramChannel.open();
+    try {
+      return udp(channel.bind(address));
+    } catch (IOException | RuntimeException failure) {
+      Closing.after(failure, channel);
+      explainIfBind(failure, address);
+      throw failure;
+    }
+  }
+
+  /**
+   * Takes over a UDP channel, such as one that has joined a multicast group.
+   *
+   * @param channel bound; it is made non-blocking
+   * @return the socket, whose close closes the channel
+   * @throws IOException if the channel is closed
+   */
+  public UdpSocket udp(DatagramChannel channel) throws IOException {
+    return new UdpSocket(scheduling, requireBound(channel));
+  }
+
+  static SocketAddress requireResolved(SocketAddress address) throws UnknownHostException {
+    if (Objects.requireNonNull(address, "address") instanceof InetSocketAddress inet
+        && inet.isUnresolved()) {
+      throw new UnknownHostException("No address is known for " + inet.getHostString() + ".");
+    }
+    return address;
+  }
+
+  private static <C extends NetworkChannel> C requireBound(C channel) throws IOException {
+    if (channel.getLocalAddress() == null) {
+      throw new IllegalArgumentException("The channel is not bound. Bind it first.");
+    }
+    return channel;
+  }
+
+  /** The JDK's message leaves the address out. */
+  private static void explainIfBind(Exception failure, SocketAddress address) throws BindException {
+    if (failure instanceof BindException) {
+      BindException named =
+          new BindException("Cannot listen on " + address + ": " + failure.getMessage());
+      named.initCause(failure);
+      throw named;
+    }
+  }
+}

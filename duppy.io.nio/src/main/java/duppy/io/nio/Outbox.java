@@ -1,0 +1,222 @@
+package duppy.io.nio;
+
+import duppy.api.Event;
+import duppy.io.nio.internal.flow.Link;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes to a connection without ever parking, so that one producer can feed many peers. Bytes go
+ * straight out while the peer keeps up, and wait here while it does not. Any thread may call any
+ * method, also in a plain task.
+ *
+ * <p>The peer is <em>dropped</em> when more than the capacity would wait, when it takes nothing for
+ * the connection's idle timeout, or when a write fails. That closes the connection, so a peer never
+ * gets a stream with a gap in it. The connection's deadline does not apply.
+ */
+public final class Outbox {
+  private static final int MAX_GATHERED_BUFFERS = 64;
+
+  /*
+   * OPEN      -> FINISHING  finish() with bytes still to go
+   * OPEN      -> CLOSED     finish() with none, a drop, or the connection's close
+   * FINISHING -> CLOSED     the last byte has gone, a drop, or the connection's close
+   */
+  private enum State {
+    OPEN,
+    FINISHING,
+    CLOSED
+  }
+
+  private final Link link;
+  private final Transport transport;
+  private final int capacity;
+
+  // The lock guards the rest. Tasks are added, and the transport is closed, outside it.
+  private final Object lock = new Object();
+  private final Queue<ByteBuffer> waiting = new ArrayDeque<>(0);
+  private State state = State.OPEN;
+  private long pending;
+  private @Nullable IOException failure;
+
+  /** Whether a task is waiting for room, in which case it alone writes. */
+  private boolean flushing;
+
+  Outbox(Link link, int capacity) {
+    if (capacity < 1) {
+      throw new IllegalArgumentException(
+          "An outbox's capacity must be 1 byte or more, not " + capacity + ".");
+    }
+    this.link = link;
+    this.transport = link.transport();
+    this.capacity = capacity;
+  }
+
+  /**
+   * Sends the remaining bytes of {@code chunk}, now or later. They are not copied and its position
+   * does not move, so offer one buffer to every outbox, and never change its bytes afterwards.
+   *
+   * @param chunk a heap or direct buffer
+   * @return false if the peer is dropped, now or before, or the outbox is finished or closed
+   */
+  public boolean offer(ByteBuffer chunk) {
+    ByteBuffer view = chunk.duplicate();
+    try {
+      List<Event> room;
+      synchronized (lock) {
+        if (state != State.OPEN) {
+          return false;
+        }
+        if (!flushing && writeThrough(view)) {
+          return true;
+        }
+        enqueue(view);
+        if (flushing) {
+          return true;
+        }
+        flushing = true;
+        room = link.orIdle(transport.writable());
+      }
+      link.scheduling().repeat(room, this::flush);
+      return true;
+    } catch (IOException broken) {
+      close(broken);
+    } catch (RejectedExecutionException refused) {
+      close(new IOException("The scheduler refused the task that empties the outbox.", refused));
+    }
+    return false;
+  }
+
+  private boolean writeThrough(ByteBuffer view) throws IOException {
+    while (view.hasRemaining()) {
+      if (transport.write(view) == 0) {
+        return false;
+      }
+    }
+    return transport.flush();
+  }
+
+  private void enqueue(ByteBuffer view) throws TooLongException {
+    if (pending + view.remaining() > capacity) {
+      // Marked under the lock, or a smaller chunk could follow the one that was left out.
+      TooLongException full =
+          new TooLongException("The peer fell more than " + capacity + " bytes behind.");
+      markClosed(full);
+      throw full;
+    }
+    if (view.hasRemaining()) {
+      waiting.add(view);
+      pending += view.remaining();
+    }
+  }
+
+  /** One step of the task that empties the queue. It returns what to wait for next, if anything. */
+  private List<Event> flush(List<Event> fired) {
+    try {
+      synchronized (lock) {
+        if (state == State.CLOSED) {
+          return List.of();
+        }
+        boolean progressed = writeSome() > 0;
+        if (!waiting.isEmpty() || !transport.flush()) {
+          if (!progressed && link.isOnlyIdle(fired)) {
+            throw new SocketTimeoutException("The peer took nothing for its idle timeout.");
+          }
+          return link.orIdle(transport.writable());
+        }
+        flushing = false;
+        if (state == State.OPEN) {
+          return List.of();
+        }
+      }
+      close(null);
+    } catch (IOException broken) {
+      close(broken);
+    }
+    return List.of();
+  }
+
+  private long writeSome() throws IOException {
+    if (waiting.isEmpty()) {
+      return 0;
+    }
+    ByteBuffer[] batch = waiting.stream().limit(MAX_GATHERED_BUFFERS).toArray(ByteBuffer[]::new);
+    long written = transport.write(batch, 0, batch.length);
+    pending -= written;
+    while (!waiting.isEmpty() && !waiting.element().hasRemaining()) {
+      waiting.remove();
+    }
+    return written;
+  }
+
+  /** Refuses further offers, and closes the connection once all that waits has gone out. */
+  public void finish() {
+    synchronized (lock) {
+      if (state != State.OPEN) {
+        return;
+      }
+      state = State.FINISHING;
+      if (flushing) {
+        return;
+      }
+    }
+    close(null);
+  }
+
+  /**
+   * Tells how far behind the peer is, apart from what the operating system holds for it.
+   *
+   * @return how many bytes wait here
+   */
+  public int pending() {
+    synchronized (lock) {
+      return (int) pending;
+    }
+  }
+
+  /**
+   * Tells why the peer was dropped: a {@link TooLongException} at the capacity, a {@link
+   * SocketTimeoutException} if it was idle, or else the failure of a write.
+   *
+   * @return the reason, or nothing if it was not dropped
+   */
+  public Optional<IOException> failure() {
+    synchronized (lock) {
+      return Optional.ofNullable(failure);
+    }
+  }
+
+  /** Lets go of everything, because the connection is being closed. */
+  void abandon() {
+    markClosed(null);
+  }
+
+  private void markClosed(@Nullable IOException reason) {
+    synchronized (lock) {
+      if (state != State.CLOSED) {
+        state = State.CLOSED;
+        failure = reason;
+        waiting.clear();
+        pending = 0;
+      }
+    }
+  }
+
+  private void close(@Nullable IOException reason) {
+    markClosed(reason);
+    try {
+      transport.close();
+    } catch (IOException second) {
+      synchronized (lock) {
+        failure = failure == null ? second : failure;
+      }
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package duppy.io.nio.internal.flow;
+
+import duppy.api.Event;
+import duppy.io.nio.Transport;
+import duppy.io.nio.internal.transport.SocketTransport;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.SocketAddress;
+import java.net.SocketTimeoutException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Accepts connections, and backs off while the system cannot. */
+public final class Acceptor {
+  /** A listening socket's non-blocking accept. */
+  public interface Source {
+    /** Returns null if no client is waiting. */
+    @Nullable SocketChannel accept() throws IOException;
+  }
+
+  private static final long FIRST_PAUSE_MILLIS = 10;
+  private static final long LONGEST_PAUSE_MILLIS = 1_000;
+  private static final Duration REPORT_GAP = Duration.ofSeconds(10);
+
+  static {
+    // A logger's first line opens the JDK's time-zone file. If that fails for want of a descriptor,
+    // time zones stay broken for the life of the JVM.
+    var _ = ZoneId.systemDefault().getRules();
+  }
+
+  private final Scheduling<?> scheduling;
+  private final SocketAddress address;
+  private final Source source;
+  private final Event clientWaiting;
+  private final Pacer pacer;
+  private final AtomicReference<Duration> nextReport;
+
+  /** Makes one that calls {@code source} again after {@code clientWaiting}. */
+  public Acceptor(
+      Scheduling<?> scheduling, SocketAddress address, Source source, Event clientWaiting) {
+    this.scheduling = scheduling;
+    this.address = address;
+    this.source = source;
+    this.clientWaiting = clientWaiting;
+    this.pacer = new Pacer(scheduling.scheduler());
+    this.nextReport = new AtomicReference<>(scheduling.after(Duration.ZERO));
+  }
+
+  /** Parks until a client connects, or until {@code deadline} if there is one. */
+  public Transport accept(@Nullable Duration deadline) throws IOException {
+    pacer.beforeOperation();
+    long pauseMillis = FIRST_PAUSE_MILLIS;
+    while (true) {
+      Event retry = clientWaiting;
+      try {
+        SocketChannel client = source.accept();
+        if (client != null) {
+          return SocketTransport.adopt(scheduling.scheduler(), client);
+        }
+        pauseMillis = FIRST_PAUSE_MILLIS;
+      } catch (ClosedChannelException closed) {
+        throw closed;
+      } catch (IOException failure) {
+        report(failure);
+        // The client is still queued, so waiting for one would spin.
+        retry = Event.delay(Duration.ofMillis(pauseMillis));
+        pauseMillis = Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS);
+      }
+      if (!pacer.awaitUnlessPast(retry, deadline)) {
+        throw new SocketTimeoutException("No client connected to " + address + " in time.");
+      }
+    }
+  }
+
+  private void report(IOException failure) {
+    Duration due = nextReport.get();
+    if (scheduling.reached(due) && nextReport.compareAndSet(due, scheduling.after(REPORT_GAP))) {
+      String message =
+          "Cannot accept on %s (%s), and will keep trying. If descriptors ran out, raise ulimit -n."
+              .formatted(address, failure.getMessage());
+      try {
+        scheduling.report(new UncheckedIOException(message, failure));
+      } catch (RejectedExecutionException overloaded) {
+        nextReport.set(due);
+      }
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package duppy.io.nio.internal.flow;
+
+import duppy.api.Body;
+import duppy.api.Event;
+import duppy.api.Scheduler;
+import duppy.api.Task;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+
+/** A scheduler with the two priorities that sockets need, so that no other class has to know P. */
+public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
+  /** As good as for ever, and safe to add to any time. */
+  private static final Duration LONGEST = Duration.ofDays(100 * 365);
+
+  /** Refuses nulls. */
+  public Scheduling {
+    Objects.requireNonNull(scheduler, "scheduler");
+    Objects.requireNonNull(quick, "quick");
+    Objects.requireNonNull(slow, "slow");
+  }
+
+  /** Returns the time at which {@code timeout}, which may be any duration, will have passed. */
+  public Duration after(Duration timeout) {
+    Duration bounded = timeout.compareTo(LONGEST) > 0 ? LONGEST : timeout;
+    return scheduler.now().plus(bounded.isNegative() ? Duration.ZERO : bounded);
+  }
+
+  /** Returns whether {@code time} has come. */
+  public boolean reached(Duration time) {
+    return scheduler.now().compareTo(time) >= 0;
+  }
+
+  /** Parks while {@code work} runs at the slow priority. */
+  public void callSlowly(Runnable work) {
+    scheduler.call(
+        slow,
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  /** Runs {@code work} at the slow priority and does not wait, except inside {@code blocking}. */
+  public void startSlowly(Runnable work) {
+    // A call runs in place only inside blocking, where the caller may hold the only worker or slot.
+    Body<Thread, RuntimeException> whichThread = Thread::currentThread;
+    if (scheduler.call(quick, whichThread).equals(Thread.currentThread())) {
+      work.run();
+    } else {
+      scheduler.submit(slow, work);
+    }
+  }
+
+  /** Hands {@code failure} to the scheduler's {@code onError}, by way of a task that throws it. */
+  public void report(RuntimeException failure) {
+    scheduler.submit(
+        slow,
+        () -> {
+          throw failure;
+        });
+  }
+
+  /** Runs {@code step} at the quick priority after {@code events}, then after those it returns. */
+  public void repeat(List<Event> events, Function<List<Event>, List<Event>> step) {
+    scheduler.add(round(events, step));
+  }
+
+  private Task<P> round(List<Event> events, Function<List<Event>, List<Event>> step) {
+    return Task.of(
+        quick,
+        events,
+        fired -> {
+          List<Event> next = step.apply(fired);
+          return next.isEmpty() ? List.of() : List.of(round(next, step));
+        });
+  }
+}

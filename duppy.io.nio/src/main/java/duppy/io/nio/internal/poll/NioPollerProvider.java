@@ -1,0 +1,14 @@
+package duppy.io.nio.internal.poll;
+
+import duppy.api.spi.Poller;
+import duppy.api.spi.PollerProvider;
+import java.io.IOException;
+import java.nio.channels.Selector;
+
+/** Provides pollers on the JDK's selectors. */
+public final class NioPollerProvider implements PollerProvider {
+  @Override
+  public Poller open() throws IOException {
+    return new NioPoller(Selector.open());
+  }
+}

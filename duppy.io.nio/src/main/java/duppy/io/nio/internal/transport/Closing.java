@@ -1,0 +1,18 @@
+package duppy.io.nio.internal.transport;
+
+import java.io.Closeable;
+import java.io.IOException;
+
+/** Clean-up for something that would have been handed to the caller, had all gone well. */
+public final class Closing {
+  private Closing() {}
+
+  /** Closes {@code resource} without letting a second failure hide the first. */
+  public static void after(Throwable failure, Closeable resource) {
+    try {
+      resource.close();
+    } catch (IOException second) {
+      failure.addSuppressed(second);
+    }
+  }
+}
