@@ -11,4 +11,17 @@
 
   <artifactId>duppy.api</artifactId>
   <description>The scheduler's interfaces, its IVars, and the engine that all pools share.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>
