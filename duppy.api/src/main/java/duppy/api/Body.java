@@ -10,6 +10,11 @@ import org.jspecify.annotations.Nullable;
  */
 @FunctionalInterface
 public interface Body<T extends @Nullable Object, X extends Exception> {
-  /** Runs the function. */
+  /**
+   * Runs the function.
+   *
+   * @return its result
+   * @throws X if it fails
+   */
   T run() throws X;
 }

@@ -7,7 +7,11 @@ package duppy.api;
 public final class Cancelled extends Error {
   private static final long serialVersionUID = 1;
 
-  /** Makes one without a stack trace, since a stop may unwind a million computations. */
+  /**
+   * Makes one without a stack trace, since a stop may unwind a million computations.
+   *
+   * @param message why the park ended
+   */
   public Cancelled(String message) {
     super(message, null, true, false);
   }

@@ -7,6 +7,10 @@ package duppy.api;
  */
 @FunctionalInterface
 public interface Classifier<P> {
-  /** Returns the class of {@code priority}. */
+  /**
+   * {@return the class of {@code priority}}
+   *
+   * @param priority the priority of the task or the park
+   */
   Execution classify(P priority);
 }

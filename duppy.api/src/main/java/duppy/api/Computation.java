@@ -6,14 +6,14 @@ import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Code that reads top to bottom and parks where it would otherwise block. It has a virtual thread of
- * its own, which runs only as a task of the computation's current priority.
+ * Code that reads top to bottom and parks where it would otherwise block. It has a virtual thread
+ * of its own, which runs only as a task of the computation's current priority.
  *
  * @param <T> what it returns
  */
 public interface Computation<T extends @Nullable Object> extends Handle {
   /**
-   * Returns a read-only cell for the outcome. After a cancel or a stop it fails with {@link
+   * {@return a read-only cell for the outcome} After a cancel or a stop it fails with {@link
    * CancellationException}, once the {@code finally} blocks have run. Its callbacks run at the
    * priority that the computation began with.
    */
@@ -22,6 +22,7 @@ public interface Computation<T extends @Nullable Object> extends Handle {
   /**
    * Waits for the outcome: parks in a computation, and blocks an outside thread.
    *
+   * @return what the body returned
    * @throws CompletionException with the failure as its cause
    * @throws CancellationException if it was cancelled or stopped
    * @throws IllegalStateException in a plain task, outside {@code blocking}, if it has to wait

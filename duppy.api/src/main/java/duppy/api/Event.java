@@ -14,37 +14,72 @@ import java.time.Duration;
  * channel counts as ready.
  */
 public sealed interface Event permits Events.Delay, Events.Deadline, Events.Ready, Events.Filled {
-  /** Occurs once {@code delay} has passed since the wait began; at once if it is not positive. */
+  /**
+   * Occurs once {@code delay} has passed since the wait began; at once if it is not positive.
+   *
+   * @param delay how long to wait
+   * @return the event
+   */
   static Event delay(Duration delay) {
     return new Events.Delay(delay);
   }
 
-  /** Occurs once {@link Scheduler#now()} has reached {@code time}. */
+  /**
+   * Occurs once {@link Scheduler#now()} has reached {@code time}.
+   *
+   * @param time a time on the scheduler's clock
+   * @return the event
+   */
   static Event deadline(Duration time) {
     return new Events.Deadline(time);
   }
 
-  /** Occurs when {@code channel} has bytes to read or is at its end. */
+  /**
+   * Occurs when {@code channel} has bytes to read or is at its end.
+   *
+   * @param channel a channel in non-blocking mode
+   * @return the event
+   */
   static Event read(SelectableChannel channel) {
     return new Events.Ready(channel, SelectionKey.OP_READ);
   }
 
-  /** Occurs when {@code channel} has room for more bytes. */
+  /**
+   * Occurs when {@code channel} has room for more bytes.
+   *
+   * @param channel a channel in non-blocking mode
+   * @return the event
+   */
   static Event write(SelectableChannel channel) {
     return new Events.Ready(channel, SelectionKey.OP_WRITE);
   }
 
-  /** Occurs when {@code channel} has a connection to accept. */
+  /**
+   * Occurs when {@code channel} has a connection to accept.
+   *
+   * @param channel a channel in non-blocking mode
+   * @return the event
+   */
   static Event accept(SelectableChannel channel) {
     return new Events.Ready(channel, SelectionKey.OP_ACCEPT);
   }
 
-  /** Occurs when the connect that {@code channel} began can be finished, or has failed. */
+  /**
+   * Occurs when the connect that {@code channel} began can be finished, or has failed.
+   *
+   * @param channel a channel in non-blocking mode
+   * @return the event
+   */
   static Event connect(SelectableChannel channel) {
     return new Events.Ready(channel, SelectionKey.OP_CONNECT);
   }
 
-  /** Occurs when {@code cell} has a value or a failure. */
+  /**
+   * Occurs when {@code cell} has a value or a failure.
+   *
+   * @param cell the cell to watch
+   * @return the event
+   */
   static Event filled(IVar<?> cell) {
     return new Events.Filled(cell);
   }

@@ -10,7 +10,13 @@ import java.util.Objects;
  * @param rank from 0, the most urgent, to 63
  */
 public record Priority(Execution execution, int rank) {
-  /** Checks the rank. */
+  /**
+   * Checks the rank.
+   *
+   * @param execution how its tasks are run
+   * @param rank from 0, the most urgent, to 63
+   * @throws IllegalArgumentException if the rank is outside that range
+   */
   public Priority {
     Objects.requireNonNull(execution, "execution");
     if (rank < 0 || rank > 63) {
@@ -18,22 +24,34 @@ public record Priority(Execution execution, int rank) {
     }
   }
 
-  /** Returns the Immediate priority of rank 0. */
+  /** {@return the Immediate priority of rank 0} */
   public static Priority immediate() {
     return immediate(0);
   }
 
-  /** Returns an Immediate priority. Its rank matters to pools and counts, not within a batch. */
+  /**
+   * {@return an Immediate priority} Its rank matters to pools and counts, not within a batch.
+   *
+   * @param rank from 0, the most urgent, to 63
+   */
   public static Priority immediate(int rank) {
     return new Priority(Execution.IMMEDIATE, rank);
   }
 
-  /** Returns a Direct priority. */
+  /**
+   * {@return a Direct priority}
+   *
+   * @param rank from 0, the most urgent, to 63
+   */
   public static Priority direct(int rank) {
     return new Priority(Execution.DIRECT, rank);
   }
 
-  /** Returns a Threaded priority. */
+  /**
+   * {@return a Threaded priority}
+   *
+   * @param rank from 0, the most urgent, to 63
+   */
   public static Priority threaded(int rank) {
     return new Priority(Execution.THREADED, rank);
   }

@@ -14,7 +14,14 @@ import java.util.List;
  */
 public record RunningTask<P>(
     P priority, String thread, Duration duration, List<StackTraceElement> stack) {
-  /** Copies the stack. */
+  /**
+   * Copies the stack.
+   *
+   * @param priority its priority
+   * @param thread the name of its thread
+   * @param duration how long it had been seen running
+   * @param stack where it was
+   */
   public RunningTask {
     stack = List.copyOf(stack);
   }

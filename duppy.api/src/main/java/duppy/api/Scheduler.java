@@ -30,12 +30,16 @@ import org.jspecify.annotations.Nullable;
  * @param <P> the application's priority type
  */
 public interface Scheduler<P> extends AutoCloseable {
-  /** Returns a builder for any priority type; until told otherwise, all is Threaded at rank 0. */
+  /**
+   * {@return a builder for any priority type; until told otherwise, all is Threaded at rank 0}
+   *
+   * @param <P> the application's priority type
+   */
   static <P> Builder<P> builder() {
     return new EngineBuilder<>();
   }
 
-  /** Returns a builder that reads the rank and the class from a {@link Priority}. */
+  /** {@return a builder that reads the rank and the class from a {@link Priority}} */
   static Builder<Priority> standard() {
     return Scheduler.<Priority>builder().rank(Priority::rank).classifier(Priority::execution);
   }
@@ -47,7 +51,7 @@ public interface Scheduler<P> extends AutoCloseable {
    */
   void start();
 
-  /** Returns whether {@link #start} has been called with success. */
+  /** {@return whether {@link #start} has been called with success} */
   boolean started();
 
   /**
@@ -62,36 +66,68 @@ public interface Scheduler<P> extends AutoCloseable {
    * still runs. Called from one of the scheduler's threads, it returns an empty list at once, and
    * the interrupts follow at the deadline.
    *
+   * @param grace how long running tasks may take to finish
    * @return what was still running at the deadline
    */
   List<RunningTask<P>> stop(Duration grace);
 
-  /** Blocks until a stop is complete or {@code timeout} passes, and returns whether it is. */
+  /**
+   * Blocks until a stop is complete or {@code timeout} passes, and returns whether it is.
+   *
+   * @param timeout the longest to wait
+   * @return whether the stop is complete
+   * @throws InterruptedException if the caller is interrupted while it waits
+   */
   boolean awaitTermination(Duration timeout) throws InterruptedException;
 
   /** Calls {@link #stop()}. */
   @Override
   void close();
 
-  /** Returns the monotonic clock that delays and deadlines use. Its origin is arbitrary. */
+  /** {@return the monotonic clock that delays and deadlines use} Its origin is arbitrary. */
   Duration now();
 
-  /** Returns the current counts. It takes time in proportion to the work that is waiting. */
+  /** {@return the current counts} It takes time in proportion to the work that is waiting. */
   Snapshot snapshot();
 
-  /** Returns, for a person to read, what runs and what each waiting party waits for. */
+  /** {@return what runs and what each waiting party waits for, for a person to read} */
   String dump();
 
-  /** Adds a task that waits for events. Its handle also covers every follow-up. */
+  /**
+   * Adds a task that waits for events. Its handle also covers every follow-up.
+   *
+   * @param task the task
+   * @return a handle that cancels it
+   */
   Handle add(Task<P> task);
 
-  /** Adds a task that is ready now. */
+  /**
+   * Adds a task that is ready now.
+   *
+   * @param priority the priority to run at
+   * @param body what to run
+   * @return a handle that cancels it
+   */
   Handle submit(P priority, Runnable body);
 
-  /** Adds a task that becomes ready after {@code delay}, and never sooner. */
+  /**
+   * Adds a task that becomes ready after {@code delay}, and never sooner.
+   *
+   * @param priority the priority to run at
+   * @param delay how long to wait first
+   * @param body what to run
+   * @return a handle that cancels it
+   */
   Handle schedule(P priority, Duration delay, Runnable body);
 
-  /** Runs {@code handler} once each {@code period}, and skips the ticks that it misses. */
+  /**
+   * Runs {@code handler} once each {@code period}, and skips the ticks that it misses.
+   *
+   * @param priority the priority to run at
+   * @param period the time from one deadline to the next
+   * @param handler what each tick runs
+   * @return a handle that cancels it
+   */
   default Handle every(P priority, Duration period, Tick.Handler handler) {
     return every(priority, period, Tick.Missed.SKIP, handler);
   }
@@ -99,24 +135,45 @@ public interface Scheduler<P> extends AutoCloseable {
   /**
    * Runs {@code handler} once each {@code period}, which must be positive, starting one period from
    * now. Deadlines do not drift, ticks never overlap, and a tick that throws does not end the rest.
+   *
+   * @param priority the priority to run at
+   * @param period the time from one deadline to the next
+   * @param missed what becomes of ticks whose time has passed
+   * @param handler what each tick runs
+   * @return a handle that cancels it
    */
   Handle every(P priority, Duration period, Tick.Missed missed, Tick.Handler handler);
 
   /**
    * Starts a computation at once, and blocks until it has finished or first parked. That first
-   * slice has a thread of its own, so it does not hold the caller's locks. {@link #spawn} is cheaper.
+   * slice has a thread of its own, so it does not hold the caller's locks. {@link #spawn} is
+   * cheaper.
+   *
+   * @param <T> the type of the result
+   * @param priority the priority that it begins with
+   * @param body what to run
+   * @return the computation
    */
   <T extends @Nullable Object> Computation<T> run(P priority, Callable<T> body);
 
-  /** Adds a computation, which starts as a task of {@code priority}. */
+  /**
+   * Adds a computation, which starts as a task of {@code priority}.
+   *
+   * @param <T> the type of the result
+   * @param priority the priority that it begins with
+   * @param body what to run
+   * @return the computation
+   */
   <T extends @Nullable Object> Computation<T> spawn(P priority, Callable<T> body);
 
-  /** Returns whether the caller is a computation of this scheduler. */
+  /** {@return whether the caller is a computation of this scheduler} */
   boolean inComputation();
 
   /**
    * Parks until one of {@code events} occurs, and continues at {@code priority}.
    *
+   * @param priority the priority to continue at
+   * @param events what to wait for
    * @return the events that have occurred, in the order given
    */
   List<Event> await(P priority, Event... events);
@@ -124,6 +181,7 @@ public interface Scheduler<P> extends AutoCloseable {
   /**
    * Parks until one of {@code events} occurs, and keeps the current priority.
    *
+   * @param events what to wait for
    * @return the events that have occurred, in the order given
    */
   List<Event> await(Event... events);
@@ -131,45 +189,87 @@ public interface Scheduler<P> extends AutoCloseable {
   /**
    * Gives {@code register} a resumer, parks until that is run, and continues at {@code priority}.
    * Any thread may run the resumer, any number of times, even before {@code register} returns.
+   *
+   * @param priority the priority to continue at
+   * @param register hands the resumer to whoever will run it
    */
   void suspend(P priority, Consumer<Runnable> register);
 
   /**
    * Parks as {@link #suspend(Object, Consumer)} does, for {@code timeout} at most.
    *
+   * @param priority the priority to continue at
+   * @param timeout the longest to wait
+   * @param register hands the resumer to whoever will run it
    * @return whether the resumer came first
    */
   boolean suspend(P priority, Duration timeout, Consumer<Runnable> register);
 
-  /** Parks, and continues at {@code priority} behind the work that is ready there. */
+  /**
+   * Parks, and continues at {@code priority} behind the work that is ready there.
+   *
+   * @param priority the priority to continue at
+   */
   void reschedule(P priority);
 
-  /** Parks for {@code delay}, and continues at {@code priority}. */
+  /**
+   * Parks for {@code delay}, and continues at {@code priority}.
+   *
+   * @param priority the priority to continue at
+   * @param delay how long to wait first
+   */
   void reschedule(P priority, Duration delay);
 
   /**
    * Parks while {@code function} runs as a plain task of {@code priority}, then continues at the
    * caller's priority with its result or its exception. A cancel waits for a function that has
    * started. Inside {@link #blocking} the function runs in place.
+   *
+   * @param <T> the type of the result
+   * @param <X> the checked exception of the function
+   * @param priority the priority of the function
+   * @param function what to run
+   * @return what the function returns
+   * @throws X if the function throws it
    */
-  <T extends @Nullable Object, X extends Exception> T call(P priority, Body<T, X> function) throws X;
+  <T extends @Nullable Object, X extends Exception> T call(P priority, Body<T, X> function)
+      throws X;
 
   /**
-   * Runs {@code function} in place. A wait inside it blocks the thread and keeps the worker or slot.
-   * Use it to hold a lock across a wait, or to wait in a plain task or on a plain thread. An
+   * Runs {@code function} in place. A wait inside it blocks the thread and keeps the worker or
+   * slot. Use it to hold a lock across a wait, or to wait in a plain task or on a plain thread. An
    * interrupt does not end such a wait, and is still set after it.
+   *
+   * @param <T> the type of the result
+   * @param <X> the checked exception of the function
+   * @param function what to run
+   * @return what the function returns
+   * @throws X if the function throws it
    */
   <T extends @Nullable Object, X extends Exception> T blocking(Body<T, X> function) throws X;
 
   /**
-   * Runs {@code function} in place, outside the pool's {@link Pool#enter} and {@link Pool#leave}: on
-   * the {@code threads} pool, other bodies run meanwhile. On the other pools it is a plain call.
+   * Runs {@code function} in place, outside the pool's {@link Pool#enter} and {@link Pool#leave}:
+   * on the {@code threads} pool, other bodies run meanwhile. On the other pools it is a plain call.
+   *
+   * @param <T> the type of the result
+   * @param <X> the checked exception of the function
+   * @param function what to run
+   * @return what the function returns
+   * @throws X if the function throws it
    */
   <T extends @Nullable Object, X extends Exception> T unlocked(Body<T, X> function) throws X;
 
   /**
    * Runs {@code function} in place. For {@code limit} from now its parks ignore a cancel, so that
    * clean-up can still wait for things. They do not ignore a stop.
+   *
+   * @param <T> the type of the result
+   * @param <X> the checked exception of the function
+   * @param limit how long a cancel is ignored
+   * @param function what to run
+   * @return what the function returns
+   * @throws X if the function throws it
    */
   <T extends @Nullable Object, X extends Exception> T shielded(Duration limit, Body<T, X> function)
       throws X;
@@ -178,30 +278,46 @@ public interface Scheduler<P> extends AutoCloseable {
    * Starts a platform thread, counted against the worker that accepts {@code priority} and has the
    * fewest. It takes no slot and no turn. Its failure goes to {@code onError}, and a stop waits for
    * it as for any running task.
+   *
+   * @param priority chooses the worker, and goes to {@code onError} with a failure
+   * @param body what to run
+   * @return the started thread
    */
   Thread thread(P priority, Runnable body);
 
-  /** Adds one slot to the blocking budget, until the reservation is closed. */
+  /**
+   * Adds one slot to the blocking budget, until the reservation is closed.
+   *
+   * @return the reservation
+   */
   Reservation reserveBlocking();
 
   /**
-   * Returns a task that sleeps until it is woken. Each run of {@code step} answers with the delay
+   * {@return a task that sleeps until it is woken} Each run of {@code step} answers with the delay
    * after which to run again, or with nothing to go back to sleep.
+   *
+   * @param priority the priority to run at
+   * @param step what each run does
    */
   Async async(P priority, Callable<Optional<Duration>> step);
 
-  /** Returns a new condition for this scheduler's computations to wait on. */
+  /** {@return a new condition for this scheduler's computations to wait on} */
   Condition condition();
 
   /**
-   * Returns a new executor whose tasks run at {@code priority}. Shutting it down leaves the
+   * {@return a new executor whose tasks run at {@code priority}} Shutting it down leaves the
    * scheduler running; stopping the scheduler shuts it down and cancels what has not started.
+   *
+   * @param priority the priority to run at
    */
   ScheduledExecutorService executor(P priority);
 
   /**
    * Closes {@code channel}, wakes its waiters, and frees its port before returning. A plain {@code
    * channel.close()} may take up to a second to do either.
+   *
+   * @param channel the channel to close
+   * @throws IOException if closing it fails
    */
   void closeChannel(SelectableChannel channel) throws IOException;
 
@@ -219,68 +335,140 @@ public interface Scheduler<P> extends AutoCloseable {
    * @param <P> the application's priority type
    */
   interface Builder<P> {
-    /** Sets how urgent a priority is, from 0, the most urgent and the default, to 63. */
+    /**
+     * Sets how urgent a priority is, from 0, the most urgent and the default, to 63.
+     *
+     * @param rank gives the rank of a priority
+     * @return this builder
+     */
     Builder<P> rank(ToIntFunction<? super P> rank);
 
-    /** Sets how a priority is run. The default is {@link Execution#THREADED}. */
+    /**
+     * Sets how a priority is run. The default is {@link Execution#THREADED}.
+     *
+     * @param classifier gives the class of a priority
+     * @return this builder
+     */
     Builder<P> classifier(Classifier<? super P> classifier);
 
-    /** Sets what goes around every body. The default is nothing. */
+    /**
+     * Sets what goes around every body. The default is nothing.
+     *
+     * @param wrapper the wrapper
+     * @return this builder
+     */
     Builder<P> wrapper(Wrapper<? super P> wrapper);
 
-    /** Sets the pool. A pool object serves one scheduler. */
+    /**
+     * Sets the pool. A pool object serves one scheduler.
+     *
+     * @param pool the pool
+     * @return this builder
+     */
     Builder<P> pool(Pool<P> pool);
 
     /**
-     * Chooses a provider's pool by a spec such as {@code domains:4}. Without this, the choice is the
-     * {@code duppy.pool} system property, then the only pool module present, then {@code domains}.
+     * Chooses a provider's pool by a spec such as {@code domains:4}. Without this, the choice is
+     * the {@code duppy.pool} system property, then the only pool module present, then {@code
+     * domains}.
+     *
+     * @param spec a provider's name, optionally with a colon and its arguments
+     * @return this builder
      */
     Builder<P> pool(String spec);
 
-    /** Sets how many Threaded tasks may run at once, 1 or more. The default is 64. */
+    /**
+     * Sets how many Threaded tasks may run at once, 1 or more. The default is 64.
+     *
+     * @param slots the size of the blocking budget
+     * @return this builder
+     */
     Builder<P> maxBlocking(int slots);
 
     /**
-     * Limits the tasks not yet started plus the unfinished chains, tickers and computations. Past it
-     * new work is refused, but never a resume or a follow-up. The default is no limit.
+     * Limits the tasks not yet started plus the unfinished chains, tickers and computations. Past
+     * it new work is refused, but never a resume or a follow-up. The default is no limit.
+     *
+     * @param tasks the limit
+     * @return this builder
      */
     Builder<P> maxPending(int tasks);
 
-    /** Sets how long every worker must be busy before the pool may grow. The default is 1 s. */
+    /**
+     * Sets how long every worker must be busy before the pool may grow. The default is 1 s.
+     *
+     * @param saturation the time before each new worker
+     * @return this builder
+     */
     Builder<P> growAfter(Duration saturation);
 
-    /** Sets how long a worker or the whole budget may be held unreported. The default is 500 ms. */
+    /**
+     * Sets how long a worker or the whole budget may be held unreported. The default is 500 ms.
+     *
+     * @param threshold the time after which a hold is a stall
+     * @return this builder
+     */
     Builder<P> stallAfter(Duration threshold);
 
-    /** Sets who hears of a failed task, on the thread that ran it. The default logs it. */
+    /**
+     * Sets who hears of a failed task, on the thread that ran it. The default logs it.
+     *
+     * @param handler is given the task's priority and what it threw
+     * @return this builder
+     */
     Builder<P> onError(BiConsumer<? super P, ? super Throwable> handler);
 
     /**
-     * Sets who hears that the event loop crashed, after which the scheduler stops. The default prints
-     * the cause and exits the JVM.
+     * Sets who hears that the event loop crashed, after which the scheduler stops. The default
+     * prints the cause and exits the JVM.
+     *
+     * @param handler is given the cause
+     * @return this builder
      */
     Builder<P> onFatal(Consumer<? super Throwable> handler);
 
-    /** Sets who hears of a stall, on the reporter thread. The default is a rate-limited warning. */
+    /**
+     * Sets who hears of a stall, on the reporter thread. The default is a rate-limited warning.
+     *
+     * @param handler is given each stall
+     * @return this builder
+     */
     Builder<P> onStall(Consumer<? super Stall<P>> handler);
 
-    /** Sets who hears of start, growth and stop, on the reporter thread. The default is nobody. */
+    /**
+     * Sets who hears of start, growth and stop, on the reporter thread. The default is nobody.
+     *
+     * @param log is given each message
+     * @return this builder
+     */
     Builder<P> log(Consumer<? super String> log);
 
-    /** Sets whether wait times are sampled for {@link Snapshot#lateness}. The default is true. */
+    /**
+     * Sets whether wait times are sampled for {@link Snapshot#lateness}. The default is true.
+     *
+     * @param sample false to turn sampling off
+     * @return this builder
+     */
     Builder<P> sampleLateness(boolean sample);
 
-    /** Emits JFR events for runs, parks, stalls and growth. It needs the module {@code jdk.jfr}. */
+    /**
+     * Emits JFR events for runs, parks, stalls and growth. It needs the module {@code jdk.jfr}.
+     *
+     * @return this builder
+     */
     Builder<P> flightRecorder();
 
     /**
      * Registers the MXBean {@code duppy:type=Scheduler,name=NAME} from start to stop. It needs the
      * module {@code java.management}.
+     *
+     * @param name the value of the {@code name} key
+     * @return this builder
      */
     Builder<P> mxBean(String name);
 
     /**
-     * Returns a scheduler that is not yet started.
+     * {@return a scheduler that is not yet started}
      *
      * @throws IllegalStateException if no pool was named and none can be chosen
      */

@@ -9,44 +9,46 @@ import java.util.SortedMap;
  * when nothing moves.
  */
 public interface Snapshot {
-  /** Returns the pool's name, such as {@code domains}. */
+  /** {@return the pool's name, such as {@code domains}} */
   String pool();
 
-  /** Returns how computations run: {@code mounted} or {@code portable}. */
+  /** {@return how computations run: {@code mounted} or {@code portable}} */
   String engine();
 
-  /** Returns how many workers there are. */
+  /** {@return how many workers there are} */
   int workers();
 
-  /** Returns how many live {@link Scheduler#thread} threads count against each worker. */
+  /** {@return how many live {@link Scheduler#thread} threads count against each worker} */
   List<Integer> threadsPerWorker();
 
-  /** Returns the blocking budget, with its reservations. */
+  /** {@return the blocking budget, with its reservations} */
   int slots();
 
-  /** Returns how many slots are held. */
+  /** {@return how many slots are held} */
   int slotsInUse();
 
-  /** Returns how many failures have gone to {@code onError}. */
+  /** {@return how many failures have gone to {@code onError}} */
   long failures();
 
-  /** Returns the counts of each class and rank that has work, ordered by class and then rank. */
+  /** {@return the counts of each class and rank that has work, ordered by class and then rank} */
   List<Count> counts();
 
-  /** Returns, by rank, how long work waited from ready or due to started, in the last minute or two. */
+  /**
+   * {@return how long work waited from ready or due to started, by rank, in the last minute or two}
+   */
   SortedMap<Integer, Lateness> lateness();
 
-  /** Returns how many tasks wait for a worker or a slot. */
+  /** {@return how many tasks wait for a worker or a slot} */
   default long ready() {
     return counts().stream().mapToLong(Count::ready).sum();
   }
 
-  /** Returns how many tasks and computations wait for an event. */
+  /** {@return how many tasks and computations wait for an event} */
   default long waiting() {
     return counts().stream().mapToLong(Count::waiting).sum();
   }
 
-  /** Returns how many bodies are running. */
+  /** {@return how many bodies are running} */
   default long running() {
     return counts().stream().mapToLong(Count::running).sum();
   }

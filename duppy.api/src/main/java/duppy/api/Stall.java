@@ -12,7 +12,14 @@ import java.util.List;
  * @param holders who holds it, the longest-running first; never empty
  */
 public record Stall<P>(Kind kind, Duration duration, List<RunningTask<P>> holders) {
-  /** Copies the holders. */
+  /**
+   * Copies the holders.
+   *
+   * @param kind what is held
+   * @param duration for how long
+   * @param holders who holds it
+   * @throws IllegalArgumentException if there is no holder
+   */
   public Stall {
     holders = List.copyOf(holders);
     if (holders.isEmpty()) {
@@ -20,12 +27,12 @@ public record Stall<P>(Kind kind, Duration duration, List<RunningTask<P>> holder
     }
   }
 
-  /** Returns the priority of the first holder. */
+  /** {@return the priority of the first holder} */
   public P priority() {
     return holders.getFirst().priority();
   }
 
-  /** Returns the stack of the first holder. */
+  /** {@return the stack of the first holder} */
   public List<StackTraceElement> stack() {
     return holders.getFirst().stack();
   }

@@ -24,22 +24,30 @@ public final class Task<P> {
     }
   }
 
-  /** Returns a task that waits for any of {@code events}, of which there must be one at least. */
+  /**
+   * {@return a task that waits for any of {@code events}, of which there must be one at least}
+   *
+   * @param <P> the application's priority type
+   * @param priority the priority at which the handler runs
+   * @param events what to wait for
+   * @param handler what to run when one of them occurs
+   * @throws IllegalArgumentException if there is no event
+   */
   public static <P> Task<P> of(P priority, List<Event> events, Handler<P> handler) {
     return new Task<>(priority, events, handler);
   }
 
-  /** Returns the priority at which the handler runs. */
+  /** {@return the priority at which the handler runs} */
   public P priority() {
     return priority;
   }
 
-  /** Returns what the task waits for. */
+  /** {@return what the task waits for} */
   public List<Event> events() {
     return events;
   }
 
-  /** Returns what the task runs. */
+  /** {@return what the task runs} */
   public Handler<P> handler() {
     return handler;
   }
@@ -51,7 +59,13 @@ public final class Task<P> {
    */
   @FunctionalInterface
   public interface Handler<P> {
-    /** Is given the events that have occurred, and returns the tasks to add next. */
+    /**
+     * Is given the events that have occurred, and returns the tasks to add next.
+     *
+     * @param fired the events that have occurred
+     * @return the follow-ups; empty if there is none
+     * @throws Exception if the task fails
+     */
     List<Task<P>> handle(List<Event> fired) throws Exception;
   }
 }

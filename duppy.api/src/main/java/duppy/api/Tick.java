@@ -21,7 +21,12 @@ public record Tick(Duration deadline, Duration lateness, long skipped) {
   /** The body of a periodic task. */
   @FunctionalInterface
   public interface Handler {
-    /** Does the work of one period. */
+    /**
+     * Does the work of one period.
+     *
+     * @param tick when this run was due, and how late it is
+     * @throws Exception if this tick fails; later ones still run
+     */
     void onTick(Tick tick) throws Exception;
   }
 }

@@ -10,9 +10,13 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Wrapper<P> {
   /**
-   * Returns what runs in place of {@code body}. It is called where the task is added, so it can
+   * {@return what runs in place of {@code body}} It is called where the task is added, so it can
    * capture context there. The result is called once for each run of an {@code every} or an {@link
    * Async}, and otherwise once at most.
+   *
+   * @param <T> what the body returns
+   * @param priority the priority at which it was added
+   * @param body the work to go around
    */
   <T extends @Nullable Object> Callable<T> wrap(P priority, Callable<T> body);
 }

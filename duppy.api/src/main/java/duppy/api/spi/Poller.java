@@ -5,8 +5,8 @@ import java.io.IOException;
 import java.nio.channels.SelectableChannel;
 
 /**
- * Tells when channels are ready. One thread at a time calls {@link #poll} and {@link #close}, though
- * not always the same one; any thread may call the rest, also during a poll.
+ * Tells when channels are ready. One thread at a time calls {@link #poll} and {@link #close},
+ * though not always the same one; any thread may call the rest, also during a poll.
  *
  * <p>A closed channel counts as ready. A channel that nobody watches must not keep ending polls.
  */
@@ -17,16 +17,23 @@ public interface Poller extends Closeable {
    *
    * @param channel in non-blocking mode; may be closed
    * @param operation one {@code SelectionKey.OP_} bit that the channel supports
+   * @param onReady the watcher, which also identifies the watch
    * @return whether a poll in progress must be woken to see this watch
    */
   boolean watch(SelectableChannel channel, int operation, Runnable onReady);
 
-  /** Forgets a watch, if it has not yet been told. */
+  /**
+   * Forgets a watch, if it has not yet been told.
+   *
+   * @param channel the channel given to {@link #watch}
+   * @param onReady the watcher given with it
+   */
   void unwatch(SelectableChannel channel, Runnable onReady);
 
   /**
    * Tells the watchers of a channel that has just been closed.
    *
+   * @param channel the closed channel
    * @return whether this poller holds its descriptor until the next poll
    */
   boolean closed(SelectableChannel channel);
@@ -37,6 +44,7 @@ public interface Poller extends Closeable {
    *
    * @param timeoutMillis how long to block if none is ready; 0 does not block
    * @return whether any watcher was told
+   * @throws IOException if the system's selector fails
    */
   boolean poll(long timeoutMillis) throws IOException;
 

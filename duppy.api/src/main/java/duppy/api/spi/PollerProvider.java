@@ -4,6 +4,10 @@ import java.io.IOException;
 
 /** Provides channel readiness. A scheduler uses the first provider that it finds. */
 public interface PollerProvider {
-  /** Returns a new poller. A scheduler opens one for each worker, when first needed. */
+  /**
+   * {@return a new poller} A scheduler opens one for each worker, when first needed.
+   *
+   * @throws IOException if the system cannot open one
+   */
   Poller open() throws IOException;
 }

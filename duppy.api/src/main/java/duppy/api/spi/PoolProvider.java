@@ -8,12 +8,13 @@ import java.util.function.ToIntFunction;
  * {@code META-INF/services} for the class path.
  */
 public interface PoolProvider {
-  /** Returns the part of a spec before the colon, in lower case. */
+  /** {@return the part of a spec before the colon, in lower case} */
   String name();
 
   /**
-   * Returns a new pool.
+   * {@return a new pool}
    *
+   * @param <P> the application's priority type
    * @param arguments the part of the spec after the colon, trimmed; empty asks for the defaults
    * @param rank the scheduler's rank function
    * @throws IllegalArgumentException if the arguments are wrong, saying what form they take

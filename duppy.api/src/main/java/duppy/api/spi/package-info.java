@@ -1,0 +1,2 @@
+/** What a module implements to provide a pool or channel readiness. */
+package duppy.api.spi;
