@@ -1,0 +1,122 @@
+package duppy.api.internal.computation;
+
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A virtual thread that is mounted on the thread which resumes it.
+ *
+ * <p>The JVM crashes if that carrier holds a monitor, or has a smaller stack than the last one. So
+ * only the engine's own threads call {@link #resume}, with nothing but the engine's loop beneath.
+ */
+final class MountedStrand implements Strand {
+  private final Relay relay = new Relay(this);
+  private final Thread thread;
+  private @Nullable Runnable continuation;
+  private @Nullable Thread carrier;
+
+  /** Set by the body around its yield. Other threads read it only after a volatile JDK state. */
+  private boolean parking;
+
+  private boolean yielded;
+
+  /** The JDK has asked for the continuation to be run, after an unmount that was no Duppy park. */
+  private volatile boolean runnable;
+
+  MountedStrand(Runnable body) {
+    thread = VirtualThreads.unstarted(relay, body);
+  }
+
+  static boolean parksAndResumes() {
+    MountedStrand[] strand = new MountedStrand[1];
+    int[] steps = new int[1];
+    strand[0] = new MountedStrand(() -> steps[0] = strand[0].park() ? 1 : -1);
+    return strand[0].resume() && steps[0] == 0 && !strand[0].resume() && steps[0] == 1;
+  }
+
+  @Override
+  public boolean resume() {
+    Thread current = Thread.currentThread();
+    if (!current.equals(carrier)) {
+      carrier = current;
+    }
+    if (continuation == null) {
+      thread.start();
+    }
+    Runnable slice = Objects.requireNonNull(continuation);
+    while (true) {
+      slice.run();
+      if (parking) {
+        yielded = true;
+        return true;
+      }
+      if (!thread.isAlive()) {
+        relay.strand = null;
+        return false;
+      }
+      // It blocked in the JDK. Waiting here, rather than queueing its wake-up behind other tasks,
+      // keeps a task that wants the same lock from taking the worker first and deadlocking.
+      while (!runnable) {
+        Thread.interrupted();
+        LockSupport.park(this);
+      }
+      runnable = false;
+    }
+  }
+
+  /** Yields, because {@code LockSupport.park} would spin once interrupted and hang when pinned. */
+  @Override
+  @SuppressWarnings("ThreadPriorityCheck")
+  public boolean park() {
+    yielded = false;
+    parking = true;
+    try {
+      Thread.yield();
+    } finally {
+      parking = false;
+    }
+    return yielded;
+  }
+
+  @Override
+  public Thread thread() {
+    return thread;
+  }
+
+  /** Returns whether {@code task} is this strand's own continuation. */
+  @SuppressWarnings("ReferenceEquality")
+  private boolean accept(Runnable task) {
+    if (continuation == null) {
+      continuation = task;
+    } else if (task != continuation) {
+      return false;
+    } else if (!parking) {
+      Thread waiting = carrier;
+      runnable = true;
+      LockSupport.unpark(waiting);
+    }
+    return true;
+  }
+
+  /**
+   * Virtual threads started inside a computation inherit its executor, the JDK's socket pollers
+   * among them. So this never rejects, and lets go of the strand when that ends.
+   */
+  private static final class Relay implements Executor {
+    volatile @Nullable MountedStrand strand;
+
+    Relay(MountedStrand strand) {
+      this.strand = strand;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+      MountedStrand owner = strand;
+      if (owner == null || !owner.accept(task)) {
+        VirtualThreads.runOnDefaultScheduler(task);
+      }
+    }
+  }
+}

@@ -1,0 +1,208 @@
+package duppy.api.internal.engine;
+
+import duppy.api.Classifier;
+import duppy.api.Execution;
+import duppy.api.Pool;
+import duppy.api.Scheduler;
+import duppy.api.Stall;
+import duppy.api.Wrapper;
+import duppy.api.internal.computation.StrandKind;
+import duppy.api.internal.monitor.FlightRecording;
+import duppy.api.internal.monitor.Management;
+import duppy.api.internal.monitor.StallWarning;
+import duppy.api.internal.support.Nanos;
+import duppy.api.internal.thread.Host;
+import duppy.api.internal.thread.SystemHost;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the settings, with their defaults, and wires an engine from them. */
+public final class EngineBuilder<P> implements Scheduler.Builder<P> {
+  private ToIntFunction<? super P> rank = _ -> 0;
+  private Classifier<? super P> classifier = _ -> Execution.THREADED;
+  private @Nullable Wrapper<? super P> wrapper;
+  private @Nullable Pool<P> pool;
+  private @Nullable String poolSpec;
+  private int maxBlocking = 64;
+  private int maxPending = Admission.UNLIMITED;
+  private long growAfterNanos = Nanos.SECOND;
+  private long stallAfterNanos = 500 * Nanos.MILLI;
+  private BiConsumer<? super P, ? super Throwable> onError = Failures::log;
+  private Consumer<? super Throwable> onFatal = Failures::printAndExit;
+  private @Nullable Consumer<? super Stall<P>> onStall;
+  private @Nullable Consumer<? super String> log;
+  private boolean sampleLateness = true;
+  private boolean flightRecorder;
+  private @Nullable String mxBeanName;
+
+  @Override
+  public EngineBuilder<P> rank(ToIntFunction<? super P> rank) {
+    this.rank = Objects.requireNonNull(rank, "rank");
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> classifier(Classifier<? super P> classifier) {
+    this.classifier = Objects.requireNonNull(classifier, "classifier");
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> wrapper(Wrapper<? super P> wrapper) {
+    this.wrapper = Objects.requireNonNull(wrapper, "wrapper");
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> pool(Pool<P> pool) {
+    this.pool = Objects.requireNonNull(pool, "pool");
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> pool(String spec) {
+    poolSpec = notBlank(spec, "The pool spec is empty. Give one such as domains or domains:4.");
+    pool = null;
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> maxBlocking(int slots) {
+    maxBlocking = positive("maxBlocking", slots);
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> maxPending(int tasks) {
+    maxPending = positive("maxPending", tasks);
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> growAfter(Duration saturation) {
+    growAfterNanos = positive("growAfter", saturation);
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> stallAfter(Duration threshold) {
+    stallAfterNanos = positive("stallAfter", threshold);
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> onError(BiConsumer<? super P, ? super Throwable> handler) {
+    onError = Objects.requireNonNull(handler, "handler");
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> onFatal(Consumer<? super Throwable> handler) {
+    onFatal = Objects.requireNonNull(handler, "handler");
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> onStall(Consumer<? super Stall<P>> handler) {
+    onStall = Objects.requireNonNull(handler, "handler");
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> log(Consumer<? super String> log) {
+    this.log = Objects.requireNonNull(log, "log");
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> sampleLateness(boolean sample) {
+    sampleLateness = sample;
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> flightRecorder() {
+    requireModule("jdk.jfr", "flightRecorder");
+    flightRecorder = true;
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> mxBean(String name) {
+    requireModule("java.management", "mxBean");
+    mxBeanName = notBlank(name, "The MXBean's name is empty. Give it one.");
+    return this;
+  }
+
+  @Override
+  public Engine<P> build() {
+    return build(new SystemHost(classLoader()), StrandKind.choose());
+  }
+
+  /** Builds an engine on another host. */
+  public Engine<P> build(Host host, StrandKind strands) {
+    ClassLoader loader = classLoader();
+    Pool<P> chosen = pool != null ? pool : new PoolChoice(loader).create(poolSpec, rank);
+    Settings<P> settings =
+        new Settings<>(
+            chosen,
+            Objects.requireNonNull(chosen.name(), "The pool has no name."),
+            Settings.workersOf(chosen),
+            chosen.runsThreadedInPlace(),
+            rank,
+            classifier,
+            wrapper,
+            maxBlocking,
+            maxPending,
+            growAfterNanos,
+            stallAfterNanos,
+            sampleLateness,
+            onError,
+            onFatal,
+            onStall != null ? onStall : new StallWarning(host),
+            log,
+            loader);
+    Core core = new Core(settings, host, strands, flightRecorder ? FlightRecording.tracer() : null);
+    String name = mxBeanName;
+    return new Engine<>(
+        core, settings, engine -> name == null ? () -> {} : Management.register(name, engine));
+  }
+
+  private static ClassLoader classLoader() {
+    return Objects.requireNonNullElse(
+        Thread.currentThread().getContextClassLoader(), ClassLoader.getSystemClassLoader());
+  }
+
+  private static void requireModule(String module, String option) {
+    if (ModuleLayer.boot().findModule(module).isEmpty()) {
+      throw new IllegalStateException(
+          "%s needs the module %s. Start the JVM with --add-modules %s."
+              .formatted(option, module, module));
+    }
+  }
+
+  private static String notBlank(String text, String complaint) {
+    if (text.isBlank()) {
+      throw new IllegalArgumentException(complaint);
+    }
+    return text.strip();
+  }
+
+  private static int positive(String option, int value) {
+    if (value < 1) {
+      throw new IllegalArgumentException(option + " must be 1 or more, but is " + value + ".");
+    }
+    return value;
+  }
+
+  private static long positive(String option, Duration value) {
+    if (!value.isPositive()) {
+      throw new IllegalArgumentException(option + " must be positive, but is " + value + ".");
+    }
+    return Nanos.of(value);
+  }
+}

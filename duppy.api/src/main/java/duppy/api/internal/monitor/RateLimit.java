@@ -1,0 +1,18 @@
+package duppy.api.internal.monitor;
+
+import duppy.api.internal.support.Nanos;
+
+/** Lets one warning through every ten seconds. */
+public final class RateLimit {
+  private static final long INTERVAL_NANOS = 10 * Nanos.SECOND;
+
+  private long nextAtNanos;
+
+  public synchronized boolean allows(long nowNanos) {
+    if (nowNanos < nextAtNanos) {
+      return false;
+    }
+    nextAtNanos = nowNanos + INTERVAL_NANOS;
+    return true;
+  }
+}

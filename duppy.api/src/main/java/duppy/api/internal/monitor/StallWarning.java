@@ -1,0 +1,58 @@
+package duppy.api.internal.monitor;
+
+import duppy.api.RunningTask;
+import duppy.api.Stall;
+import duppy.api.internal.engine.Failures;
+import duppy.api.internal.thread.Host;
+import java.lang.System.Logger.Level;
+import java.util.function.Consumer;
+
+/** The default {@code onStall}: a rate-limited warning that says what to change. */
+public final class StallWarning implements Consumer<Stall<?>> {
+  private static final int MOST_HOLDERS = 3;
+  private static final int MOST_FRAMES = 24;
+
+  private final Host host;
+  private final RateLimit limit = new RateLimit();
+  private int unreported;
+
+  public StallWarning(Host host) {
+    this.host = host;
+  }
+
+  @Override
+  public void accept(Stall<?> stall) {
+    if (!limit.allows(host.nowNanos())) {
+      unreported++;
+      return;
+    }
+    StringBuilder text = new StringBuilder(headline(stall));
+    if (unreported > 0) {
+      text.append(" (").append(unreported).append(" more stalls since the last warning.)");
+      unreported = 0;
+    }
+    for (RunningTask<?> holder : stall.holders().stream().limit(MOST_HOLDERS).toList()) {
+      text.append("\n  ").append(holder.priority()).append(" on ").append(holder.thread());
+      holder.stack().stream()
+          .limit(MOST_FRAMES)
+          .forEach(frame -> text.append("\n    at ").append(frame));
+    }
+    Failures.logger().log(Level.WARNING, text.toString());
+  }
+
+  private static String headline(Stall<?> stall) {
+    long millis = stall.duration().toMillis();
+    return switch (stall.kind()) {
+      case WORKER ->
+          ("A task of priority %s has held a worker for %d ms. Classify work that blocks or runs"
+                  + " long as THREADED, or move that part into call(threadedPriority, ...); on the"
+                  + " threads pool, put it inside unlocked(...).")
+              .formatted(stall.priority(), millis);
+      case BUDGET ->
+          ("All %d blocking slots have been held for %d ms while Threaded tasks wait. Raise"
+                  + " maxBlocking, use reserveBlocking() for long-lived tasks, or wait in a"
+                  + " computation, which holds no slot.")
+              .formatted(stall.holders().size(), millis);
+    };
+  }
+}

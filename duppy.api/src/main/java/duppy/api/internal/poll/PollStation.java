@@ -1,0 +1,181 @@
+package duppy.api.internal.poll;
+
+import duppy.api.internal.engine.Core;
+import duppy.api.internal.worker.Worker;
+import duppy.api.spi.Poller;
+import duppy.api.spi.PollerProvider;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.SelectableChannel;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One worker's poller, opened when first needed, and the right to poll it.
+ *
+ * <p>Only the worker ever blocks in a poll, and it declares itself asleep only while it owns the
+ * poller. So another thread's poll cannot swallow a wake-up that was meant for it. The worker never
+ * waits for ownership.
+ */
+public final class PollStation {
+  private final Core core;
+  private final Worker worker;
+  private final ReentrantLock ownership = new ReentrantLock();
+  private final AtomicInteger claimants =
+      new AtomicInteger();
+  private volatile @Nullable Poller poller;
+  private volatile boolean closed;
+
+  /** Written by the owner; the event thread reads it to see whether the worker still polls. */
+  private volatile long polledAtNanos;
+
+  public PollStation(Core core, Worker worker) {
+    this.core = core;
+    this.worker = worker;
+  }
+
+  public boolean isOpen() {
+    return poller != null && !closed;
+  }
+
+  public void watch(SelectableChannel channel, int operation, Runnable onReady) {
+    Poller open = poller;
+    if (open == null) {
+      open = open();
+    }
+    // The watch is published before the worker's state is read. Pairs with its going to sleep.
+    if (open != null && open.watch(channel, operation, onReady)) {
+      worker.sleep.wake();
+    }
+  }
+
+  public void unwatch(SelectableChannel channel, Runnable onReady) {
+    Poller open = poller;
+    if (open != null) {
+      open.unwatch(channel, onReady);
+    }
+  }
+
+  /** Wakes the waiters of a closed channel, and lets go of its descriptor. */
+  public void release(SelectableChannel channel) {
+    Poller open = poller;
+    if (open != null && open.closed(channel)) {
+      pollNow();
+    }
+  }
+
+  /** Takes ownership, unless another thread has it or is asking for it. */
+  public boolean tryOwn() {
+    return !isWanted() && ownership.tryLock();
+  }
+
+  public void disown() {
+    ownership.unlock();
+  }
+
+  public boolean isWanted() {
+    return claimants.get() != 0;
+  }
+
+  /** Polls without blocking, unless somebody else is at it. Returns whether anything was ready. */
+  public boolean tryPoll() {
+    if (!isOpen() || !tryOwn()) {
+      return false;
+    }
+    try {
+      return poll(0);
+    } finally {
+      disown();
+    }
+  }
+
+  /** Takes the poller from its worker if need be, for one poll that begins after this call. */
+  public void pollNow() {
+    claim();
+    try {
+      poll(0);
+    } finally {
+      disown();
+    }
+  }
+
+  /** For the owner. A poller that fails has crashed the event loop. */
+  public boolean poll(long timeoutMillis) {
+    Poller open = poller;
+    if (open == null || closed) {
+      return false;
+    }
+    try {
+      return open.poll(timeoutMillis);
+    } catch (Throwable failure) {
+      core.lifecycle.crash(failure);
+      close();
+      return false;
+    } finally {
+      polledAtNanos = core.host.nowNanos();
+    }
+  }
+
+  public long polledAtNanos() {
+    return polledAtNanos;
+  }
+
+  public void wakeUp() {
+    Poller open = poller;
+    if (open != null) {
+      open.wakeUp();
+    }
+  }
+
+  public void close() {
+    claim();
+    try {
+      Poller open;
+      synchronized (this) {
+        open = closed ? null : poller;
+        closed = true;
+      }
+      if (open != null) {
+        open.close();
+      }
+    } catch (IOException | RuntimeException failure) {
+      core.failures.reportHandler(failure);
+    } finally {
+      disown();
+    }
+  }
+
+  private void claim() {
+    if (ownership.tryLock()) {
+      return;
+    }
+    // Ask before waking. The worker declares its sleep before it reads this count.
+    claimants.incrementAndGet();
+    try {
+      worker.sleep.wake();
+      ownership.lock();
+    } finally {
+      claimants.decrementAndGet();
+    }
+  }
+
+  /** Returns null after a stop, which ends the caller's wait by other means. */
+  private synchronized @Nullable Poller open() {
+    if (poller == null && !closed) {
+      PollerProvider provider = core.host.pollers().orElseThrow(PollStation::noProvider);
+      try {
+        poller = provider.open();
+      } catch (IOException e) {
+        throw new UncheckedIOException("Could not open a poller: " + e.getMessage(), e);
+      }
+      worker.sleep.wake();
+    }
+    return poller;
+  }
+
+  private static IllegalStateException noProvider() {
+    return new IllegalStateException(
+        "Nothing provides channel readiness. Add duppy.io.nio to the module path or class path.");
+  }
+}

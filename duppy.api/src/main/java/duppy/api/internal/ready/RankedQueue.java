@@ -1,0 +1,208 @@
+package duppy.api.internal.ready;
+
+import duppy.api.Execution;
+import duppy.api.internal.support.SpinLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ready Direct and Threaded jobs of the whole pool, lowest rank and then oldest first, and the
+ * blocking budget. One lock covers both, so a Threaded job and its slot are taken in one step.
+ */
+@SuppressWarnings("NonAtomicVolatileUpdate") // Every update is under the lock.
+public final class RankedQueue {
+  private final SpinLock lock = new SpinLock();
+  private final Lanes lanes;
+  private final boolean budgeted;
+  private long added;
+
+  // Written under the lock; read without it as hints.
+  private volatile long slots;
+  private volatile int slotsInUse;
+  private volatile boolean outOfThreads;
+
+  /** Without a budget, Threaded jobs take no slot. */
+  public RankedQueue(Lanes lanes, int slots, boolean budgeted) {
+    this.lanes = lanes;
+    this.slots = slots;
+    this.budgeted = budgeted;
+  }
+
+  /** Returns whether a worker could take the job now, rather than once a slot is free. */
+  public boolean add(Job job) {
+    Route route = job.route;
+    lock.lock();
+    job.order = added++;
+    route.addLast(job);
+    boolean takeable = route.execution == Execution.DIRECT || hasFreeSlot();
+    lock.unlock();
+    return takeable;
+  }
+
+  /** Takes the best job that {@code worker} accepts, with a slot if it needs one. */
+  public @Nullable Job take(int worker) {
+    lock.lock();
+    Job job = best(worker, hasFreeSlot());
+    if (job != null) {
+      job.route.remove(job);
+      if (needsSlot(job)) {
+        slotsInUse = slotsInUse + 1;
+      }
+    }
+    lock.unlock();
+    return job;
+  }
+
+  /**
+   * For the holder of a slot: takes the job that {@code worker} would take next if that slot were
+   * free, provided that it is Threaded. This spares a trip through the worker and keeps the order.
+   */
+  public @Nullable Job takeKeepingSlot(int worker) {
+    lock.lock();
+    Job job = slotsInUse <= slots ? best(worker, true) : null;
+    if (job != null && needsSlot(job)) {
+      job.route.remove(job);
+    } else {
+      job = null;
+    }
+    lock.unlock();
+    return job;
+  }
+
+  public boolean needsSlot(Job job) {
+    return budgeted && job.route.execution == Execution.THREADED;
+  }
+
+  public void returnSlot() {
+    lock.lock();
+    slotsInUse = slotsInUse - 1;
+    outOfThreads = false;
+    lock.unlock();
+  }
+
+  /** Undoes a take for which no thread could be made, and gives out no slot for now. */
+  public void putBack(Job job) {
+    lock.lock();
+    job.route.addFirst(job);
+    slotsInUse = slotsInUse - 1;
+    outOfThreads = true;
+    lock.unlock();
+  }
+
+  /** Gives out slots again after a {@link #putBack}, and returns whether that was needed. */
+  public boolean retryThreads() {
+    lock.lock();
+    boolean wasOut = outOfThreads;
+    outOfThreads = false;
+    lock.unlock();
+    return wasOut;
+  }
+
+  public void changeSlots(int change) {
+    lock.lock();
+    slots = slots + change;
+    lock.unlock();
+  }
+
+  public int slots() {
+    return (int) Math.min(slots, Integer.MAX_VALUE);
+  }
+
+  public int slotsInUse() {
+    return slotsInUse;
+  }
+
+  /** Removes a job whose route no longer changes, and returns whether it was here. */
+  public boolean remove(Job job) {
+    Route route = job.route;
+    if (route.execution == Execution.IMMEDIATE) {
+      return false;
+    }
+    lock.lock();
+    boolean present = route.contains(job);
+    if (present) {
+      route.remove(job);
+    }
+    lock.unlock();
+    return present;
+  }
+
+  /** A hint, unless {@link #synchronize} came first. */
+  public boolean hasTakeable(Lane lane) {
+    return lane.directRanks != 0 || (lane.threadedRanks != 0 && hasFreeSlot());
+  }
+
+  /**
+   * Orders the caller with every change: it sees those before, and whoever makes a later one sees
+   * what the caller wrote, such as that it is going to sleep.
+   */
+  public void synchronize() {
+    lock.lock();
+    lock.unlock();
+  }
+
+  public boolean isStarvedOfSlots() {
+    for (Lane lane : lanes.all()) {
+      if (lane.threadedRanks != 0 && !hasFreeSlot()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public int size(Route route) {
+    lock.lock();
+    int size = route.size;
+    lock.unlock();
+    return size;
+  }
+
+  /** Removes every job, whatever the budget. */
+  public void clear(Consumer<Job> removed) {
+    for (Job job = takeAny(); job != null; job = takeAny()) {
+      removed.accept(job);
+    }
+  }
+
+  private @Nullable Job takeAny() {
+    lock.lock();
+    // No lane refuses a worker this high.
+    Job job = best(Integer.MAX_VALUE, true);
+    if (job != null) {
+      job.route.remove(job);
+    }
+    lock.unlock();
+    return job;
+  }
+
+  private boolean hasFreeSlot() {
+    return !budgeted || (slotsInUse < slots && !outOfThreads);
+  }
+
+  private @Nullable Job best(int worker, boolean includeThreaded) {
+    Job best = null;
+    for (Lane lane : lanes.all()) {
+      if (lane.isServedBy(worker)) {
+        best = better(best, lane, Execution.DIRECT, lane.directRanks);
+        if (includeThreaded) {
+          best = better(best, lane, Execution.THREADED, lane.threadedRanks);
+        }
+      }
+    }
+    return best;
+  }
+
+  private static @Nullable Job better(
+      @Nullable Job best, Lane lane, Execution execution, long ranks) {
+    if (ranks == 0) {
+      return best;
+    }
+    int rank = Long.numberOfTrailingZeros(ranks);
+    Job first = lane.route(execution, rank).head;
+    if (best == null || first == null) {
+      return best == null ? first : best;
+    }
+    boolean wins = rank != best.route.rank ? rank < best.route.rank : first.order < best.order;
+    return wins ? first : best;
+  }
+}

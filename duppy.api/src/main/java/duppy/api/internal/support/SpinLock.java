@@ -1,0 +1,44 @@
+package duppy.api.internal.support;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Guards a few pointer moves. It keeps no queue of waiters, so a virtual thread that finds no
+ * carrier cannot hold up a worker behind it, and unlocking is a plain store. Not reentrant.
+ */
+public final class SpinLock {
+  private static final VarHandle HELD = Handles.field(MethodHandles.lookup(), "held", int.class);
+  private static final int FIRST_PAUSE = 16;
+  private static final int LONGEST_PAUSE = 64;
+  private static final int TRIES_BEFORE_SLEEP = 24;
+
+  private volatile int held;
+
+  public void lock() {
+    if (!HELD.compareAndSet(this, 0, 1)) {
+      contend();
+    }
+  }
+
+  public void unlock() {
+    HELD.setRelease(this, 0);
+  }
+
+  private void contend() {
+    int pause = FIRST_PAUSE;
+    for (int tries = 0; held != 0 || !HELD.compareAndSet(this, 0, 1); tries++) {
+      if (tries < TRIES_BEFORE_SLEEP) {
+        // Staying away lets the holder keep the guarded data in its cache for a few rounds.
+        for (int i = 0; i < pause; i++) {
+          Thread.onSpinWait();
+        }
+        pause = Math.min(pause * 2, LONGEST_PAUSE);
+      } else {
+        // The holder has lost its core, perhaps to this thread.
+        LockSupport.parkNanos(1);
+      }
+    }
+  }
+}

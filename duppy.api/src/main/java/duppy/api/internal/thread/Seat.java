@@ -1,0 +1,178 @@
+package duppy.api.internal.thread;
+
+import duppy.api.internal.computation.Fiber;
+import duppy.api.internal.engine.Core;
+import duppy.api.internal.monitor.Sighting;
+import duppy.api.internal.monitor.Tracer;
+import duppy.api.internal.ready.Job;
+import duppy.api.internal.support.Handles;
+import duppy.api.internal.worker.Worker;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place where bodies run, one at a time: it puts the pool's hooks around each, reports its
+ * failure, and shows the event thread what is running. A computation uses the seat that resumed it.
+ */
+public final class Seat {
+  private static final VarHandle CURRENT =
+      Handles.field(MethodHandles.lookup(), "current", Job.class);
+  private static final VarHandle STEPS = Handles.field(MethodHandles.lookup(), "steps", int.class);
+
+  public final Core core;
+  public final Host.Role role;
+  public final @Nullable Worker worker;
+  public final Sighting sighting = new Sighting();
+  private final Thread thread;
+
+  // Written without a fence by the seat's thread, for the event thread to glance at.
+  private volatile @Nullable Job current;
+  private volatile int steps;
+
+  /** A computation whose first slice borrows this seat from the current job. */
+  private volatile @Nullable Job guest;
+
+  /** Whether the running body has left the pool's hooks for a while. */
+  private volatile boolean unlocked;
+
+  public Seat(Core core, Thread thread, Host.Role role, @Nullable Worker worker) {
+    this.core = core;
+    this.thread = thread;
+    this.role = role;
+    this.worker = worker;
+  }
+
+  /** Returns the seat that the calling code occupies, of any scheduler. */
+  public static @Nullable Seat ofCaller() {
+    if (Thread.currentThread() instanceof EngineThread own) {
+      return own.seat;
+    }
+    Fiber<?> fiber = Fiber.current();
+    return fiber == null ? null : fiber.seat();
+  }
+
+  /** Runs a job, or drops it if the scheduler is stopping. It throws nothing. */
+  public void execute(Job job) {
+    execute(job, true);
+  }
+
+  /** Runs a job even though the scheduler is stopping. */
+  public void executeRegardless(Job job) {
+    execute(job, false);
+  }
+
+  private void execute(Job job, boolean droppable) {
+    // Once a computation has parked it may run elsewhere and change these, so read them first.
+    Object priority = job.priority;
+    enter(priority, job.route.rank);
+    try {
+      if (droppable && core.lifecycle.isStopping()) {
+        job.drop();
+      } else {
+        run(job);
+      }
+    } catch (Throwable failure) {
+      core.failures.report(priority, failure);
+    } finally {
+      showNothing();
+      if (unlocked) {
+        unlocked = false;
+      } else {
+        leave(priority);
+      }
+    }
+  }
+
+  private void run(Job job) throws Exception {
+    if (job.readyStamp != 0) {
+      core.lateness.record(job, core.host.nowNanos());
+    }
+    show(job);
+    Tracer tracer = core.tracer;
+    if (tracer == null) {
+      job.run(this);
+    } else {
+      tracer.run(job, this);
+    }
+  }
+
+  /** Makes {@code job} what this seat is seen to run. */
+  public void show(Job job) {
+    STEPS.setRelease(this, steps + 1);
+    CURRENT.setRelease(this, job);
+  }
+
+  public void showNothing() {
+    CURRENT.setRelease(this, (Job) null);
+  }
+
+  /** Shows {@code borrower} in place of the current job during its slice, and keeps the turn after it. */
+  public void lend(Job borrower, Runnable slice) {
+    Job outer = guest;
+    guest = borrower;
+    try {
+      slice.run();
+    } finally {
+      guest = outer;
+      relock();
+    }
+  }
+
+  /** Returns whether a body is running here inside the pool's hooks. */
+  public boolean holdsTurn() {
+    return current != null && !unlocked && role != Host.Role.USER;
+  }
+
+  /** Leaves the pool's hooks, and returns whether the body was inside them. */
+  public boolean unlock() {
+    Job job = current;
+    if (job == null || !holdsTurn()) {
+      return false;
+    }
+    unlocked = true;
+    leave(job.priority);
+    return true;
+  }
+
+  public void relock() {
+    Job job = current;
+    if (job != null && unlocked) {
+      enter(job.priority, job.route.rank);
+      // The time outside was no stall, so count from here.
+      show(job);
+      unlocked = false;
+    }
+  }
+
+  /** Returns the job whose code is running here. */
+  public @Nullable Job running() {
+    Job borrower = guest;
+    return borrower != null ? borrower : current;
+  }
+
+  /** Changes whenever a body starts. */
+  public int steps() {
+    return steps;
+  }
+
+  public Thread thread() {
+    return thread;
+  }
+
+  private void enter(Object priority, int rank) {
+    try {
+      core.settings.enter(priority, rank);
+    } catch (Throwable failure) {
+      core.failures.report(priority, failure);
+    }
+  }
+
+  private void leave(Object priority) {
+    try {
+      core.settings.leave(priority);
+    } catch (Throwable failure) {
+      core.failures.report(priority, failure);
+    }
+  }
+}

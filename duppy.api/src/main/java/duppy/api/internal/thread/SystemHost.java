@@ -1,0 +1,57 @@
+package duppy.api.internal.thread;
+
+import java.util.ServiceLoader;
+import duppy.api.internal.support.Nanos;
+import duppy.api.spi.PollerProvider;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+
+/** The real machine. */
+public final class SystemHost implements Host {
+  private final long originNanos = System.nanoTime();
+  private final ClassLoader loader;
+
+  /** Providers are looked up through {@code loader}. */
+  public SystemHost(ClassLoader loader) {
+    this.loader = loader;
+  }
+
+  /** Returns a host for a thread that waits on no scheduler in particular. */
+  public static Host forOutsiders() {
+    return new SystemHost(ClassLoader.getSystemClassLoader());
+  }
+
+  @Override
+  public long nowNanos() {
+    return System.nanoTime() - originNanos;
+  }
+
+  @Override
+  public boolean isRealTime() {
+    return true;
+  }
+
+  @Override
+  public void start(Thread thread, Role role) {
+    thread.start();
+  }
+
+  @Override
+  public void park(long deadlineNanos, Pause why) {
+    if (deadlineNanos == Nanos.NEVER) {
+      LockSupport.park(this);
+    } else {
+      LockSupport.parkNanos(this, deadlineNanos - nowNanos());
+    }
+  }
+
+  @Override
+  public void unpark(Thread thread) {
+    LockSupport.unpark(thread);
+  }
+
+  @Override
+  public Optional<PollerProvider> pollers() {
+    return ServiceLoader.load(PollerProvider.class, loader).findFirst();
+  }
+}

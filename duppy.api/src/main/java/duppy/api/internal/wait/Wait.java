@@ -1,0 +1,254 @@
+package duppy.api.internal.wait;
+
+import duppy.api.Event;
+import duppy.api.Handle;
+import duppy.api.internal.engine.Core;
+import duppy.api.internal.ready.Job;
+import duppy.api.internal.ready.Lane;
+import duppy.api.internal.support.Handles;
+import duppy.api.internal.support.Nanos;
+import duppy.api.internal.thread.Blocking;
+import duppy.api.internal.timer.Alarm;
+import duppy.api.internal.worker.Dispatcher;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Objects;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One wait of a job or of a blocked thread, with exactly one outcome.
+ *
+ * <p>The owner registers what it waits for, arms the wait once it can be run again, and closes it
+ * afterwards. Any thread may end it at any time. Of arming and ending, the later releases the owner.
+ */
+public final class Wait extends Alarm {
+  private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
+  private static final Event[] NO_EVENTS = {};
+  private static final long FIRST_POLL_PAUSE_NANOS = 20 * Nanos.MICRO;
+  private static final long LONGEST_POLL_PAUSE_NANOS = 20 * Nanos.MILLI;
+
+  // ARMED is set once, by the owner. One of the others is set once, by whoever ends the wait.
+  private static final int ARMED = 1;
+  private static final int OCCURRED = 2;
+  private static final int TIMED_OUT = 4;
+  private static final int RESUMED = 8;
+  private static final int ABORTED = 16;
+  private static final int CLOSED = 32;
+
+  private final Core core;
+  private final @Nullable Thread blocked;
+  private @Nullable Job job;
+  private volatile int state;
+  private Event[] events = NO_EVENTS;
+  private @Nullable Watch watches;
+  private @Nullable Handle awaitedTask;
+  private long beganNanos;
+  private long deadlineNanos = Nanos.NEVER;
+
+  private Wait(Core core, @Nullable Job job, @Nullable Thread blocked) {
+    this.core = core;
+    this.job = job;
+    this.blocked = blocked;
+  }
+
+  public static Wait releasing(Job job) {
+    return new Wait(job.route.core(), job, null);
+  }
+
+  public static Wait blockingCaller(Core core) {
+    return new Wait(core, null, Thread.currentThread());
+  }
+
+  /** Registers events, preferring the pollers of {@code lane}. If this throws, close the wait. */
+  public void on(Event[] awaited, @Nullable Lane lane) {
+    if (awaited.length == 0) {
+      throw new IllegalArgumentException("A wait needs an event. To yield, use reschedule.");
+    }
+    events = awaited;
+    long deadline = Nanos.NEVER;
+    boolean timed = false;
+    for (Event event : awaited) {
+      if (isTimed(Objects.requireNonNull(event, "event"))) {
+        if (!timed) {
+          timed = true;
+          beganNanos = core.host.nowNanos();
+        }
+        deadline = Math.min(deadline, deadlineOf(event));
+      } else {
+        Watch watch = new Watch(this, event, watches);
+        watches = watch;
+        watch.register(core, lane);
+      }
+    }
+    if (timed) {
+      until(deadline, beganNanos);
+    }
+  }
+
+  /** Ends the wait at a deadline. A blocked thread keeps its own time, and needs no worker. */
+  public void until(long deadline, long nowNanos) {
+    deadlineNanos = deadline;
+    if (deadline <= nowNanos) {
+      deadlineNanos = nowNanos;
+      end(TIMED_OUT);
+    } else if (blocked == null && deadline != Nanos.NEVER) {
+      core.dispatcher.setAlarm(this, deadline);
+    }
+  }
+
+  /** Makes an abort depend on cancelling {@code task}; if that has started, it ends this itself. */
+  public void outlast(Handle task) {
+    awaitedTask = task;
+  }
+
+  public void arm() {
+    int before = (int) STATE.getAndBitwiseOr(this, ARMED);
+    if (before != 0) {
+      release(before);
+    }
+  }
+
+  /** Arms the wait and blocks until it ends. */
+  public void block() {
+    arm();
+    // Before start, or on the only worker, nobody else polls at once for this thread.
+    long pause = hasChannel() ? FIRST_POLL_PAUSE_NANOS : Nanos.NEVER;
+    while (!hasEnded()) {
+      for (Watch watch = watches; watch != null; watch = watch.next) {
+        watch.tryPoll();
+      }
+      long now = core.host.nowNanos();
+      if (now >= deadlineNanos) {
+        end(TIMED_OUT);
+      }
+      Blocking.until(core.host, Math.min(deadlineNanos, Nanos.after(now, pause)), this::hasEnded);
+      if (pause < LONGEST_POLL_PAUSE_NANOS) {
+        pause *= 2;
+      }
+    }
+  }
+
+  /** Returns whether this call ended the wait. */
+  public boolean resume() {
+    return end(RESUMED);
+  }
+
+  /** Ends the wait for a cancel or a stop. */
+  public void abort() {
+    Handle task = awaitedTask;
+    if (task == null || task.cancel()) {
+      end(ABORTED);
+    }
+  }
+
+  @Override
+  public void ring(long deadline) {
+    end(TIMED_OUT);
+  }
+
+  void occur() {
+    end(OCCURRED);
+  }
+
+  public boolean isBlocking() {
+    return blocked != null;
+  }
+
+  public boolean hasEnded() {
+    return state > ARMED;
+  }
+
+  public boolean wasResumed() {
+    return (state & RESUMED) != 0;
+  }
+
+  public boolean wasAborted() {
+    return (state & ABORTED) != 0;
+  }
+
+  /** Returns every event that has occurred by now. Call it before closing. */
+  public List<Event> occurred() {
+    if (events.length == 1) {
+      return List.of(events[0]);
+    }
+    Watch.pollIfNoneWasReady(watches);
+    long now = deadlineNanos == Nanos.NEVER ? 0 : core.host.nowNanos();
+    // The watches are linked last event first, so go backwards and fill the result from its end.
+    Event[] found = new Event[events.length];
+    int first = found.length;
+    Watch watch = watches;
+    for (int i = events.length - 1; i >= 0; i--) {
+      boolean hasOccurred;
+      if (watch == null || isTimed(events[i])) {
+        hasOccurred = deadlineOf(events[i]) <= now;
+      } else {
+        hasOccurred = watch.hasOccurred();
+        watch = watch.next;
+      }
+      if (hasOccurred) {
+        found[--first] = events[i];
+      }
+    }
+    return first == found.length - 1
+        ? List.of(found[first])
+        : List.of(Arrays.copyOfRange(found, first, found.length));
+  }
+
+  /** Deregisters everything. A wait that has not ended never will, and releases nobody. */
+  public void close() {
+    end(CLOSED);
+    job = null;
+    core.timers.remove(this);
+    for (Watch watch = watches; watch != null; watch = watch.next) {
+      watch.deregister();
+    }
+  }
+
+  @Override
+  public String toString() {
+    if (events.length > 0) {
+      return Arrays.toString(events);
+    }
+    if (awaitedTask != null) {
+      return "a call to return";
+    }
+    return deadlineNanos == Nanos.NEVER ? "a resume or a signal" : "a resume, a signal or a timeout";
+  }
+
+  private boolean end(int outcome) {
+    for (int seen = state; seen <= ARMED; seen = state) {
+      if (STATE.compareAndSet(this, seen, seen | outcome)) {
+        if (seen == ARMED) {
+          release(outcome);
+        }
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void release(int outcome) {
+    Job owner = job;
+    if (blocked != null) {
+      core.host.unpark(blocked);
+    } else if (owner != null && outcome != CLOSED) {
+      core.dispatcher.enqueue(owner, outcome == TIMED_OUT ? deadlineNanos : Dispatcher.NOW);
+    }
+  }
+
+  private boolean hasChannel() {
+    return Arrays.stream(events).anyMatch(Events.Ready.class::isInstance);
+  }
+
+  private static boolean isTimed(Event event) {
+    return event instanceof Events.Delay || event instanceof Events.Deadline;
+  }
+
+  private long deadlineOf(Event timed) {
+    return timed instanceof Events.Delay delay
+        ? Nanos.after(beganNanos, Nanos.of(delay.duration()))
+        : Nanos.of(((Events.Deadline) timed).time());
+  }
+}

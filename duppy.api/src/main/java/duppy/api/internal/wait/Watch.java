@@ -1,0 +1,84 @@
+package duppy.api.internal.wait;
+
+import duppy.api.Event;
+import duppy.api.internal.engine.Core;
+import duppy.api.internal.ivar.Cell;
+import duppy.api.internal.ivar.Subscription;
+import duppy.api.internal.poll.PollStation;
+import duppy.api.internal.ready.Lane;
+import org.jspecify.annotations.Nullable;
+
+/** The registration of one channel or cell event, for one wait. */
+final class Watch implements Runnable {
+  final @Nullable Watch next;
+  private final Wait owner;
+  private final Event event;
+  private @Nullable PollStation station;
+  private @Nullable Subscription subscription;
+
+  /** Published by ending the wait. One that comes after the end may be missed, as a later event. */
+  private boolean told;
+
+  Watch(Wait owner, Event event, @Nullable Watch next) {
+    this.owner = owner;
+    this.event = event;
+    this.next = next;
+  }
+
+  void register(Core core, @Nullable Lane lane) {
+    if (event instanceof Events.Ready ready) {
+      if (ready.channel().isBlocking() && ready.channel().isOpen()) {
+        throw new IllegalArgumentException(
+            "Cannot wait for " + ready + " in blocking mode. Call configureBlocking(false) first.");
+      }
+      PollStation chosen = core.workers.stationFor(ready.channel(), lane);
+      station = chosen;
+      chosen.watch(ready.channel(), ready.operation(), this);
+    } else {
+      subscription = ((Cell<?>) ((Events.Filled) event).cell()).subscribe(this);
+    }
+  }
+
+  @Override
+  public void run() {
+    told = true;
+    owner.occur();
+  }
+
+  boolean hasOccurred() {
+    return told
+        || (event instanceof Events.Ready ready
+            ? !ready.channel().isOpen()
+            : ((Events.Filled) event).cell().isDone());
+  }
+
+  void tryPoll() {
+    if (station != null) {
+      station.tryPoll();
+    }
+  }
+
+  /** A timeout can beat the poll that would have shown the bytes; then the waiter is told both. */
+  static void pollIfNoneWasReady(@Nullable Watch first) {
+    for (Watch watch = first; watch != null; watch = watch.next) {
+      if (watch.station != null && watch.told) {
+        return;
+      }
+    }
+    PollStation polled = null;
+    for (Watch watch = first; watch != null; watch = watch.next) {
+      if (watch.station != null && !watch.station.equals(polled)) {
+        polled = watch.station;
+        polled.pollNow();
+      }
+    }
+  }
+
+  void deregister() {
+    if (subscription != null) {
+      subscription.cancel();
+    } else if (station != null && !told) {
+      station.unwatch(((Events.Ready) event).channel(), this);
+    }
+  }
+}

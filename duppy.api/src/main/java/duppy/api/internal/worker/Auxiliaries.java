@@ -1,0 +1,146 @@
+package duppy.api.internal.worker;
+
+import duppy.api.Scheduler;
+import duppy.api.internal.engine.Core;
+import duppy.api.internal.ready.Job;
+import duppy.api.internal.support.Nanos;
+import duppy.api.internal.support.SpinLock;
+import duppy.api.internal.thread.Host;
+import duppy.api.internal.thread.EngineThread;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The reused threads that run Threaded jobs. One is listed as idle before it returns its slot, so a
+ * new thread is made only when all the others hold slots: there are never more than the budget.
+ */
+public final class Auxiliaries {
+  private final Core core;
+  private final SpinLock lock = new SpinLock();
+
+  /** The most recently used comes first, since its stack is warm. */
+  private final Deque<Auxiliary> idle = new ArrayDeque<>();
+
+  private int count;
+
+  public Auxiliaries(Core core) {
+    this.core = core;
+  }
+
+  /** Runs a job for which {@code worker} has taken a slot. */
+  void handOff(Job job, int worker) {
+    lock.lock();
+    Auxiliary auxiliary = idle.pollFirst();
+    if (auxiliary == null) {
+      count++;
+    }
+    lock.unlock();
+    if (auxiliary != null) {
+      auxiliary.give(job, worker);
+      return;
+    }
+    try {
+      core.crew.start(new Auxiliary(job, worker).thread);
+    } catch (OutOfMemoryError noThread) {
+      lock.lock();
+      count--;
+      lock.unlock();
+      core.ranked.putBack(job);
+      // The event thread retries, and must be awake to do it soon.
+      core.watchdog.ensureAlert();
+      core.failures.reportNoThread(noThread);
+    }
+  }
+
+  public Scheduler.Reservation reserve() {
+    core.ranked.changeSlots(1);
+    core.dispatcher.wakeForReadyWork();
+    AtomicBoolean returned = new AtomicBoolean();
+    return () -> {
+      if (returned.compareAndSet(false, true)) {
+        core.ranked.changeSlots(-1);
+        dismissSurplus();
+      }
+    };
+  }
+
+  /** Ends the idle threads above the budget, which after a stop is all of them. */
+  public void dismissSurplus() {
+    while (true) {
+      lock.lock();
+      int allowed = core.lifecycle.isStopping() ? 0 : core.ranked.slots();
+      Auxiliary surplus = count > allowed ? idle.pollLast() : null;
+      if (surplus != null) {
+        count--;
+      }
+      lock.unlock();
+      if (surplus == null) {
+        return;
+      }
+      surplus.dismiss();
+    }
+  }
+
+  private final class Auxiliary {
+    final EngineThread thread = core.crew.create(Host.Role.AUXILIARY, null, _ -> work());
+
+    /** Written before {@code mailbox}. */
+    private int givenBy;
+
+    private volatile @Nullable Job mailbox;
+    private volatile boolean dismissed;
+
+    Auxiliary(Job job, int worker) {
+      givenBy = worker;
+      mailbox = job;
+    }
+
+    void give(Job job, int worker) {
+      givenBy = worker;
+      mailbox = job;
+      core.host.unpark(thread);
+    }
+
+    void dismiss() {
+      dismissed = true;
+      core.host.unpark(thread);
+    }
+
+    private void work() {
+      while (!dismissed) {
+        if (mailbox == null) {
+          Thread.interrupted();
+          core.host.park(Nanos.NEVER, Host.Pause.IDLE);
+        } else {
+          runWhileJobsFollow();
+          becomeIdle();
+        }
+      }
+    }
+
+    private void runWhileJobsFollow() {
+      Job job = mailbox;
+      mailbox = null;
+      while (job != null) {
+        Thread.interrupted();
+        thread.seat.execute(job);
+        core.host.betweenJobs();
+        job = core.ranked.takeKeepingSlot(givenBy);
+      }
+    }
+
+    private void becomeIdle() {
+      lock.lock();
+      try {
+        idle.addFirst(this);
+      } finally {
+        lock.unlock();
+        core.ranked.returnSlot();
+      }
+      core.dispatcher.wakeForReadyWork();
+      dismissSurplus();
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package duppy.api.internal.worker;
+
+import duppy.api.internal.engine.Core;
+import duppy.api.internal.monitor.StallWatch;
+import duppy.api.internal.ready.Lanes;
+import duppy.api.internal.support.Nanos;
+import duppy.api.internal.thread.Host;
+
+/**
+ * The event thread's loop. It takes over the timers, sockets and Immediate jobs that a busy worker
+ * has left, and watches for stalls and saturation. It runs no user code.
+ */
+public final class Watchdog {
+  private static final long ROUND_NANOS = 2 * Nanos.MILLI;
+
+  /** While it finds ready sockets that their worker does not poll, it comes round sooner. */
+  private static final long STAND_IN_ROUND_NANOS = 200 * Nanos.MICRO;
+
+  private static final long DORMANT_ROUND_NANOS = 250 * Nanos.MILLI;
+  private static final long CHORES_NANOS = 20 * Nanos.MILLI;
+
+  /** Staying alert between the ticks of a clock spares each tick the cost of waking this thread. */
+  private static final long LINGER_NANOS = 100 * Nanos.MILLI;
+
+  private static final long NEGLECT_NANOS = Nanos.MILLI;
+
+  private final Core core;
+  private final StallWatch stalls;
+  private final Growth growth;
+  private final int[] seenIdle = new int[Lanes.MOST_WORKERS];
+  private final int[] seenSteps = new int[Lanes.MOST_WORKERS];
+  private final long[] ownPollNanos = new long[Lanes.MOST_WORKERS];
+  private volatile boolean dormant;
+  private long activeAtNanos;
+  private long choresAtNanos;
+
+  public Watchdog(Core core) {
+    this.core = core;
+    stalls = new StallWatch(core);
+    growth = new Growth(core);
+  }
+
+  /** Called by a worker, awake, before it runs user code. */
+  void ensureAlert() {
+    if (dormant) {
+      dormant = false;
+      core.lifecycle.wakeEventThread();
+    }
+  }
+
+  /** Returns once the scheduler is stopping or has crashed. */
+  public void run() {
+    while (!core.lifecycle.isClosed()) {
+      long now = core.host.nowNanos();
+      boolean standingIn = round(now);
+      if (now >= choresAtNanos) {
+        choresAtNanos = now + Math.min(CHORES_NANOS, core.settings.stallAfterNanos() / 2);
+        chores(now);
+      }
+      long pause = standingIn ? STAND_IN_ROUND_NANOS : ROUND_NANOS;
+      if (mayGoDormant(now)) {
+        pause = Math.clamp(core.settings.stallAfterNanos() / 2, ROUND_NANOS, DORMANT_ROUND_NANOS);
+      }
+      Thread.interrupted();
+      core.host.park(now + pause, Host.Pause.IDLE);
+      dormant = false;
+    }
+  }
+
+  /** Returns whether it found ready sockets. */
+  private boolean round(long now) {
+    if (now - NEGLECT_NANOS / 4 >= core.timers.earliest()) {
+      core.timers.expire(now);
+      core.workers.ensureOneWakesBy(core.timers.earliest());
+    }
+    boolean allBusy = true;
+    boolean foundSockets = false;
+    for (Worker worker : core.workers.all()) {
+      int index = worker.index;
+      int timesIdle = worker.sleep.timesIdle();
+      int steps = worker.thread.seat.steps();
+      boolean awake = !worker.sleep.isAsleep();
+      boolean busy = awake && timesIdle == seenIdle[index];
+      boolean progressed = steps != seenSteps[index];
+      if (busy || progressed) {
+        activeAtNanos = now;
+      }
+      // Moving jobs to an idle worker also spreads chains that would otherwise stay on one.
+      if (busy && !worker.inbox.isEmpty() && (!progressed || core.workers.hasSleepers())) {
+        core.workers.offer(worker.inbox);
+      }
+      foundSockets |= awake && pollIfNeglected(worker, now);
+      allBusy &= busy;
+      seenIdle[index] = timesIdle;
+      seenSteps[index] = steps;
+    }
+    growth.observe(now, allBusy && core.dispatcher.hasWork());
+    return foundSockets;
+  }
+
+  private boolean pollIfNeglected(Worker worker, long now) {
+    long polledAt = worker.station.polledAtNanos();
+    if (polledAt != ownPollNanos[worker.index] && now - polledAt < NEGLECT_NANOS) {
+      return false;
+    }
+    boolean found = worker.station.tryPoll();
+    ownPollNanos[worker.index] = worker.station.polledAtNanos();
+    return found;
+  }
+
+  private void chores(long now) {
+    stalls.observe(now);
+    core.lateness.age(now);
+    core.crew.forgetEnded();
+    core.reporter.retry();
+    if (core.ranked.retryThreads()) {
+      core.dispatcher.wakeForReadyWork();
+    }
+  }
+
+  private boolean mayGoDormant(long now) {
+    if (core.host.isRealTime() && now - activeAtNanos < LINGER_NANOS) {
+      return false;
+    }
+    // Set the flag before looking. Pairs with a worker, which wakes and then reads the flag.
+    dormant = true;
+    if (!core.workers.areAllAsleep()) {
+      dormant = false;
+      return false;
+    }
+    return true;
+  }
+}

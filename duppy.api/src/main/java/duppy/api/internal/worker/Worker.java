@@ -1,0 +1,194 @@
+package duppy.api.internal.worker;
+
+import duppy.api.internal.engine.Core;
+import duppy.api.internal.poll.PollStation;
+import duppy.api.internal.ready.Inbox;
+import duppy.api.internal.ready.Job;
+import duppy.api.internal.ready.Lane;
+import duppy.api.internal.support.Nanos;
+import duppy.api.internal.thread.EngineThread;
+import duppy.api.internal.thread.Host;
+import duppy.api.internal.thread.Seat;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One dispatching thread: it alternates the batch of Immediate jobs with one ranked job. */
+public final class Worker {
+  /** How long a busy worker leaves its sockets unpolled, when its jobs are shorter than that. */
+  private static final long POLL_INTERVAL_NANOS = 30 * Nanos.MICRO;
+
+  public final int index;
+  public final PollStation station;
+  public final Sleep sleep;
+
+  /** Guarded by {@code UserThreads}. */
+  public int userThreads;
+
+  /** The Immediate jobs that this worker made ready, and will take unless it is held up. */
+  final Inbox inbox = new Inbox();
+
+  final EngineThread thread;
+  private final Core core;
+  private final Seat seat;
+
+  // Used by this worker's thread and by the computation that it is running.
+  private boolean looking = true;
+  private boolean inBatch;
+  private boolean hasOwnInbox;
+  private boolean mayHaveLeftTimers;
+  private @Nullable Job restOfBatch;
+
+  Worker(Core core, int index) {
+    this.core = core;
+    this.index = index;
+    station = new PollStation(core, this);
+    sleep = new Sleep(core, this);
+    thread = core.crew.create(Host.Role.WORKER, this, _ -> work());
+    seat = thread.seat;
+  }
+
+  private void work() {
+    while (!core.lifecycle.isStopping()) {
+      try {
+        dispatch();
+      } catch (Throwable failure) {
+        core.lifecycle.crash(failure);
+      }
+    }
+  }
+
+  private void dispatch() {
+    core.host.betweenJobs();
+    // One worker keeps all its jobs in one order; selective ones could not take each other's.
+    hasOwnInbox = core.workers.all().length > 1 && !core.lanes.isSelective();
+    expireTimers();
+    if (!hasWork()) {
+      sleep.untilNeeded();
+      mayHaveLeftTimers = true;
+      return;
+    }
+    pollIfDue();
+    Job batch = takeBatch();
+    if (batch != null) {
+      runBatch(batch);
+      expireTimers();
+    }
+    runOneRanked();
+  }
+
+  private void expireTimers() {
+    long earliest = core.timers.earliest();
+    if (earliest != Nanos.NEVER) {
+      long now = core.host.nowNanos();
+      if (now >= earliest) {
+        core.timers.expire(now);
+        mayHaveLeftTimers = true;
+      }
+    }
+  }
+
+  private void pollIfDue() {
+    if (station.isOpen() && core.host.nowNanos() - station.polledAtNanos() > POLL_INTERVAL_NANOS) {
+      station.tryPoll();
+    }
+  }
+
+  boolean hasWork() {
+    if (!inbox.isEmpty() || core.workers.hasOffer()) {
+      return true;
+    }
+    for (Lane lane : core.lanes.all()) {
+      if (lane.isServedBy(index) && core.dispatcher.hasWork(lane)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private @Nullable Job takeBatch() {
+    Job batch = null;
+    for (Lane lane : core.lanes.all()) {
+      if (lane.isServedBy(index)) {
+        batch = Inbox.merge(batch, lane.unclaimed.takeAll(null));
+      }
+    }
+    // A submitter fills a worker's own inbox before it fills the unclaimed one, never after.
+    return inbox.takeAll(core.workers.takeOffers(batch));
+  }
+
+  private void runBatch(Job first) {
+    shareBeforeRunning();
+    looking = false;
+    inBatch = true;
+    for (Job job = first; job != null; ) {
+      Job following = job.next;
+      job.next = null;
+      restOfBatch = following;
+      seat.execute(job);
+      Thread.interrupted();
+      job = following;
+    }
+    inBatch = false;
+    looking = true;
+  }
+
+  private void runOneRanked() {
+    Job job = hasRankedWork() ? core.ranked.take(index) : null;
+    if (job == null) {
+      return;
+    }
+    if (core.ranked.needsSlot(job)) {
+      core.auxiliaries.handOff(job, index);
+      return;
+    }
+    if (!inbox.isEmpty() && core.workers.hasSleepers()) {
+      core.workers.offer(inbox);
+    }
+    shareBeforeRunning();
+    looking = false;
+    seat.execute(job);
+    Thread.interrupted();
+    looking = true;
+  }
+
+  private boolean hasRankedWork() {
+    for (Lane lane : core.lanes.all()) {
+      if (lane.isServedBy(index) && core.ranked.hasTakeable(lane)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** User code may take any time, so others must now see to all that this worker leaves. */
+  private void shareBeforeRunning() {
+    core.watchdog.ensureAlert();
+    if (core.workers.hasSleepers()) {
+      core.dispatcher.wakeForReadyWork();
+      if (mayHaveLeftTimers) {
+        core.workers.ensureOneWakesBy(core.timers.earliest());
+      }
+    }
+    mayHaveLeftTimers = false;
+  }
+
+  /** Notes that the computation which this worker was running has parked. */
+  public void sliceEnded() {
+    looking = !inBatch;
+  }
+
+  /** Returns whether this worker looks at the queues before it runs any more user code. */
+  boolean isLooking() {
+    return looking;
+  }
+
+  boolean keepsItsImmediateJobs() {
+    return hasOwnInbox && (inBatch || looking);
+  }
+
+  /** Visits the Immediate jobs that are ready at this worker. Exact only while it is held up. */
+  public void forEachReady(Consumer<Job> visitor) {
+    inbox.forEach(visitor);
+    Inbox.forEach(restOfBatch, visitor);
+  }
+}

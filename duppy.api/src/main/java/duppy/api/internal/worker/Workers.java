@@ -1,0 +1,153 @@
+package duppy.api.internal.worker;
+
+import duppy.api.internal.engine.Core;
+import duppy.api.internal.poll.PollStation;
+import duppy.api.internal.ready.Inbox;
+import duppy.api.internal.ready.Job;
+import duppy.api.internal.ready.Lane;
+import duppy.api.internal.support.Nanos;
+import duppy.api.internal.thread.Seat;
+import java.nio.channels.SelectableChannel;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/** The workers as a group: whom to wake, who keeps time, and who polls which channel. */
+public final class Workers {
+  /** Two sleepers wait for the next timer, and the first to get a core runs it. */
+  private static final int TIMEKEEPERS = 2;
+
+  private final Core core;
+
+  /** Never less than the number asleep. */
+  private final AtomicInteger sleepers = new AtomicInteger();
+
+  /** The inboxes of held-up workers, for whoever next takes a batch. */
+  private final Queue<Inbox> offered = new ConcurrentLinkedQueue<>();
+
+  @SuppressWarnings("VolatileArrayField") // Copied on write.
+  private volatile Worker[] all;
+
+  public Workers(Core core, int count) {
+    this.core = core;
+    Worker[] workers = new Worker[count];
+    Arrays.setAll(workers, index -> new Worker(core, index));
+    all = workers;
+  }
+
+  /** The caller must not change the array. */
+  public Worker[] all() {
+    return all;
+  }
+
+  public void start() {
+    for (Worker worker : all) {
+      core.crew.start(worker.thread);
+    }
+  }
+
+  /** Adds a worker. Only the reporter thread does so, and a stop waits for that thread. */
+  void grow() {
+    Worker[] before = all;
+    Worker added = new Worker(core, before.length);
+    // Listed only once its thread exists, so no channel is ever left to a worker that never runs.
+    // Until then nobody would wake it; the wake-up below makes it look again.
+    core.crew.start(added.thread);
+    Worker[] after = Arrays.copyOf(before, before.length + 1);
+    after[added.index] = added;
+    all = after;
+    added.sleep.wake();
+  }
+
+  /** Returns the worker that the calling code occupies, if it is one of this scheduler's. */
+  public @Nullable Worker ofCaller() {
+    Seat seat = core.seatOfCaller();
+    return seat == null ? null : seat.worker;
+  }
+
+  /** Spreads channels over the workers that serve {@code lane}, the same way each time. */
+  public PollStation stationFor(SelectableChannel channel, @Nullable Lane lane) {
+    Worker[] workers = all;
+    int index = System.identityHashCode(channel) % workers.length;
+    while (lane != null && !lane.isServedBy(index)) {
+      index = (index + 1) % workers.length;
+    }
+    return workers[index].station;
+  }
+
+  boolean hasSleepers() {
+    return sleepers.get() != 0;
+  }
+
+  void countSleepers(int change) {
+    sleepers.addAndGet(change);
+  }
+
+  public boolean areAllAsleep() {
+    for (Worker worker : all) {
+      if (!worker.sleep.isAsleep()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Wakes one sleeper that serves {@code lane}, or any sleeper if that is null. */
+  void wakeOne(@Nullable Lane lane) {
+    if (hasSleepers()) {
+      for (Worker worker : all) {
+        if ((lane == null || lane.isServedBy(worker.index)) && worker.sleep.wake()) {
+          return;
+        }
+      }
+    }
+  }
+
+  public void wakeAll() {
+    for (Worker worker : all) {
+      worker.sleep.wake();
+    }
+  }
+
+  /** Sees to it that, if any worker is idle, one is awake when {@code deadlineNanos} comes. */
+  public void ensureOneWakesBy(long deadlineNanos) {
+    if (deadlineNanos != Nanos.NEVER && hasSleepers() && sleepersWakingBy(deadlineNanos) == 0) {
+      wakeOne(null);
+    }
+  }
+
+  boolean needsTimekeeper(long deadlineNanos) {
+    return all.length <= TIMEKEEPERS || sleepersWakingBy(deadlineNanos) < TIMEKEEPERS;
+  }
+
+  private int sleepersWakingBy(long deadlineNanos) {
+    int count = 0;
+    for (Worker worker : all) {
+      if (worker.sleep.wakesBy(deadlineNanos)) {
+        count++;
+      }
+    }
+    return count;
+  }
+
+  void offer(Inbox inbox) {
+    if (!offered.contains(inbox)) {
+      offered.add(inbox);
+    }
+    wakeOne(null);
+  }
+
+  boolean hasOffer() {
+    return !offered.isEmpty();
+  }
+
+  /** Links the jobs of the offered inboxes in front of {@code rest}. */
+  @Nullable Job takeOffers(@Nullable Job rest) {
+    for (Inbox inbox = offered.poll(); inbox != null; inbox = offered.poll()) {
+      rest = inbox.takeAll(rest);
+    }
+    return rest;
+  }
+}
