@@ -4,6 +4,8 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module duppy.api {
   requires static transitive org.jspecify;
+  requires static java.management;
+  requires static jdk.jfr;
 
   exports duppy.api;
   exports duppy.api.ivar;

@@ -1,7 +1,6 @@
 package duppy.api.internal.computation;
 
 import duppy.api.internal.engine.Core;
-import duppy.api.internal.executor.Droppable;
 import duppy.api.internal.task.OneShot;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -11,20 +10,8 @@ record CallbackExecutor(Core core, Object priority) implements Executor {
   @Override
   public void execute(Runnable callbacks) {
     try {
-      OneShot.add(core, priority, 0, new RunAnyway(callbacks), false);
+      OneShot.add(core, priority, 0, callbacks, false);
     } catch (RejectedExecutionException stopped) {
-      callbacks.run();
-    }
-  }
-
-  private record RunAnyway(Runnable callbacks) implements Runnable, Droppable {
-    @Override
-    public void run() {
-      callbacks.run();
-    }
-
-    @Override
-    public void dropped() {
       callbacks.run();
     }
   }

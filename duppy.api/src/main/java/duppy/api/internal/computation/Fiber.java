@@ -215,7 +215,8 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
   }
 
   private void publish(Wait awaited) {
-    // Publish before looking. Pairs with a cancel or a stop, which sets its flag and reads the wait.
+    // Publish before looking. Pairs with a cancel or a stop, which sets its flag and reads the
+    // wait.
     wait = awaited;
     if (mustUnwind()) {
       awaited.abort();

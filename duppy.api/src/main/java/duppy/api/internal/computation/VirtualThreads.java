@@ -6,7 +6,9 @@ import java.util.Objects;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** The two members of {@code java.lang} that the mounted engine needs and the JDK does not export. */
+/**
+ * The two members of {@code java.lang} that the mounted engine needs and the JDK does not export.
+ */
 record VirtualThreads(Constructor<?> builderWithScheduler, Executor defaultScheduler) {
   private static final @Nullable VirtualThreads OPENED = open();
 

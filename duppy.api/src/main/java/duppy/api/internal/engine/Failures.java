@@ -62,7 +62,9 @@ public final class Failures {
     }
   }
 
-  /** Nobody joins this thread: it may be in {@code System.exit}, waiting for a hook that stops us. */
+  /**
+   * Nobody joins this thread: it may be in {@code System.exit}, waiting for a hook that stops us.
+   */
   void reportFatal(Throwable cause) {
     if (jvmIsExiting()) {
       return;

@@ -60,12 +60,11 @@ final class Shutdown {
 
   private void endWaits() {
     core.admission.parties().forEach(Party::abort);
-    core.timers.clear(
-        (alarm, _) -> {
-          if (alarm instanceof Job job) {
-            job.drop();
-          }
-        });
+    core.timers.clear((alarm, _) -> {
+      if (alarm instanceof Job job) {
+        job.drop();
+      }
+    });
     closePollers();
   }
 

@@ -51,7 +51,8 @@ public final class Dump {
   private void writeRunning(Core core) {
     text.append("Running:\n");
     for (Running body : Running.all(core, _ -> true)) {
-      line("  " + body.priority() + " on " + body.place() + " for " + body.age().toMillis() + " ms");
+      line(
+          "  " + body.priority() + " on " + body.place() + " for " + body.age().toMillis() + " ms");
       body.stack().stream().limit(MOST_FRAMES).forEach(frame -> line("    at " + frame));
     }
   }

@@ -50,7 +50,9 @@ public final class LatenessSampler {
   public void record(Job job, long nowNanos) {
     long waited = (nowNanos & ~WEIGHT_BITS) - (job.readyStamp & ~WEIGHT_BITS);
     long weight = 1L << ((job.readyStamp & WEIGHT_BITS) - 1);
-    current.computeIfAbsent(job.route.rank, _ -> new Histogram()).record(Math.max(0, waited), weight);
+    current
+        .computeIfAbsent(job.route.rank, _ -> new Histogram())
+        .record(Math.max(0, waited), weight);
   }
 
   /** Called by the event thread, to forget old floods and old samples. */
@@ -74,7 +76,10 @@ public final class LatenessSampler {
     for (int rank = 0; rank < Route.RANKS; rank++) {
       int key = rank;
       List<Histogram> parts =
-          windows.stream().flatMap(window -> Stream.ofNullable(window.get(key))).distinct().toList();
+          windows.stream()
+              .flatMap(window -> Stream.ofNullable(window.get(key)))
+              .distinct()
+              .toList();
       if (!parts.isEmpty()) {
         summaries.put(rank, Histogram.summarize(parts));
       }

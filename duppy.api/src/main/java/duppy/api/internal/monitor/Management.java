@@ -105,7 +105,10 @@ public final class Management implements SchedulerMXBean {
 
   private Map<Integer, Long> lateness(Function<Snapshot.Lateness, Duration> figure) {
     Map<Integer, Long> byRank = new TreeMap<>();
-    scheduler.snapshot().lateness().forEach((rank, all) -> byRank.put(rank, figure.apply(all).toNanos()));
+    scheduler
+        .snapshot()
+        .lateness()
+        .forEach((rank, all) -> byRank.put(rank, figure.apply(all).toNanos()));
     return byRank;
   }
 }

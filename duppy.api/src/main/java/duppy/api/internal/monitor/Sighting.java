@@ -19,7 +19,9 @@ public final class Sighting {
     }
   }
 
-  /** Returns how long the seat's present body has been seen running, which may be less than it has. */
+  /**
+   * Returns how long the seat's present body has been seen running, which may be less than it has.
+   */
   long ageNanos(Seat seat, long nowNanos) {
     return seat.steps() == steps ? Math.max(0, nowNanos - sinceNanos) : 0;
   }

@@ -8,7 +8,9 @@ import duppy.api.internal.thread.Seat;
 import java.time.Duration;
 import java.util.List;
 
-/** Reports, once each, a body that holds a worker or the turn, and a budget that stays exhausted. */
+/**
+ * Reports, once each, a body that holds a worker or the turn, and a budget that stays exhausted.
+ */
 public final class StallWatch {
   private final Core core;
   private long starvedSinceNanos = Nanos.NEVER;
@@ -24,7 +26,9 @@ public final class StallWatch {
     for (Seat seat : core.crew.seats()) {
       Sighting sighting = seat.sighting;
       sighting.observe(seat, nowNanos);
-      if (!sighting.reported && holdsOthersUp(seat) && sighting.ageNanos(seat, nowNanos) >= threshold) {
+      if (!sighting.reported
+          && holdsOthersUp(seat)
+          && sighting.ageNanos(seat, nowNanos) >= threshold) {
         sighting.reported = true;
         Running.in(seat).ifPresent(body -> report(Stall.Kind.WORKER, body.age(), List.of(body)));
       }
@@ -48,12 +52,11 @@ public final class StallWatch {
   }
 
   private void report(Stall.Kind kind, Duration duration, List<Running> holders) {
-    core.report(
-        () -> {
-          if (core.tracer != null) {
-            core.tracer.stalled(kind, duration, holders.getFirst());
-          }
-          core.settings.onStall(kind, duration, holders);
-        });
+    core.report(() -> {
+      if (core.tracer != null) {
+        core.tracer.stalled(kind, duration, holders.getFirst());
+      }
+      core.settings.onStall(kind, duration, holders);
+    });
   }
 }

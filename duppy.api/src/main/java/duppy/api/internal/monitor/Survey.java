@@ -46,12 +46,11 @@ public record Survey(
   static void forEachWaiting(Core core, Party.Census census) {
     core.admission.parties().forEach(party -> party.describe(census));
     long now = core.host.nowNanos();
-    core.timers.forEach(
-        (alarm, deadline) -> {
-          if (alarm instanceof Job job) {
-            census.waiting(job, () -> "timer is due in " + roughly(deadline - now));
-          }
-        });
+    core.timers.forEach((alarm, deadline) -> {
+      if (alarm instanceof Job job) {
+        census.waiting(job, () -> "timer is due in " + roughly(deadline - now));
+      }
+    });
   }
 
   private static Duration roughly(long nanos) {

@@ -22,8 +22,7 @@ public final class PollStation {
   private final Core core;
   private final Worker worker;
   private final ReentrantLock ownership = new ReentrantLock();
-  private final AtomicInteger claimants =
-      new AtomicInteger();
+  private final AtomicInteger claimants = new AtomicInteger();
   private volatile @Nullable Poller poller;
   private volatile boolean closed;
 

@@ -7,8 +7,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ready Immediate jobs: a lock-free stack that is only ever taken whole, and reversed then. Unlike a
- * linked queue it has no half-done push, so a submitter that loses its core delays nobody.
+ * Ready Immediate jobs: a lock-free stack that is only ever taken whole, and reversed then. Unlike
+ * a linked queue it has no half-done push, so a submitter that loses its core delays nobody.
  */
 public final class Inbox {
   private static final VarHandle NEWEST =

@@ -7,7 +7,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Turns priorities into routes, and makes a lane for each set of accepting workers that it meets. */
+/**
+ * Turns priorities into routes, and makes a lane for each set of accepting workers that it meets.
+ */
 public final class Lanes {
   public static final int MOST_WORKERS = 1024;
   private static final Predicate<Object> ACCEPT_ALL = _ -> true;

@@ -15,7 +15,9 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
-/** A body that runs once, now or after a delay. One object is the timer, the node and the handle. */
+/**
+ * A body that runs once, now or after a delay. One object is the timer, the node and the handle.
+ */
 public final class OneShot extends Job implements Handle {
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
 
@@ -115,6 +117,11 @@ public final class OneShot extends Job implements Handle {
         wrapped.call();
       } catch (Exception failure) {
         core.failures.report(priority, failure);
+      } finally {
+        // The wrapper may never have called it. To one that has run, this does nothing.
+        if (original instanceof Droppable droppable) {
+          droppable.dropped();
+        }
       }
     }
   }

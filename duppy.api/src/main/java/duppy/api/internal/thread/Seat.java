@@ -107,7 +107,10 @@ public final class Seat {
     CURRENT.setRelease(this, (Job) null);
   }
 
-  /** Shows {@code borrower} in place of the current job during its slice, and keeps the turn after it. */
+  /**
+   * Shows {@code borrower} in place of the current job during its slice, and keeps the turn after
+   * it.
+   */
   public void lend(Job borrower, Runnable slice) {
     Job outer = guest;
     guest = borrower;

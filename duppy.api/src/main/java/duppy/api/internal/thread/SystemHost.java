@@ -1,9 +1,9 @@
 package duppy.api.internal.thread;
 
-import java.util.ServiceLoader;
 import duppy.api.internal.support.Nanos;
 import duppy.api.spi.PollerProvider;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.concurrent.locks.LockSupport;
 
 /** The real machine. */

@@ -74,12 +74,11 @@ public final class Timers {
   /** Removes every alarm without ringing it. */
   public void clear(ObjLongConsumer<Alarm> removed) {
     // A removal may shrink the heap; the visit goes on over the old arrays, which keep every alarm.
-    forEach(
-        (alarm, deadline) -> {
-          if (remove(alarm)) {
-            removed.accept(alarm, deadline);
-          }
-        });
+    forEach((alarm, deadline) -> {
+      if (remove(alarm)) {
+        removed.accept(alarm, deadline);
+      }
+    });
   }
 
   private TimerHeap firstDue() {

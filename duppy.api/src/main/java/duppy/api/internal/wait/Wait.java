@@ -12,16 +12,17 @@ import duppy.api.internal.timer.Alarm;
 import duppy.api.internal.worker.Dispatcher;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.Objects;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One wait of a job or of a blocked thread, with exactly one outcome.
  *
  * <p>The owner registers what it waits for, arms the wait once it can be run again, and closes it
- * afterwards. Any thread may end it at any time. Of arming and ending, the later releases the owner.
+ * afterwards. Any thread may end it at any time. Of arming and ending, the later releases the
+ * owner.
  */
 public final class Wait extends Alarm {
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
@@ -214,7 +215,9 @@ public final class Wait extends Alarm {
     if (awaitedTask != null) {
       return "a call to return";
     }
-    return deadlineNanos == Nanos.NEVER ? "a resume or a signal" : "a resume, a signal or a timeout";
+    return deadlineNanos == Nanos.NEVER
+        ? "a resume or a signal"
+        : "a resume, a signal or a timeout";
   }
 
   private boolean end(int outcome) {

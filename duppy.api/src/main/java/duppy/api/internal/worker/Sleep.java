@@ -9,8 +9,8 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
 /**
- * How a worker with nothing to do waits, and how it is woken. It waits for the next timer itself, so
- * a tick costs one wake-up and no hand-off.
+ * How a worker with nothing to do waits, and how it is woken. It waits for the next timer itself,
+ * so a tick costs one wake-up and no hand-off.
  */
 public final class Sleep {
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);

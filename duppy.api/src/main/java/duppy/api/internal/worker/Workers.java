@@ -9,9 +9,9 @@ import duppy.api.internal.support.Nanos;
 import duppy.api.internal.thread.Seat;
 import java.nio.channels.SelectableChannel;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The workers as a group: whom to wake, who keeps time, and who polls which channel. */
