@@ -1,0 +1,104 @@
+package duppy.integration.modules;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noCodeUnits;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaCodeUnit;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.Location;
+import com.tngtech.archunit.lang.ArchCondition;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Who may depend on whom, checked on the compiled classes. */
+class ArchitectureTest {
+  private static final Map<String, JavaClasses> CLASSES =
+      Library.ALL.stream().collect(Collectors.toMap(Function.identity(), ArchitectureTest::load));
+
+  private static JavaClasses load(String module) {
+    return new ClassFileImporter()
+        .importLocations(List.of(Location.of(Library.path(module).toUri())));
+  }
+
+  static Stream<String> providers() {
+    return Library.RUNTIME.stream().filter(module -> !module.equals("duppy.api"));
+  }
+
+  @ParameterizedTest
+  @FieldSource("duppy.integration.modules.Library#ALL")
+  void aModuleIsNamedForItsRootPackage(String module) {
+    classes().should().resideInAPackage(module + "..").check(CLASSES.get(module));
+  }
+
+  @Test
+  void theCoreNeedsOnlyTheJdk() {
+    classes()
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage("duppy.api..", "java..", "javax..", "jdk.jfr..", "org.jspecify..")
+        .check(CLASSES.get("duppy.api"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("providers")
+  void aProviderUsesOnlyTheJdkAndWhatTheCoreExports(String module) {
+    classes()
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(
+            module + "..",
+            "duppy.api",
+            "duppy.api.spi",
+            "duppy.api.ivar",
+            "java..",
+            "javax..",
+            "org.jspecify..")
+        .check(CLASSES.get(module));
+  }
+
+  @Test
+  void theTestkitFavoursNoPool() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("duppy.pool..")
+        .check(CLASSES.get("duppy.testkit"));
+  }
+
+  @ParameterizedTest
+  @FieldSource("duppy.integration.modules.Library#ALL")
+  void noExportedSignatureNamesAnInternalType(String module) {
+    noCodeUnits()
+        .that(DescribedPredicate.describe("are exported", ArchitectureTest::isExported))
+        .should(
+            ArchCondition.from(
+                DescribedPredicate.<JavaCodeUnit>describe(
+                    "name an internal type",
+                    unit ->
+                        unit.getAllInvolvedRawTypes().stream().anyMatch(type -> isInternal(type)))))
+        .check(CLASSES.get(module));
+  }
+
+  private static boolean isExported(JavaCodeUnit unit) {
+    return !isInternal(unit.getOwner())
+        && unit.getOwner().getModifiers().contains(JavaModifier.PUBLIC)
+        && (unit.getModifiers().contains(JavaModifier.PUBLIC)
+            || unit.getModifiers().contains(JavaModifier.PROTECTED));
+  }
+
+  private static boolean isInternal(JavaClass type) {
+    return type.getPackageName().contains(".internal");
+  }
+}
