@@ -403,6 +403,8 @@
                         <include>classes/**</include>
                         <include>test-classes/**</include>
                         <include>generated-*/**</include>
+                        <include>reports/**</include>
+                        <include>maven-javadoc-plugin-stale-data.txt</include>
                       </includes>
                     </fileset>
                   </filesets>
