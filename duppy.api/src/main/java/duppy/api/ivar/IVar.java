@@ -14,17 +14,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A write-once cell: pending at first, then for ever done, with a value (which may be null) or a
- * failure. Any thread may call any method, and only {@link #join} parks or blocks. What a thread did
- * before a fill happens-before the callbacks, and whatever else sees the cell done.
+ * failure. Any thread may call any method, and only {@link #join} parks or blocks. What a thread
+ * did before a fill happens-before the callbacks, and whatever else sees the cell done.
  *
- * <p>A fill runs the cell's callbacks, among them the functions given to {@link #map}, {@link #bind}
- * and {@link #recover}, as one task on the cell's executor, oldest first. If the executor rejects
- * that task they run on the filling thread, and if a scheduler's stop drops it, on the thread that
- * drops it. On a cell that is already done a callback runs in place.
+ * <p>A fill runs the cell's callbacks, among them the functions given to {@link #map}, {@link
+ * #bind} and {@link #recover}, as one task on the cell's executor, oldest first. If the executor
+ * rejects that task they run on the filling thread, and if a scheduler's stop drops it, on the
+ * thread that drops it. On a cell that is already done a callback runs in place.
  *
- * <p>Chains and loops of any length use a bounded stack: what a callback sets off while it is nested
- * 16 deep in others is put off until it returns, or until it calls {@link #join}. A loop written as
- * a recursive {@code bind} also uses a bounded heap.
+ * <p>Chains and loops of any length use a bounded stack: what a callback sets off while it is
+ * nested 16 deep in others is put off until it returns, or until it calls {@link #join}. A loop
+ * written as a recursive {@code bind} also uses a bounded heap.
  *
  * @param <T> the value's type
  */

@@ -53,6 +53,7 @@ public final class Schedule implements Executor {
    * @return a cell that a job at the back of the queue fills
    * @throws RejectedExecutionException if the run has ended
    */
+  @SuppressWarnings("NullAway") // It does not see that the type argument allows null.
   public IVar<@Nullable Void> tick() {
     Cell<@Nullable Void> tick = Cell.<@Nullable Void>readOnly(this);
     jobs.add(() -> tick.complete(null));

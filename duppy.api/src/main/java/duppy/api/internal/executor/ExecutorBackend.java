@@ -17,7 +17,9 @@ public interface ExecutorBackend {
   /** Adds a task that is ready after {@code delayNanos}, which may be any number. */
   Handle schedule(long delayNanos, Runnable task);
 
-  /** Does what {@link #schedule} does for work already accepted, so the pending limit is ignored. */
+  /**
+   * Does what {@link #schedule} does for work already accepted, so the pending limit is ignored.
+   */
   Handle resume(long delayNanos, Runnable task);
 
   /** Returns the scheduler's monotonic clock. */

@@ -16,8 +16,8 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code invokeAny}. The JDK's own hides each future inside another, so it would wait for ever for a
- * task that the scheduler's stop has dropped.
+ * {@code invokeAny}. The JDK's own hides each future inside another, so it would wait for ever for
+ * a task that the scheduler's stop has dropped.
  */
 final class FirstSuccess {
   private FirstSuccess() {}
@@ -38,7 +38,8 @@ final class FirstSuccess {
       futures.forEach(executor::execute);
       ExecutionException lastFailure = null;
       for (int left = futures.size(); left > 0; left--) {
-        Future<T> next = ended.poll(timeoutNanos - (System.nanoTime() - start), TimeUnit.NANOSECONDS);
+        Future<T> next =
+            ended.poll(timeoutNanos - (System.nanoTime() - start), TimeUnit.NANOSECONDS);
         if (next == null) {
           throw new TimeoutException("No task of invokeAny succeeded in time.");
         }
@@ -52,7 +53,8 @@ final class FirstSuccess {
       }
       throw Objects.requireNonNull(lastFailure);
     } finally {
-      // Youngest first, or an interrupted task would make room for one that is about to be cancelled.
+      // Youngest first, or an interrupted task would make room for one that is about to be
+      // cancelled.
       futures.reversed().forEach(future -> future.cancel(true));
     }
   }

@@ -7,6 +7,7 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a command, from the moment the executor accepts it until it ends or is withdrawn. */
+@SuppressWarnings("ReferenceEquality") // WITHDRAWN is a marker.
 final class Job implements Runnable, Droppable {
   /*
    * claimant   meaning      may become

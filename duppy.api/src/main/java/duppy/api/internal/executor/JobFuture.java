@@ -5,8 +5,9 @@ import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A future that takes its job out of the scheduler when it is cancelled. {@link FutureTask#run} does
- * not return while a {@code cancel(true)} is under way, so that interrupt cannot reach the next task.
+ * A future that takes its job out of the scheduler when it is cancelled. {@link FutureTask#run}
+ * does not return while a {@code cancel(true)} is under way, so that interrupt cannot reach the
+ * next task.
  */
 class JobFuture<V extends @Nullable Object> extends FutureTask<V> {
   private volatile @Nullable Job job;

@@ -80,7 +80,9 @@ final class Roster {
 
   synchronized boolean awaitFinished(long timeoutNanos) throws InterruptedException {
     long start = System.nanoTime();
-    for (long left = timeoutNanos; !isFinished(); left = timeoutNanos - (System.nanoTime() - start)) {
+    for (long left = timeoutNanos;
+        !isFinished();
+        left = timeoutNanos - (System.nanoTime() - start)) {
       if (left <= 0) {
         return false;
       }

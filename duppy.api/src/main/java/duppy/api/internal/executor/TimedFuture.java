@@ -90,7 +90,7 @@ final class TimedFuture<V extends @Nullable Object> extends JobFuture<V>
 
   @Override
   public int compareTo(Delayed other) {
-    if (other instanceof TimedFuture<?> timed && timed.backend == backend) {
+    if (other instanceof TimedFuture<?> timed && timed.backend.equals(backend)) {
       return Long.signum(deadlineNanos - timed.deadlineNanos);
     }
     return Long.compare(getDelay(TimeUnit.NANOSECONDS), other.getDelay(TimeUnit.NANOSECONDS));

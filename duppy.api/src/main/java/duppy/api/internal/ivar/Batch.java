@@ -8,6 +8,7 @@ import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** The callbacks that one fill gives to one executor, as one task. */
+@SuppressWarnings("ReferenceEquality") // Waiters and marker executors are told apart by identity.
 final class Batch implements Runnable, Droppable {
   /** Runs on the filling thread. */
   static final Executor IN_PLACE = task -> task.run();
@@ -32,7 +33,7 @@ final class Batch implements Runnable, Droppable {
     if (!ring.isAlone()) {
       dispatchMany(ring, outcome, inherited);
     } else if (ring.release(outcome)) {
-      new Batch(executorOf(ring, inherited), outcome, ring).handOver();
+      new Batch(executorOr(ring.executor(), inherited), outcome, ring).handOver();
     }
   }
 
@@ -46,7 +47,7 @@ final class Batch implements Runnable, Droppable {
       if (!waiter.release(outcome)) {
         continue;
       }
-      Executor executor = executorOf(waiter, inherited);
+      Executor executor = executorOr(waiter.executor(), inherited);
       if (first == null) {
         first = new Batch(executor, outcome, waiter);
       } else if (first.executor == executor) {
@@ -67,8 +68,7 @@ final class Batch implements Runnable, Droppable {
     }
   }
 
-  private static Executor executorOf(Waiter waiter, Executor inherited) {
-    Executor own = waiter.executor();
+  static Executor executorOr(Executor own, Executor inherited) {
     return own == INHERITED ? inherited : own;
   }
 

@@ -50,8 +50,8 @@ public final class Cell<T extends @Nullable Object> extends Slot implements IVar
   }
 
   /**
-   * Sets the value, unless the cell is done. It never throws, but may run callbacks in place, so call
-   * it only where user code may run.
+   * Sets the value, unless the cell is done. It never throws, but may run callbacks in place, so
+   * call it only where user code may run.
    */
   public void complete(T value) {
     settle(Outcomes.ofValue(value));
@@ -197,8 +197,8 @@ public final class Cell<T extends @Nullable Object> extends Slot implements IVar
     if (!(next instanceof Cell<?> cell)) {
       return new Cell<>(executor, next);
     }
-    Executor wanted = executor == Batch.INHERITED ? cell.executor : executor;
-    if (!cell.writable && cell.executor == wanted) {
+    Executor wanted = Batch.executorOr(executor, cell.executor);
+    if (!cell.writable && cell.executor.equals(wanted)) {
       return (Cell<U>) cell;
     }
     Object outcome = cell.outcome();

@@ -10,8 +10,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A first-of or an all-of. The filling threads decide it themselves, so the order of the fills picks
- * the winner and the speed of their executors does not.
+ * A first-of or an all-of. The filling threads decide it themselves, so the order of the fills
+ * picks the winner and the speed of their executors does not.
  */
 public final class Gathering {
   private final boolean wantsAll;
@@ -55,7 +55,7 @@ public final class Gathering {
     for (IVar<?> each : given) {
       Cell<?> cell = (Cell<?>) Objects.requireNonNull(each, "The list of cells holds a null.");
       cells.add(cell);
-      executor = executor == Batch.INHERITED ? cell.executor() : executor;
+      executor = Batch.executorOr(executor, cell.executor());
     }
     Cell<R> result = Cell.<R>readOnly(executor);
     new Gathering(cells, wantsAll, result).enlistAll();

@@ -44,14 +44,13 @@ public final class RunQueue {
   public <R> R runAll(Supplier<R> first) {
     try {
       return ScopedValue.where(RUNNING, this)
-          .call(
-              () -> {
-                R result = first.get();
-                for (Runnable job = next(); job != null; job = next()) {
-                  job.run();
-                }
-                return result;
-              });
+          .call(() -> {
+            R result = first.get();
+            for (Runnable job = next(); job != null; job = next()) {
+              job.run();
+            }
+            return result;
+          });
     } finally {
       synchronized (inbox) {
         ended = true;

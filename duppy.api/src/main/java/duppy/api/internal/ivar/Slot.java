@@ -5,6 +5,7 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** The state word of a cell, and every change that is made to it. It runs no user code. */
+@SuppressWarnings("ReferenceEquality") // States are told apart by identity.
 abstract class Slot {
   /*
    * state       meaning                     may become
@@ -166,7 +167,9 @@ abstract class Slot {
     return linked;
   }
 
-  /** Follows the links, and halves the path. The result may be a link again by the time it is used. */
+  /**
+   * Follows the links, and halves the path. The result may be a link again by the time it is used.
+   */
   private Slot root() {
     Slot slot = this;
     while (slot.state instanceof Slot parent) {

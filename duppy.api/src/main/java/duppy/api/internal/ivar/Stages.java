@@ -20,16 +20,16 @@ public final class Stages {
   public static <T extends @Nullable Object> Cell<T> toCell(
       CompletionStage<? extends T> stage, Executor executor) {
     Cell<T> cell = Cell.<T>readOnly(executor);
-    stage.whenComplete(
-        (value, failure) ->
-            cell.settle(
-                failure == null ? Outcomes.ofValue(value) : Outcomes.ofFailure(unwrap(failure))));
+    stage.whenComplete((value, failure) ->
+        cell.settle(
+            failure == null ? Outcomes.ofValue(value) : Outcomes.ofFailure(unwrap(failure))));
     return cell;
   }
 
   static <T extends @Nullable Object> CompletionStage<T> toStage(Cell<T> cell) {
     CompletableFuture<T> future = new CompletableFuture<>();
-    Waiter relay = new Callback<T>(cell.executor(), future::complete, future::completeExceptionally);
+    Waiter relay =
+        new Callback<T>(cell.executor(), future::complete, future::completeExceptionally);
     Object outcome = cell.enlist(relay);
     if (outcome != null) {
       relay.fire(outcome);

@@ -3,8 +3,8 @@ package duppy.api.internal.ivar;
 import java.util.ArrayDeque;
 
 /**
- * Bounds how deep callbacks nest on one thread. Work that would pass the limit is postponed, and the
- * deepest frame runs it as it leaves, so shallower callers see everything happen in place.
+ * Bounds how deep callbacks nest on one thread. Work that would pass the limit is postponed, and
+ * the deepest frame runs it as it leaves, so shallower callers see everything happen in place.
  */
 final class Trampoline {
   private static final int MAX_DEPTH = 16;

@@ -6,6 +6,7 @@ import java.util.concurrent.Executor;
  * One party that waits for a cell, and a node of a circular list, oldest first. A waiter in no list
  * is a ring of one. A ring belongs to whoever has locked its {@link Slot}, and then to the filler.
  */
+@SuppressWarnings("ReferenceEquality") // Nodes are told apart by identity.
 class Waiter {
   private Waiter previous = this;
   private Waiter next = this;
