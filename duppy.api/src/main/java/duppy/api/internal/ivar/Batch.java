@@ -22,6 +22,9 @@ final class Batch implements Runnable, Droppable {
   /** Null once the task has started. */
   private @Nullable Waiter oldest;
 
+  /** Set while {@code execute} is being called. Only that thread can find itself here. */
+  private @Nullable Thread submitter;
+
   private Batch(Executor executor, Object outcome, Waiter oldest) {
     this.executor = executor;
     this.outcome = outcome;
@@ -93,6 +96,7 @@ final class Batch implements Runnable, Droppable {
   }
 
   private void submit() {
+    submitter = Thread.currentThread();
     try {
       executor.execute(this);
     } catch (Throwable failure) {
@@ -103,6 +107,7 @@ final class Batch implements Runnable, Droppable {
         Trampoline.reportUncaught(failure);
       }
     }
+    submitter = null;
   }
 
   @Override
@@ -119,6 +124,10 @@ final class Batch implements Runnable, Droppable {
     Waiter next = oldest;
     oldest = null;
     if (next == null) {
+      return;
+    }
+    if (submitter == Thread.currentThread() && next.isAlone() && next instanceof Step step) {
+      step.fireChain(outcome);
       return;
     }
     Throwable thrown = null;

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 abstract class Slot {
   /*
    * state       meaning                     may become
-   * null        pending, nobody waits       a Waiter, LOCKED, a Slot, an outcome
-   * a Waiter    pending, its oldest waiter  LOCKED, a Slot, an outcome
-   * LOCKED      pending, ring being edited  null, a Waiter
+   * null        pending, nobody waits       a Waiter, LOCKED, an outcome
+   * a Waiter    pending, its oldest waiter  LOCKED, an outcome
+   * LOCKED      pending, being edited       null, a Waiter, a Slot
    * a Slot      a link: see that slot       a Slot further along the same path
    * an outcome  done (see Outcomes)         nothing
    *
@@ -97,39 +97,44 @@ abstract class Slot {
 
   /** Sets the outcome and calls {@link #wake}, unless there is an outcome already. */
   final boolean settle(Object outcome) {
+    Object replaced = exchange(outcome);
+    if (replaced instanceof Waiter oldest) {
+      wake(oldest, outcome);
+    }
+    return isPending(replaced);
+  }
+
+  /**
+   * Sets the outcome if there is none. Returns what was there: null, an earlier outcome, or a ring of waiters that the caller must wake.
+   */
+  final @Nullable Object exchange(Object outcome) {
     while (true) {
       Slot root = root();
       Object seen = root.unlockedState();
-      if (isPending(seen)) {
-        if (STATE.compareAndSet(root, seen, outcome)) {
-          if (seen != null) {
-            wake((Waiter) seen, outcome);
-          }
-          return true;
-        }
-      } else if (!(seen instanceof Slot)) {
-        return false;
+      if (isPending(seen) ? STATE.compareAndSet(root, seen, outcome) : !(seen instanceof Slot)) {
+        return seen;
       }
     }
   }
 
-  /** Takes over the ring of waiters that {@link #settle} has detached. */
+  /** Takes over the ring of waiters that {@link #exchange} has detached. */
   abstract void wake(Waiter oldest, Object outcome);
 
   /** Makes this pending slot, which the caller alone may settle, end as {@code source} does. */
   final void follow(Slot source) {
-    Object outcome = source.outcome();
-    if (outcome != null) {
-      settle(outcome);
-      return;
+    if (!tryLink(source, false)) {
+      followWithCare(source);
     }
-    while (!tryLink(source, false)) {
+  }
+
+  private void followWithCare(Slot source) {
+    while (true) {
       synchronized (CONTENDED_LINK) {
         if (tryLink(source, true)) {
           return;
         }
       }
-      outcome = source.outcome();
+      Object outcome = source.outcome();
       if (outcome == null && source.root() == root()) {
         outcome =
             Outcomes.ofFailure(
@@ -145,26 +150,35 @@ abstract class Slot {
   }
 
   /** Hangs the source's tree under this one, if both roots are pending, distinct and stay roots. */
-  private boolean tryLink(Slot source, boolean mayWaitForSource) {
+  private boolean tryLink(Slot source, boolean mayWaitForRoot) {
     Slot root = root();
     Slot sourceRoot = source.root();
-    Object ours = root.unlockedState();
-    // The lock keeps this root a root, so an opposite link cannot close a ring. It also makes the
-    // link and the move of the waiters one step for a fill, a callback or a cancel.
-    if (root == sourceRoot || !isPending(ours) || !STATE.compareAndSet(root, ours, LOCKED)) {
+    Object moving = sourceRoot.unlockedState();
+    if (root == sourceRoot
+        || !isPending(moving)
+        || !STATE.compareAndSet(sourceRoot, moving, LOCKED)) {
       return false;
     }
-    Object theirs = mayWaitForSource ? sourceRoot.unlockedState() : sourceRoot.state;
-    boolean linked =
-        theirs != LOCKED && isPending(theirs) && STATE.compareAndSet(sourceRoot, theirs, root);
-    if (linked && theirs instanceof Waiter moved) {
-      if (ours instanceof Waiter staying) {
-        moved.append(staying);
+    // Each linker locks its source before it looks at its root. Of links that would close a ring,
+    // one therefore finds its root locked or linked, and gives up.
+    Object staying = mayWaitForRoot ? root.unlockedState() : root.state;
+    if (staying != LOCKED && isPending(staying)) {
+      if (!(moving instanceof Waiter moved)) {
+        STATE.setRelease(sourceRoot, root);
+        return true;
       }
-      ours = moved;
+      // With both locked, the link and the move are one step for a fill, a callback or a cancel.
+      if (STATE.compareAndSet(root, staying, LOCKED)) {
+        if (staying instanceof Waiter stayed) {
+          moved.append(stayed);
+        }
+        STATE.setRelease(sourceRoot, root);
+        STATE.setRelease(root, moved);
+        return true;
+      }
     }
-    STATE.setRelease(root, ours);
-    return linked;
+    STATE.setRelease(sourceRoot, moving);
+    return false;
   }
 
   /**

@@ -51,11 +51,39 @@ final class Step extends Waiter {
 
   @Override
   void fire(Object outcome) {
-    Object next = kind.apply(function, outcome);
-    if (next instanceof Cell<?> cell) {
-      result.follow(cell);
-    } else {
+    Object next = advance(outcome);
+    if (next != null) {
       result.settle(next);
     }
+  }
+
+  /**
+   * Fires, and goes on along the chain for as long as each result has one waiter, a step with the same executor. It is for a task that its executor runs in place, and would run the next in place too.
+   */
+  void fireChain(Object first) {
+    Step step = this;
+    Object outcome = first;
+    while ((outcome = step.advance(outcome)) != null
+        && step.result.exchange(outcome) instanceof Waiter ring) {
+      if (ring.isAlone() && ring instanceof Step next && next.executor().equals(executor())) {
+        step = next;
+      } else {
+        step.result.wake(ring, outcome);
+        return;
+      }
+    }
+  }
+
+  /** Returns the outcome for the result, or null if the result now follows a pending cell. */
+  private @Nullable Object advance(Object outcome) {
+    Object next = kind.apply(function, outcome);
+    if (!(next instanceof Cell<?> cell)) {
+      return next;
+    }
+    Object ready = cell.outcome();
+    if (ready == null) {
+      result.follow(cell);
+    }
+    return ready;
   }
 }
