@@ -179,6 +179,19 @@ class IVarTest {
   }
 
   @Test
+  void aChainThatRunsInPlaceStopsAtAStepOfAnotherExecutor() {
+    IVar<String> direct = IVar.on(Runnable::run);
+    IVar<String> inner = direct.map(x -> x + "1").map(x -> x + "2");
+    cell.fill("go");
+    IVar<String> outer = cell.bind(_ -> inner).map(x -> x + "3");
+    direct.fill("x");
+    assertThat(inner.join()).isEqualTo("x12");
+    assertThat(outer.isDone()).isFalse();
+    executor.runAll();
+    assertThat(outer.join()).isEqualTo("x123");
+  }
+
+  @Test
   void aBindOnACellWithNoExecutorTakesThatOfTheNextCellAtAnyDepth() {
     nest(100).addCallback(seen::add);
     cell.fill("x");

@@ -105,7 +105,8 @@ abstract class Slot {
   }
 
   /**
-   * Sets the outcome if there is none. Returns what was there: null, an earlier outcome, or a ring of waiters that the caller must wake.
+   * Sets the outcome if there is none. Returns what was there: null, an earlier outcome, or a ring
+   * of waiters that the caller must wake.
    */
   final @Nullable Object exchange(Object outcome) {
     while (true) {

@@ -58,7 +58,9 @@ final class Step extends Waiter {
   }
 
   /**
-   * Fires, and goes on along the chain for as long as each result has one waiter, a step with the same executor. It is for a task that its executor runs in place, and would run the next in place too.
+   * Fires, and goes on along the chain for as long as each result has one waiter, a step with the
+   * same executor. It is for a task that its executor runs in place, and would run the next in
+   * place too.
    */
   void fireChain(Object first) {
     Step step = this;
