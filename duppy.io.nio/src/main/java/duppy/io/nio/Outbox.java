@@ -25,13 +25,15 @@ public final class Outbox {
   private static final int MAX_GATHERED_BUFFERS = 64;
 
   /*
-   * OPEN      -> FINISHING  finish() with bytes still to go
-   * OPEN      -> CLOSED     finish() with none, a drop, or the connection's close
-   * FINISHING -> CLOSED     the last byte has gone, a drop, or the connection's close
+   * OPEN      -> FINISHING  finish()
+   * FINISHING -> ENDING     the queue is empty, and the transport is told to end its stream
+   * ENDING    -> CLOSED     the transport has sent all it held, such as TLS's last record
+   * any       -> CLOSED     a drop, or the connection's close
    */
   private enum State {
     OPEN,
     FINISHING,
+    ENDING,
     CLOSED
   }
 
@@ -84,14 +86,21 @@ public final class Outbox {
         flushing = true;
         room = link.orIdle(transport.writable());
       }
-      link.scheduling().repeat(room, this::flush);
-      return true;
+      return flushAfter(room);
     } catch (IOException broken) {
       close(broken);
+      return false;
+    }
+  }
+
+  private boolean flushAfter(List<Event> room) {
+    try {
+      link.scheduling().repeat(room, fired -> flush(link.isOnlyIdle(fired)));
+      return true;
     } catch (RejectedExecutionException refused) {
       close(new IOException("The scheduler refused the task that empties the outbox.", refused));
+      return false;
     }
-    return false;
   }
 
   private boolean writeThrough(ByteBuffer view) throws IOException {
@@ -118,15 +127,19 @@ public final class Outbox {
   }
 
   /** One step of the task that empties the queue. It returns what to wait for next, if anything. */
-  private List<Event> flush(List<Event> fired) {
+  private List<Event> flush(boolean idled) {
     try {
       synchronized (lock) {
         if (state == State.CLOSED) {
           return List.of();
         }
         boolean progressed = writeSome() > 0;
+        if (waiting.isEmpty() && state == State.FINISHING) {
+          state = State.ENDING;
+          transport.shutdownOutput();
+        }
         if (!waiting.isEmpty() || !transport.flush()) {
-          if (!progressed && link.isOnlyIdle(fired)) {
+          if (idled && !progressed) {
             throw new SocketTimeoutException("The peer took nothing for its idle timeout.");
           }
           return link.orIdle(transport.writable());
@@ -166,8 +179,12 @@ public final class Outbox {
       if (flushing) {
         return;
       }
+      flushing = true;
     }
-    close(null);
+    List<Event> room = flush(false);
+    if (!room.isEmpty()) {
+      flushAfter(room);
+    }
   }
 
   /**

@@ -11,6 +11,7 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -78,7 +79,7 @@ public final class Acceptor {
   }
 
   private void report(IOException failure) {
-    Duration due = nextReport.get();
+    Duration due = Objects.requireNonNull(nextReport.get());
     if (scheduling.reached(due) && nextReport.compareAndSet(due, scheduling.after(REPORT_GAP))) {
       String message =
           "Cannot accept on %s (%s), and will keep trying. If descriptors ran out, raise ulimit -n."

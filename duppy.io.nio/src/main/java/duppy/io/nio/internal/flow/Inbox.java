@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The bytes that have arrived and are not yet taken. A read takes them only once it has succeeded,
  * so no failure loses any. The buffer grows with what arrives, never with what a peer announces.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Every buffer here is freshly allocated on the heap.
 public final class Inbox {
   private static final int MAX_LIMIT = 1 << 30;
   private static final int SMALLEST = 256;
