@@ -1,0 +1,85 @@
+package duppy.io.nio;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import duppy.api.Computation;
+import duppy.api.Event;
+import duppy.api.Priority;
+import duppy.io.nio.internal.flow.Acceptor;
+import duppy.io.nio.internal.flow.Scheduling;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.SocketAddress;
+import java.net.SocketTimeoutException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ListenerTest extends SocketFixture {
+  @Test
+  void aPortInUseIsNamed() throws IOException {
+    Listener listener = listen();
+    assertThatThrownBy(() -> io.listen(listener.address()))
+        .isInstanceOf(BindException.class)
+        .hasMessageContaining(":" + listener.port());
+  }
+
+  @Test
+  void aCloseWakesEveryAcceptorAndFreesThePort() throws IOException {
+    SocketAddress address = ANY_PORT;
+    for (int round = 0; round < 50; round++) {
+      Listener listener = io.listen(address);
+      address = listener.address();
+      Steps accept =
+          () -> assertThatThrownBy(listener::accept).isInstanceOf(ClosedChannelException.class);
+      List<Computation<?>> acceptors = List.of(runUntilParked(accept), runUntilParked(accept));
+      listener.close();
+      io.listen(address).close();
+      acceptors.forEach(Computation::join);
+    }
+  }
+
+  @Test
+  void anAcceptTimesOutAndCanBeTriedAgain() throws IOException {
+    Listener listener = closeLater(io.listen(ServerSocketChannel.open().bind(ANY_PORT)));
+    compute(() -> {
+      assertThatThrownBy(() -> listener.accept(SHORT)).isInstanceOf(SocketTimeoutException.class);
+      Connection client = closeLater(io.connect(listener.address(), LONG));
+      assertThat(closeLater(listener.accept(LONG)).remoteAddress())
+          .isEqualTo(client.localAddress());
+    });
+  }
+
+  @Test
+  void aFailingAcceptBacksOffReportsOnceAndThenServesTheClient() throws Exception {
+    ServerSocketChannel channel = closeLater(ServerSocketChannel.open()).bind(ANY_PORT);
+    channel.configureBlocking(false);
+    closeLater(SocketChannel.open(channel.getLocalAddress())).write(UTF_8.encode("waited\n"));
+    List<Duration> attempts = new ArrayList<>();
+    Acceptor.Source failingAtFirst =
+        () -> {
+          attempts.add(scheduler.now());
+          if (attempts.getLast().minus(attempts.getFirst()).toMillis() < 300) {
+            throw new IOException("Too many open files");
+          }
+          return channel.accept();
+        };
+    Scheduling<?> scheduling =
+        new Scheduling<>(scheduler, Priority.immediate(), Priority.threaded(9));
+    Acceptor acceptor =
+        new Acceptor(scheduling, channel.getLocalAddress(), failingAtFirst, Event.accept(channel));
+    compute(() ->
+        assertThat(closeLater(io.connection(acceptor.accept(null))).readLine(9))
+            .isEqualTo("waited"));
+    assertThat(attempts).hasSizeBetween(2, 6);
+    assertThat(errors.take())
+        .hasMessageContaining("Too many open files")
+        .hasMessageContaining("ulimit");
+  }
+}

@@ -1,0 +1,150 @@
+package duppy.io.nio;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import duppy.api.Priority;
+import java.io.IOException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Test;
+
+class OutboxTest extends SocketFixture {
+  /** The producer is this thread, on which any attempt to park would throw. */
+  @Test
+  void aClientThatNeverReadsIsDroppedAtItsCapAndNineGetEveryByte() throws IOException {
+    List<Pair> pairs = new ArrayList<>();
+    List<Outbox> outboxes = new ArrayList<>();
+    for (int index = 0; index < 10; index++) {
+      pairs.add(narrowPair());
+      outboxes.add(pairs.get(index).server().outbox(100_000));
+    }
+    Outbox deaf = outboxes.getFirst();
+    for (int round = 0; round < 60; round++) {
+      byte[] bytes = noise(20_000 + round);
+      ByteBuffer chunk = ByteBuffer.allocateDirect(bytes.length).put(bytes).flip();
+      assertThat(deaf.offer(chunk)).isEqualTo(deaf.failure().isEmpty());
+      assertThat(deaf.pending()).isLessThanOrEqualTo(100_000);
+      for (int index = 1; index < 10; index++) {
+        Connection client = pairs.get(index).client();
+        assertThat(outboxes.get(index).offer(chunk)).isTrue();
+        assertThat(scheduler.blocking(() -> client.readBytes(bytes.length))).isEqualTo(bytes);
+      }
+      assertThat(chunk.position()).isZero();
+    }
+    assertThat(deaf.failure()).containsInstanceOf(TooLongException.class);
+    assertThatThrownBy(pairs.getFirst().server()::atEnd).isInstanceOf(ClosedChannelException.class);
+  }
+
+  @Test
+  void aFinishedOutboxSendsItsBacklogInOrderAndThenCloses() throws IOException {
+    Pair pair = narrowPair();
+    byte[] bytes = noise(2_000_000);
+    Outbox outbox = pair.server().outbox(bytes.length);
+    for (int offset = 0; offset < bytes.length; offset += 500) {
+      assertThat(outbox.offer(ByteBuffer.wrap(bytes, offset, 500))).isTrue();
+    }
+    assertThat(outbox.pending()).isPositive();
+    outbox.finish();
+    assertThat(outbox.offer(UTF_8.encode("late"))).isFalse();
+    compute(() -> assertThat(pair.client().readToEnd(bytes.length)).isEqualTo(bytes));
+    assertThat(outbox.failure()).isEmpty();
+  }
+
+  @Test
+  void chunksFromSeveralThreadsStayWholeAndInEachThreadsOrder() throws Exception {
+    Pair pair = narrowPair();
+    Outbox outbox = pair.server().outbox(1 << 24);
+    for (int producer = 0; producer < 3; producer++) {
+      String prefix = producer + " ".repeat(500);
+      scheduler.submit(
+          Priority.threaded(1),
+          () -> {
+            for (int count = 0; count < 2_000; count++) {
+              assertThat(outbox.offer(UTF_8.encode(prefix + count + "\n"))).isTrue();
+            }
+          });
+    }
+    compute(() -> {
+      int[] next = new int[3];
+      for (int count = 0; count < 6_000; count++) {
+        String line = pair.client().readLine(600);
+        assertThat(Integer.parseInt(line.substring(501))).isEqualTo(next[line.charAt(0) - '0']++);
+      }
+      outbox.finish();
+      assertThat(pair.client().atEnd()).isTrue();
+    });
+  }
+
+  @Test
+  void aPeerThatTakesNothingIsDroppedAtTheIdleTimeout() throws Exception {
+    CountDownLatch closed = new CountDownLatch(1);
+    Connection connection =
+        io.connection(
+            new Script() {
+              @Override
+              public int write(ByteBuffer source) {
+                return 0;
+              }
+
+              @Override
+              public void close() {
+                closed.countDown();
+              }
+            });
+    connection.setIdleTimeout(SHORT);
+    Outbox outbox = connection.outbox(4);
+    assertThat(outbox.offer(UTF_8.encode("four"))).isTrue();
+    closed.await();
+    assertThat(outbox.failure()).containsInstanceOf(SocketTimeoutException.class);
+  }
+
+  @Test
+  void aPeerThatResetsIsDropped() throws IOException {
+    Pair pair = pair();
+    pair.client().setOption(StandardSocketOptions.SO_LINGER, 0);
+    pair.client().close();
+    compute(() -> assertThatThrownBy(pair.server()::atEnd).isInstanceOf(SocketException.class));
+    Outbox outbox = pair.server().outbox(99);
+    assertThat(outbox.offer(UTF_8.encode("x"))).isFalse();
+    assertThat(outbox.failure()).isPresent();
+  }
+
+  @Test
+  void closingTheConnectionDiscardsTheBacklog() throws IOException {
+    Connection connection = narrowPair().server();
+    Outbox outbox = connection.outbox(4 << 20);
+    assertThat(outbox.offer(ByteBuffer.allocate(4 << 20))).isTrue();
+    connection.close();
+    assertThat(outbox.pending()).isZero();
+    assertThat(outbox.offer(UTF_8.encode("x"))).isFalse();
+    assertThat(outbox.failure()).isEmpty();
+  }
+
+  @Test
+  void afterAStopABacklogDropsThePeerAndDoesNotThrow() throws IOException {
+    Outbox outbox = narrowPair().server().outbox(4 << 20);
+    scheduler.stop();
+    assertThat(outbox.offer(ByteBuffer.allocate(4 << 20))).isFalse();
+    assertThat(outbox.failure().orElseThrow()).hasMessageContaining("scheduler refused");
+  }
+
+  @Test
+  void nothingElseMayWriteBesideAnOutbox() {
+    Connection connection = io.connection(new Script());
+    assertThatIllegalArgumentException().isThrownBy(() -> connection.outbox(0));
+    connection.outbox(1);
+    assertThatIllegalStateException().isThrownBy(() -> connection.write("x"));
+    assertThatIllegalStateException().isThrownBy(connection::shutdownOutput);
+    assertThatIllegalStateException().isThrownBy(() -> connection.outbox(1));
+  }
+}
