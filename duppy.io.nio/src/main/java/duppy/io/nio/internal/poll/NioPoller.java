@@ -25,7 +25,8 @@ final class NioPoller implements Poller {
 
   private final Consumer<SelectionKey> onSelected = this::selected;
 
-  // Only the polling thread touches these two.
+  // Only the polling thread touches these three.
+  private boolean blocking;
   private boolean told;
   private long nextSweepNanos = System.nanoTime();
 
@@ -88,10 +89,11 @@ final class NioPoller implements Poller {
   @Override
   public boolean poll(long timeoutMillis) throws IOException {
     told = false;
-    if (timeoutMillis == 0) {
-      selector.selectNow(onSelected);
-    } else {
+    blocking = timeoutMillis != 0;
+    if (blocking) {
       selector.select(onSelected, timeoutMillis);
+    } else {
+      selector.selectNow(onSelected);
     }
     if (selector.keys().size() != channels.size()) {
       sweepIfDue();
@@ -100,7 +102,7 @@ final class NioPoller implements Poller {
   }
 
   private void selected(SelectionKey key) {
-    told |= ((Watchers) key.attachment()).tellReady();
+    told |= ((Watchers) key.attachment()).tellReady(blocking);
   }
 
   /** Finds the channels closed behind our back. The gap keeps a run of closes from a scan each. */

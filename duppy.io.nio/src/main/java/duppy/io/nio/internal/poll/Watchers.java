@@ -1,6 +1,7 @@
 package duppy.io.nio.internal.poll;
 
 import static java.nio.channels.SelectionKey.OP_CONNECT;
+import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;
 
 import java.nio.channels.CancelledKeyException;
@@ -16,6 +17,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Interest stays set after it fires, since the same watch usually comes straight back, and is
  * dropped when it fires for nobody. So a request and its reply cost no system call here.
  *
+ * <p>A reader that was told may still be queued at the next poll, so that its bytes show again for
+ * nobody. Polls that do not block put up with that a few times, which is cheaper than taking the
+ * channel out of the kernel's set and putting it back.
+ *
  * <p>The JDK hides a socket's readiness from the wrong side of {@code finishConnect}: read and
  * write before it, connect after it. The select still returns at once, and would spin. So a
  * connecting socket is always selected for both connect and write, one of which shows.
@@ -24,11 +29,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class Watchers {
   private static final int EVERY_OPERATION = -1;
+  private static final int PATIENCE = 8;
 
   private record Watch(int operation, Runnable onReady) {}
 
   private final SelectionKey key;
   private int interest;
+
+  /** How often the channel has been readable for nobody since a reader last watched it. */
+  private int unheardReads;
 
   // The oldest watch has fields of its own, so that the usual lone one allocates nothing.
   private @Nullable Runnable first;
@@ -44,6 +53,7 @@ final class Watchers {
     boolean widened;
     synchronized (this) {
       append(operation, onReady);
+      unheardReads = operation == OP_READ ? 0 : unheardReads;
       widened = (interest & operation) == 0;
       if (widened) {
         setInterest(interest | operation | (isConnecting(operation) ? OP_CONNECT | OP_WRITE : 0));
@@ -85,7 +95,7 @@ final class Watchers {
   }
 
   /** Tells those whose operation the selector found ready, and returns whether there were any. */
-  boolean tellReady() {
+  boolean tellReady(boolean blocking) {
     int ready;
     try {
       ready = key.readyOps();
@@ -94,19 +104,20 @@ final class Watchers {
     }
     if ((ready & OP_CONNECT) != 0) {
       // Nothing else can show until somebody finishes the connect.
-      return tell(EVERY_OPERATION, EVERY_OPERATION);
+      return tell(EVERY_OPERATION, EVERY_OPERATION, false);
     }
     // A socket that shows as writable is connected.
-    return (ready & OP_WRITE) != 0 ? tell(ready | OP_CONNECT, OP_CONNECT) : tell(ready, 0);
+    int connected = (ready & OP_WRITE) != 0 ? OP_CONNECT : 0;
+    return tell(ready | connected, connected, !blocking);
   }
 
   /** Tells everyone, and returns whether there was anyone. */
   boolean tellAll() {
-    return tell(EVERY_OPERATION, 0);
+    return tell(EVERY_OPERATION, 0, false);
   }
 
   /** Drops the interest in {@code spent}, and in whatever is ready for nobody. */
-  private boolean tell(int ready, int spent) {
+  private boolean tell(int ready, int spent, boolean patient) {
     Runnable oldest = null;
     List<Watch> rest = null;
     int awaited = 0;
@@ -125,7 +136,11 @@ final class Watchers {
         }
         others = waiting.isEmpty() ? null : waiting;
       }
-      setInterest(interest & ~spent & ~(ready & ~awaited));
+      int unheard = ready & ~awaited;
+      if (patient && (unheard & OP_READ) != 0 && unheardReads++ < PATIENCE) {
+        unheard &= ~OP_READ;
+      }
+      setInterest(interest & ~spent & ~unheard);
     }
     if (oldest != null) {
       oldest.run();

@@ -64,8 +64,7 @@ class NioPollerTest {
 
   /** A poll that finds nothing lasts its whole timeout; one that spins does not. */
   private void assertSettles() throws IOException {
-    poller.poll(0);
-    poller.poll(0);
+    poller.poll(1);
     long began = System.nanoTime();
     assertThat(poller.poll(30)).isFalse();
     assertThat(Duration.ofNanos(System.nanoTime() - began)).isGreaterThan(Duration.ofMillis(20));
@@ -82,6 +81,21 @@ class NioPollerTest {
       assertThat(channel.read(ByteBuffer.allocate(1))).isOne();
       assertThat(channel.keyFor(selector).interestOps()).isEqualTo(OP_READ);
     }
+  }
+
+  @Test
+  void aReaderThatIsSlowToComeBackKeepsItsInterestForAWhile() throws IOException {
+    peer.write(ByteBuffer.allocate(1));
+    for (int round = 0; round < 20; round++) {
+      assertThat(poller.watch(channel, OP_READ, watcher)).isEqualTo(round == 0);
+      assertThat(poller.poll(LONG_MILLIS)).isTrue();
+      assertThat(poller.poll(0)).isFalse();
+      assertThat(poller.poll(0)).isFalse();
+    }
+    for (int poll = 0; poll < 20; poll++) {
+      poller.poll(0);
+    }
+    assertThat(channel.keyFor(selector).interestOps()).isZero();
   }
 
   @Test
