@@ -1,0 +1,171 @@
+package duppy.integration.scheduler;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static duppy.api.Priority.direct;
+import static duppy.api.Priority.threaded;
+import static duppy.api.Priority.immediate;
+import static java.time.Duration.ofMillis;
+import duppy.api.Computation;
+import duppy.api.Event;
+import duppy.api.Priority;
+import duppy.api.Scheduler;
+import duppy.api.Task;
+import duppy.api.internal.thread.Host;
+import duppy.api.internal.engine.EngineBuilder;
+import duppy.api.internal.computation.StrandKind;
+import java.util.List;
+import java.nio.channels.Pipe;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CancellationException;
+import org.junit.jupiter.api.Test;
+import java.util.logging.LogRecord;
+
+class FailureTest extends Fixture {
+  private final FaultyHost host = new FaultyHost();
+
+  private void startOnFaultyHost(Scheduler.Builder<Priority> builder) {
+    adopt(((EngineBuilder<Priority>) builder).build(host, StrandKind.choose()));
+    s.start();
+  }
+
+  @Test
+  void aFailingTaskAndAFailingHandlerLoseNoWorkerOrSlot() {
+    List<Priority> failed = new CopyOnWriteArrayList<>();
+    start(
+        on("domains:1")
+            .maxBlocking(1)
+            .onError(
+                (priority, _) -> {
+                  failed.add(priority);
+                  throw new IllegalStateException("The handler fails on purpose.");
+                }));
+    List<Priority> classes = List.of(immediate(), direct(1), threaded(2));
+    try (CapturedLog log = new CapturedLog()) {
+      for (Priority priority : classes) {
+        s.submit(
+            priority,
+            () -> {
+              Thread.currentThread().interrupt();
+              throw new OutOfMemoryError("The task fails on purpose.");
+            });
+        s.submit(priority, () -> trace.add("" + Thread.currentThread().isInterrupted()));
+      }
+      awaitTrace(3);
+      assertThat(log.records).hasSize(6);
+    }
+    assertThat(trace).containsOnly("false");
+    assertThat(failed).containsExactlyInAnyOrderElementsOf(classes);
+    assertThat(s.snapshot().failures()).isEqualTo(3);
+    until(() -> s.snapshot().slotsInUse() == 0);
+  }
+
+  @Test
+  void byDefaultAFailureIsLoggedWithItsPriority() throws Exception {
+    start(Scheduler.standard().pool("domains:1"));
+    try (CapturedLog log = new CapturedLog()) {
+      s.submit(direct(7), () -> Integer.parseInt("x"));
+      LogRecord record = log.records.take();
+      assertThat(record.getMessage()).contains("direct(7)");
+      assertThat(record.getThrown()).isInstanceOf(NumberFormatException.class);
+    }
+  }
+
+  @Test
+  void aThreadedTaskOutlastsAFailureToMakeItsThread() throws Exception {
+    startOnFaultyHost(on("domains:1").maxBlocking(1));
+    host.refused = Host.Role.AUXILIARY;
+    try (CapturedLog log = new CapturedLog()) {
+      s.submit(threaded(0), note("first"));
+      s.submit(threaded(0), note("second"));
+      assertThat(log.records.take().getMessage()).contains("Could not start a thread");
+    }
+    runOne(direct(0));
+    host.refused = null;
+    awaitTrace(2);
+    assertThat(trace).containsExactly("first", "second");
+    until(() -> s.snapshot().slotsInUse() == 0);
+  }
+
+  @Test
+  void aPoolGrowsOnceThreadsCanBeMadeAgain() throws Exception {
+    startOnFaultyHost(on("growing:1-2").growAfter(ofMillis(5)));
+    occupy(direct(0));
+    host.refused = Host.Role.WORKER;
+    try (CapturedLog log = new CapturedLog()) {
+      s.submit(direct(0), note("ran"));
+      assertThat(log.records.take().getThrown()).isInstanceOf(OutOfMemoryError.class);
+      assertThat(s.snapshot().workers()).isEqualTo(1);
+      host.refused = null;
+      awaitTrace(1);
+    }
+  }
+
+  @Test
+  void aStartThatGetsNoThreadsStopsTheScheduler() throws Exception {
+    host.refused = Host.Role.WORKER;
+    assertThatThrownBy(() -> startOnFaultyHost(on("domains:2"))).isInstanceOf(OutOfMemoryError.class);
+    assertThat(s.awaitTermination(LONG)).isTrue();
+  }
+
+  @Test
+  void aCrashOfTheEventLoopDropsWaitersRunsReadyTasksAndTellsOnFatal() throws Exception {
+    CompletableFuture<Throwable> fatal = new CompletableFuture<>();
+    startOnFaultyHost(on("domains:1").onFatal(fatal::complete));
+    Gate worker = occupy(direct(0));
+    s.submit(direct(0), note("ready"));
+    s.schedule(direct(0), LONG, note("not ready"));
+    Pipe pipe = Pipe.open();
+    try (var source = pipe.source();
+        var _ = pipe.sink()) {
+      source.configureBlocking(false);
+      Computation<?> parked = s.run(direct(0), () -> s.await(Event.read(source)));
+      assertThat(fatal.join()).hasMessage("The poller broke.");
+      worker.open();
+      assertThatThrownBy(parked::join).isInstanceOf(CancellationException.class);
+    }
+    assertThat(s.awaitTermination(LONG)).isTrue();
+    assertThat(trace).containsExactly("ready");
+  }
+
+  @Test
+  void byDefaultACrashEndsTheJvmEvenUnderAHookThatStopsTheScheduler() throws Exception {
+    OwnJvm.Result result = OwnJvm.run(Crashes.class, "while running");
+    assertThat(result.output()).contains("event loop crashed", "The poller broke.", "hook done");
+    assertThat(result.exitCode()).isEqualTo(1);
+  }
+
+  @Test
+  void aCrashDuringJvmShutdownIsNotFatal() throws Exception {
+    OwnJvm.Result result = OwnJvm.run(Crashes.class, "while exiting");
+    assertThat(result.output()).contains("hook done").doesNotContain("crashed");
+    assertThat(result.exitCode()).isZero();
+  }
+
+  static final class Crashes {
+    public static void main(String[] args) throws Exception {
+      Scheduler<Priority> s =
+          ((EngineBuilder<Priority>) Scheduler.standard()).build(new FaultyHost(), StrandKind.choose());
+      Pipe.SourceChannel source = Pipe.open().source();
+      source.configureBlocking(false);
+      Task<Priority> crash = Task.of(direct(0), List.of(Event.read(source)), _ -> List.of());
+      boolean exiting = args[0].equals("while exiting");
+      Runnable hook =
+          () -> {
+            if (exiting) {
+              s.add(crash);
+              until(s.executor(direct(0))::isShutdown);
+            }
+            s.stop();
+            System.out.println("hook done");
+          };
+      Runtime.getRuntime().addShutdownHook(new Thread(hook));
+      s.start();
+      if (exiting) {
+        System.exit(0);
+      }
+      s.add(crash);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package duppy.integration.scheduler;
+
+import duppy.api.spi.Poller;
+import duppy.api.spi.PollerProvider;
+import duppy.api.internal.thread.Host;
+import duppy.api.internal.thread.SystemHost;
+import java.util.Optional;
+import java.io.IOException;
+import java.nio.channels.SelectableChannel;
+
+/** The real machine, but its pollers break and it can run out of threads. */
+final class FaultyHost implements Host {
+  private final Host real = new SystemHost(getClass().getClassLoader());
+  volatile Role refused;
+
+  @Override
+  public long nowNanos() {
+    return real.nowNanos();
+  }
+
+  @Override
+  public boolean isRealTime() {
+    return true;
+  }
+
+  @Override
+  public void start(Thread thread, Role role) {
+    if (role == refused) {
+      throw new OutOfMemoryError("unable to create native thread");
+    }
+    real.start(thread, role);
+  }
+
+  @Override
+  public void park(long deadlineNanos, Pause why) {
+    real.park(deadlineNanos, why);
+  }
+
+  @Override
+  public void unpark(Thread thread) {
+    real.unpark(thread);
+  }
+
+  @Override
+  public Optional<PollerProvider> pollers() {
+    return Optional.of(BrokenPoller::new);
+  }
+
+  /** Breaks at the first poll after a channel is watched. */
+  private static final class BrokenPoller implements Poller {
+    private volatile boolean watching;
+
+    @Override
+    public boolean watch(SelectableChannel channel, int operation, Runnable onReady) {
+      watching = true;
+      return true;
+    }
+
+    @Override
+    public boolean poll(long timeoutMillis) throws IOException {
+      if (watching) {
+        throw new IOException("The poller broke.");
+      }
+      return false;
+    }
+
+    @Override
+    public boolean closed(SelectableChannel channel) {
+      return false;
+    }
+
+    @Override
+    public void unwatch(SelectableChannel channel, Runnable onReady) {}
+
+    @Override
+    public void wakeUp() {}
+
+    @Override
+    public void close() {}
+  }
+}

@@ -1,0 +1,36 @@
+package duppy.integration.scheduler;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.Files;
+
+/** Runs a program that may crash or exit its JVM, on the mounted engine. */
+final class OwnJvm {
+  private OwnJvm() {}
+
+  record Result(int exitCode, String output) {}
+
+  static Result run(Class<?> main, String argument) throws IOException, InterruptedException {
+    Path output = Files.createTempFile("duppy-jvm", ".txt");
+    Process process =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--add-opens=java.base/java.lang=ALL-UNNAMED",
+                "-Dduppy.engine=mounted",
+                "-XX:-CreateCoredumpOnCrash",
+                "-XX:+ErrorFileToStderr",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName(),
+                argument)
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile())
+            .start();
+    try {
+      return new Result(process.waitFor(), Files.readString(output));
+    } finally {
+      process.destroyForcibly();
+      Files.delete(output);
+    }
+  }
+}
