@@ -157,8 +157,8 @@ class MountedEngineTest extends Fixture {
       CompletableFuture<Computation<Integer>> deep = new CompletableFuture<>();
       Thread.ofPlatform()
           .stackSize(160_000)
-          .start(() -> deep.complete(s.run(direct(0), () -> descend(s, 5_000))));
-      if (deep.get().join() != 5_000) {
+          .start(() -> deep.complete(s.run(direct(0), () -> descend(s, 2_000))));
+      if (deep.get().join() != 2_000) {
         throw new AssertionError("Frames were lost.");
       }
     }

@@ -32,11 +32,14 @@ public final class RankedQueue {
   public boolean add(Job job) {
     Route route = job.route;
     lock.lock();
-    job.order = added++;
-    route.addLast(job);
-    boolean takeable = route.execution == Execution.DIRECT || hasFreeSlot();
-    lock.unlock();
-    return takeable;
+    try {
+      job.order = added++;
+      route.addLast(job);
+      return route.execution == Execution.DIRECT || hasFreeSlot();
+    } finally {
+      // The caller is user code, whose stack may overflow at any call.
+      lock.unlock();
+    }
   }
 
   /** Takes the best job that {@code worker} accepts, with a slot if it needs one. */
@@ -119,12 +122,15 @@ public final class RankedQueue {
       return false;
     }
     lock.lock();
-    boolean present = route.contains(job);
-    if (present) {
-      route.remove(job);
+    try {
+      boolean present = route.contains(job);
+      if (present) {
+        route.remove(job);
+      }
+      return present;
+    } finally {
+      lock.unlock();
     }
-    lock.unlock();
-    return present;
   }
 
   /** A hint, unless {@link #synchronize} came first. */

@@ -52,6 +52,9 @@ public final class Route {
   }
 
   void remove(Job job) {
+    if (size == 1) {
+      lane.flip(this);
+    }
     Job before = job.previous;
     Job after = job.next;
     if (before == null) {
@@ -66,12 +69,14 @@ public final class Route {
       after.previous = before;
       job.next = null;
     }
-    if (--size == 0) {
-      lane.flip(this);
-    }
+    size--;
   }
 
   private void link(Job job, @Nullable Job before, @Nullable Job after) {
+    // The one call comes first, so a stack overflow leaves the queue unchanged.
+    if (size == 0) {
+      lane.flip(this);
+    }
     job.previous = before;
     job.next = after;
     if (before == null) {
@@ -84,8 +89,6 @@ public final class Route {
     } else {
       after.previous = job;
     }
-    if (size++ == 0) {
-      lane.flip(this);
-    }
+    size++;
   }
 }

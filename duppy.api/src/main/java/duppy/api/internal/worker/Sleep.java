@@ -126,7 +126,10 @@ public final class Sleep {
           deadline = Math.min(deadline, now + NAP_NANOS);
         }
       }
-      core.host.park(deadline, Host.Pause.IDLE);
+      // Waiting for a lock in that last look may have used up the waker's unpark.
+      if (isAsleep()) {
+        core.host.park(deadline, Host.Pause.IDLE);
+      }
     }
     markAwake();
   }

@@ -62,7 +62,10 @@ public final class Watchdog {
         pause = Math.clamp(core.settings.stallAfterNanos() / 2, ROUND_NANOS, DORMANT_ROUND_NANOS);
       }
       Thread.interrupted();
-      core.host.park(now + pause, Host.Pause.IDLE);
+      // Waiting for a lock in this round may have used up the unpark of a stop.
+      if (!core.lifecycle.isClosed()) {
+        core.host.park(now + pause, Host.Pause.IDLE);
+      }
       dormant = false;
     }
   }
