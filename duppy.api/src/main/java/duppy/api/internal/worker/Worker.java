@@ -57,7 +57,8 @@ public final class Worker {
     }
   }
 
-  private void dispatch() {
+  /** One round of the loop. The stress tests call it to play a worker. */
+  void dispatch() {
     core.host.betweenJobs();
     // One worker keeps all its jobs in one order; selective ones could not take each other's.
     hasOwnInbox = core.workers.all().length > 1 && !core.lanes.isSelective();
