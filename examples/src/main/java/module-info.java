@@ -8,6 +8,8 @@ module duppy.examples {
   requires duppy.io.nio;
   requires info.picocli;
 
+  opens duppy.examples.radio to com.fasterxml.jackson.databind, info.picocli;
+
   // Only samples use these, so a runtime image of the radio can leave them out.
   requires static duppy.pool.domains;
   requires static duppy.pool.growing;

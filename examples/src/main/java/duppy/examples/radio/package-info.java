@@ -1,0 +1,5 @@
+/**
+ * A small Icecast-style server. Read it in this order: {@code Priorities}, {@code Station}, {@code
+ * Tone}, {@code Mount}. The rest is HTTP and the command line.
+ */
+package duppy.examples.radio;
