@@ -42,6 +42,8 @@ public final class Crew {
   }
 
   /**
+   * Starts a thread that was made by {@link #create}.
+   *
    * @throws RejectedExecutionException once the stop is complete
    * @throws OutOfMemoryError if the system has no thread to give
    */

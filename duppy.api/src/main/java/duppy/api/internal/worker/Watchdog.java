@@ -82,17 +82,19 @@ public final class Watchdog {
       int index = worker.index;
       int timesIdle = worker.sleep.timesIdle();
       int steps = worker.thread.seat.steps();
-      boolean awake = !worker.sleep.isAsleep();
-      boolean busy = awake && timesIdle == seenIdle[index];
+      boolean busy = !worker.sleep.isAsleep() && timesIdle == seenIdle[index];
       boolean progressed = steps != seenSteps[index];
       if (busy || progressed) {
         activeAtNanos = now;
       }
-      // Moving jobs to an idle worker also spreads chains that would otherwise stay on one.
-      if (busy && !worker.inbox.isEmpty() && (!progressed || core.workers.hasSleepers())) {
-        core.workers.offer(worker.inbox);
+      // A worker that is getting on is helped only if another is idle. That also spreads chains of
+      // Immediate jobs, which would otherwise stay where they began.
+      if (busy && (!progressed || core.workers.hasSleepers())) {
+        if (!worker.inbox.isEmpty()) {
+          core.workers.offer(worker.inbox);
+        }
+        foundSockets |= pollIfNeglected(worker, now);
       }
-      foundSockets |= awake && pollIfNeglected(worker, now);
       allBusy &= busy;
       seenIdle[index] = timesIdle;
       seenSteps[index] = steps;
