@@ -1,8 +1,8 @@
 package duppy.integration.scheduler;
 
 import duppy.api.Event;
-import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs a class's tests on each engine for computations. */

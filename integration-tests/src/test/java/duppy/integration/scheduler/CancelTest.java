@@ -1,22 +1,23 @@
 package duppy.integration.scheduler;
 
+import static duppy.api.Priority.direct;
+import static duppy.api.Priority.immediate;
+import static duppy.api.Priority.threaded;
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static duppy.api.Priority.direct;
-import static duppy.api.Priority.threaded;
-import static duppy.api.Priority.immediate;
-import static java.time.Duration.ofMillis;
+
 import duppy.api.Cancelled;
 import duppy.api.Computation;
 import duppy.api.Event;
 import duppy.api.ivar.IVar;
-import java.util.List;
-import java.time.Duration;
-import java.lang.ref.WeakReference;
 import java.lang.ref.Reference;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.lang.ref.WeakReference;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
 class CancelTest extends BothEngines {
@@ -141,10 +142,13 @@ class CancelTest extends BothEngines {
                 direct(0),
                 () -> {
                   s.await(Event.filled(never), Event.delay(ofMillis(1)));
-                  return s.suspend(direct(0), LONG, resumer -> {
-                    keptResumers.add(resumer);
-                    resumer.run();
-                  });
+                  return s.suspend(
+                      direct(0),
+                      LONG,
+                      resumer -> {
+                        keptResumers.add(resumer);
+                        resumer.run();
+                      });
                 }));
     awaitCollection(reference);
     assertThat(keptResumers).hasSize(1);

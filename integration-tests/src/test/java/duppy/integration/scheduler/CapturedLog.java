@@ -2,9 +2,9 @@ package duppy.integration.scheduler;
 
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.logging.Logger;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
+import java.util.logging.Logger;
 
 /** Takes what the scheduler sends to {@code System.Logger}, and keeps it off the console. */
 final class CapturedLog extends Handler implements AutoCloseable {

@@ -1,24 +1,25 @@
 package duppy.integration.scheduler;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static duppy.api.Priority.direct;
 import static duppy.api.Priority.immediate;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import duppy.api.Computation;
 import duppy.api.Event;
 import duppy.api.Priority;
 import duppy.api.Task;
-import java.util.List;
-import java.util.ArrayList;
-import java.time.Duration;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
 import java.nio.channels.ServerSocketChannel;
-import org.junit.jupiter.api.Test;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 class ChannelTest extends BothEngines {
   private final List<Pipe> pipes = new ArrayList<>();
@@ -78,7 +79,8 @@ class ChannelTest extends BothEngines {
     first.join();
     behindItsBack.source().close();
     second.join();
-    assertThat(reader(throughScheduler).join()).containsExactly(Event.read(throughScheduler.source()));
+    assertThat(reader(throughScheduler).join())
+        .containsExactly(Event.read(throughScheduler.source()));
     assertThat(s.snapshot().waiting()).isEqualTo(1);
   }
 
@@ -140,7 +142,9 @@ class ChannelTest extends BothEngines {
     Gate inside = gate();
     inside.open();
     Computation<?> onTheOnlyWorker =
-        s.spawn(direct(0), () -> s.blocking(() -> inside.pass() ? s.await(Event.read(later.source())) : null));
+        s.spawn(
+            direct(0),
+            () -> s.blocking(() -> inside.pass() ? s.await(Event.read(later.source())) : null));
     inside.awaitArrival();
     send(later);
     assertThat(onTheOnlyWorker.join()).isNotNull();

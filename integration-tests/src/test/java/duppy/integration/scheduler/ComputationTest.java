@@ -1,12 +1,13 @@
 package duppy.integration.scheduler;
 
+import static duppy.api.Priority.direct;
+import static duppy.api.Priority.immediate;
+import static duppy.api.Priority.threaded;
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static duppy.api.Priority.direct;
-import static duppy.api.Priority.threaded;
-import static duppy.api.Priority.immediate;
-import static java.time.Duration.ofMillis;
+
 import duppy.api.Computation;
 import duppy.api.Event;
 import duppy.api.Execution;
@@ -14,17 +15,17 @@ import duppy.api.Priority;
 import duppy.api.Snapshot;
 import duppy.api.Task;
 import duppy.api.Wrapper;
-import java.util.List;
-import java.util.concurrent.Executors;
-import java.util.ArrayList;
-import java.time.Duration;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.nio.file.Files;
-import java.util.concurrent.Callable;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -164,7 +165,8 @@ class ComputationTest extends BothEngines {
             direct(0),
             () -> {
               String where = s.call(threaded(9), () -> Thread.currentThread().getName());
-              assertThat(s.snapshot().counts()).contains(new Snapshot.Count(Execution.DIRECT, 0, 0, 0, 1));
+              assertThat(s.snapshot().counts())
+                  .contains(new Snapshot.Count(Execution.DIRECT, 0, 0, 0, 1));
               try {
                 return s.call(threaded(9), () -> Files.readString(Path.of("no such file")));
               } catch (IOException expected) {
@@ -208,15 +210,16 @@ class ComputationTest extends BothEngines {
         s.spawn(
             direct(5),
             () ->
-                s.blocking(
-                    () -> {
-                      s.submit(direct(0), note("other"));
-                      s.reschedule(direct(5), ofMillis(5));
-                      trace.add("waited");
-                      return s.call(threaded(0), Thread::currentThread).equals(Thread.currentThread());
-                    }));
+                s.blocking(() -> {
+                  s.submit(direct(0), note("other"));
+                  s.reschedule(direct(5), ofMillis(5));
+                  trace.add("waited");
+                  return s.call(threaded(0), Thread::currentThread).equals(Thread.currentThread());
+                }));
     assertThat(computation.join()).isTrue();
-    s.submit(direct(1), () -> trace.add("" + s.blocking(() -> s.suspend(direct(1), ofMillis(1), _ -> {}))));
+    s.submit(
+        direct(1),
+        () -> trace.add("" + s.blocking(() -> s.suspend(direct(1), ofMillis(1), _ -> {}))));
     awaitTrace(3);
     assertThat(trace).containsExactly("waited", "other", "false");
   }
@@ -290,7 +293,10 @@ class ComputationTest extends BothEngines {
     REQUEST.set("b");
     s.submit(direct(0), () -> Integer.parseInt(REQUEST.get()));
     Task<Priority> followUp =
-        Task.of(direct(0), List.of(Event.delay(Duration.ZERO)), _ -> trace.add(REQUEST.get()) ? List.of() : null);
+        Task.of(
+            direct(0),
+            List.of(Event.delay(Duration.ZERO)),
+            _ -> trace.add(REQUEST.get()) ? List.of() : null);
     s.add(Task.of(direct(0), List.of(Event.delay(Duration.ZERO)), _ -> List.of(followUp)));
     REQUEST.remove();
     s.submit(direct(1), () -> trace.add("" + REQUEST.get()));
@@ -311,11 +317,10 @@ class ComputationTest extends BothEngines {
             () -> {
               s.blocking(locked::pass);
               trace.add("still mine");
-              return s.unlocked(
-                  () -> {
-                    s.reschedule(threaded(0));
-                    return unlocked.pass();
-                  });
+              return s.unlocked(() -> {
+                s.reschedule(threaded(0));
+                return unlocked.pass();
+              });
             });
     locked.awaitArrival();
     s.submit(direct(0), note("other"));

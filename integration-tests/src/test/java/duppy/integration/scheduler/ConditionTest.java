@@ -1,12 +1,13 @@
 package duppy.integration.scheduler;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static duppy.api.Priority.direct;
 import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import duppy.api.Computation;
 import duppy.api.Condition;
-import java.util.List;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -43,7 +44,8 @@ class ConditionTest extends BothEngines {
     start("domains:1");
     Condition condition = s.condition();
     Duration began = s.now();
-    Computation<Boolean> waiter = s.run(direct(0), () -> condition.await(ofMillis(20), () -> false));
+    Computation<Boolean> waiter =
+        s.run(direct(0), () -> condition.await(ofMillis(20), () -> false));
     condition.signal();
     assertThat(waiter.join()).isFalse();
     assertThat(s.now().minus(began)).isGreaterThanOrEqualTo(ofMillis(20));
@@ -60,7 +62,8 @@ class ConditionTest extends BothEngines {
           condition.signal();
           return seen;
         };
-    assertThat(s.spawn(direct(0), () -> condition.await(LONG, signalsJustAfterLooking)).join()).isTrue();
+    assertThat(s.spawn(direct(0), () -> condition.await(LONG, signalsJustAfterLooking)).join())
+        .isTrue();
   }
 
   @Test

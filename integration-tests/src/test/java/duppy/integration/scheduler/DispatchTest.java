@@ -1,21 +1,22 @@
 package duppy.integration.scheduler;
 
+import static duppy.api.Priority.direct;
+import static duppy.api.Priority.immediate;
+import static duppy.api.Priority.threaded;
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static duppy.api.Priority.direct;
-import static duppy.api.Priority.threaded;
-import static duppy.api.Priority.immediate;
-import static java.time.Duration.ofMillis;
+
 import duppy.api.Execution;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.api.Snapshot;
 import duppy.api.Stall;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
 class DispatchTest extends Fixture {
@@ -32,7 +33,12 @@ class DispatchTest extends Fixture {
     awaitTrace(6);
     assertThat(trace)
         .containsExactly(
-            "threaded 0", "threaded 3, older", "direct 3", "threaded 3, newer", "direct 9", "direct 63");
+            "threaded 0",
+            "threaded 3, older",
+            "direct 3",
+            "threaded 3, newer",
+            "direct 9",
+            "direct 63");
   }
 
   @Test
@@ -215,7 +221,8 @@ class DispatchTest extends Fixture {
       assertThatThrownBy(() -> numbered.submit(64, () -> {})).hasMessageContaining("rank 64");
       assertThatThrownBy(() -> numbered.spawn(-1, () -> 1)).hasMessageContaining("rank -1");
     }
-    assertThatThrownBy(() -> Scheduler.standard().maxBlocking(0)).hasMessageContaining("maxBlocking");
+    assertThatThrownBy(() -> Scheduler.standard().maxBlocking(0))
+        .hasMessageContaining("maxBlocking");
     assertThatThrownBy(() -> Scheduler.standard().growAfter(Duration.ZERO))
         .hasMessageContaining("growAfter");
   }

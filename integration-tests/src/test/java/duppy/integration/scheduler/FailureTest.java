@@ -1,26 +1,27 @@
 package duppy.integration.scheduler;
 
+import static duppy.api.Priority.direct;
+import static duppy.api.Priority.immediate;
+import static duppy.api.Priority.threaded;
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static duppy.api.Priority.direct;
-import static duppy.api.Priority.threaded;
-import static duppy.api.Priority.immediate;
-import static java.time.Duration.ofMillis;
+
 import duppy.api.Computation;
 import duppy.api.Event;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.api.Task;
-import duppy.api.internal.thread.Host;
-import duppy.api.internal.engine.EngineBuilder;
 import duppy.api.internal.computation.StrandKind;
-import java.util.List;
+import duppy.api.internal.engine.EngineBuilder;
+import duppy.api.internal.thread.Host;
 import java.nio.channels.Pipe;
+import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CancellationException;
-import org.junit.jupiter.api.Test;
 import java.util.logging.LogRecord;
+import org.junit.jupiter.api.Test;
 
 class FailureTest extends Fixture {
   private final FaultyHost host = new FaultyHost();
@@ -36,11 +37,10 @@ class FailureTest extends Fixture {
     start(
         on("domains:1")
             .maxBlocking(1)
-            .onError(
-                (priority, _) -> {
-                  failed.add(priority);
-                  throw new IllegalStateException("The handler fails on purpose.");
-                }));
+            .onError((priority, _) -> {
+              failed.add(priority);
+              throw new IllegalStateException("The handler fails on purpose.");
+            }));
     List<Priority> classes = List.of(immediate(), direct(1), threaded(2));
     try (CapturedLog log = new CapturedLog()) {
       for (Priority priority : classes) {
@@ -105,7 +105,8 @@ class FailureTest extends Fixture {
   @Test
   void aStartThatGetsNoThreadsStopsTheScheduler() throws Exception {
     host.refused = Host.Role.WORKER;
-    assertThatThrownBy(() -> startOnFaultyHost(on("domains:2"))).isInstanceOf(OutOfMemoryError.class);
+    assertThatThrownBy(() -> startOnFaultyHost(on("domains:2")))
+        .isInstanceOf(OutOfMemoryError.class);
     assertThat(s.awaitTermination(LONG)).isTrue();
   }
 
@@ -146,7 +147,8 @@ class FailureTest extends Fixture {
   static final class Crashes {
     public static void main(String[] args) throws Exception {
       Scheduler<Priority> s =
-          ((EngineBuilder<Priority>) Scheduler.standard()).build(new FaultyHost(), StrandKind.choose());
+          ((EngineBuilder<Priority>) Scheduler.standard())
+              .build(new FaultyHost(), StrandKind.choose());
       Pipe.SourceChannel source = Pipe.open().source();
       source.configureBlocking(false);
       Task<Priority> crash = Task.of(direct(0), List.of(Event.read(source)), _ -> List.of());

@@ -1,12 +1,12 @@
 package duppy.integration.scheduler;
 
-import duppy.api.spi.Poller;
-import duppy.api.spi.PollerProvider;
 import duppy.api.internal.thread.Host;
 import duppy.api.internal.thread.SystemHost;
-import java.util.Optional;
+import duppy.api.spi.Poller;
+import duppy.api.spi.PollerProvider;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
+import java.util.Optional;
 
 /** The real machine, but its pollers break and it can run out of threads. */
 final class FaultyHost implements Host {

@@ -1,19 +1,20 @@
 package duppy.integration.scheduler;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.time.Duration.ofSeconds;
 import static java.time.Duration.ofDays;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.api.Stall;
-import java.util.List;
-import java.util.ArrayList;
-import java.time.Duration;
 import java.lang.ref.Reference;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -81,7 +82,9 @@ abstract class Fixture {
     return gate;
   }
 
-  /** Returns once a task of {@code priority} is running, and holds it there until the gate opens. */
+  /**
+   * Returns once a task of {@code priority} is running, and holds it there until the gate opens.
+   */
   Gate occupy(Priority priority) {
     Gate gate = gate();
     s.submit(priority, gate::pass);
@@ -101,7 +104,9 @@ abstract class Fixture {
     until(() -> s.snapshot().waiting() == parties);
   }
 
-  /** Runs a task at {@code priority} and waits for it, and so for what precedes it on one worker. */
+  /**
+   * Runs a task at {@code priority} and waits for it, and so for what precedes it on one worker.
+   */
   void runOne(Priority priority) {
     CompletableFuture<Boolean> ran = new CompletableFuture<>();
     s.submit(priority, () -> ran.complete(true));
@@ -119,11 +124,10 @@ abstract class Fixture {
   }
 
   static void awaitCollection(Reference<?> reference) {
-    until(
-        () -> {
-          System.gc();
-          return reference.refersTo(null);
-        });
+    until(() -> {
+      System.gc();
+      return reference.refersTo(null);
+    });
   }
 
   static List<String> engineThreads() {

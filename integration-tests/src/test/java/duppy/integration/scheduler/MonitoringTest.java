@@ -1,10 +1,11 @@
 package duppy.integration.scheduler;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static duppy.api.Priority.direct;
-import static duppy.api.Priority.threaded;
 import static duppy.api.Priority.immediate;
+import static duppy.api.Priority.threaded;
 import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import duppy.api.Event;
 import duppy.api.Execution;
 import duppy.api.Priority;
@@ -12,21 +13,21 @@ import duppy.api.Scheduler;
 import duppy.api.SchedulerMXBean;
 import duppy.api.Snapshot;
 import duppy.api.Stall;
-import java.util.List;
-import java.time.Duration;
-import java.nio.file.Path;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import javax.management.JMX;
+import javax.management.ObjectName;
+import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import javax.management.ObjectName;
-import javax.management.JMX;
-import jdk.jfr.Recording;
-import jdk.jfr.consumer.RecordingFile;
 
 class MonitoringTest extends BothEngines {
   private static boolean hasFrame(List<StackTraceElement> stack, String method) {
@@ -62,7 +63,8 @@ class MonitoringTest extends BothEngines {
             new Snapshot.Count(Execution.THREADED, 7, 1, 0, 1));
     assertThat(s.dump())
         .contains("1 of 1 slots in use", "direct(1) on duppy-", "direct(4) timer is due in")
-        .containsPattern("direct\\(4\\) computation waits for \\[delay\\(PT24H\\)] at .*parkForever");
+        .containsPattern(
+            "direct\\(4\\) computation waits for \\[delay\\(PT24H\\)] at .*parkForever");
   }
 
   @Test
@@ -106,7 +108,9 @@ class MonitoringTest extends BothEngines {
     s.submit(threaded(2), () -> {});
     Stall<Priority> stall = stallOf(threaded(1));
     assertThat(stall.kind()).isEqualTo(Stall.Kind.BUDGET);
-    assertThat(stall.holders()).hasSize(2).allMatch(holder -> holder.thread().contains("auxiliary"));
+    assertThat(stall.holders())
+        .hasSize(2)
+        .allMatch(holder -> holder.thread().contains("auxiliary"));
   }
 
   @Test
@@ -151,7 +155,8 @@ class MonitoringTest extends BothEngines {
     first.open();
     s.stop();
     assertThat(trace).allMatch(line -> line.contains("reporter"));
-    assertThat(String.join("\n", trace)).containsSubsequence("starts 1 worker", "grew to 2", "stops");
+    assertThat(String.join("\n", trace))
+        .containsSubsequence("starts 1 worker", "grew to 2", "stops");
   }
 
   @Test
@@ -189,9 +194,16 @@ class MonitoringTest extends BothEngines {
     List<String> events =
         RecordingFile.readAllEvents(file).stream()
             .filter(event -> event.getEventType().getName().startsWith("duppy."))
-            .map(e -> e.getEventType().getName() + " " + e.getString(e.hasField("pool") ? "pool" : "priority"))
+            .map(e ->
+                e.getEventType().getName()
+                    + " "
+                    + e.getString(e.hasField("pool") ? "pool" : "priority"))
             .toList();
     assertThat(events)
-        .contains("duppy.TaskRun direct(2)", "duppy.Park direct(6)", "duppy.Stall direct(2)", "duppy.Growth growing");
+        .contains(
+            "duppy.TaskRun direct(2)",
+            "duppy.Park direct(6)",
+            "duppy.Stall direct(2)",
+            "duppy.Growth growing");
   }
 }

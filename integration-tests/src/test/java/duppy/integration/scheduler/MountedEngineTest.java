@@ -1,24 +1,25 @@
 package duppy.integration.scheduler;
 
+import static duppy.api.Priority.direct;
+import static duppy.api.Priority.immediate;
+import static duppy.api.Priority.threaded;
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static duppy.api.Priority.direct;
-import static duppy.api.Priority.threaded;
-import static duppy.api.Priority.immediate;
-import static java.time.Duration.ofMillis;
+
 import duppy.api.Computation;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
-import java.util.List;
-import java.util.concurrent.Executors;
 import java.io.IOException;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.lang.ref.WeakReference;
-import java.lang.ref.Reference;
-import java.util.concurrent.CountDownLatch;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,7 +38,8 @@ class MountedEngineTest extends Fixture {
   @Test
   void aComputationRunsOnTheWorkerItself() {
     start("domains:1");
-    assertThat(s.spawn(direct(0), () -> Thread.currentThread().toString()).join()).contains("worker-0");
+    assertThat(s.spawn(direct(0), () -> Thread.currentThread().toString()).join())
+        .contains("worker-0");
   }
 
   @Test
@@ -84,7 +86,9 @@ class MountedEngineTest extends Fixture {
               s.reschedule(direct(0), ofMillis(1));
               return pinned;
             });
-    assertThat(computation.join()).isInstanceOf(IllegalStateException.class).hasMessageContaining("pinned");
+    assertThat(computation.join())
+        .isInstanceOf(IllegalStateException.class)
+        .hasMessageContaining("pinned");
   }
 
   @Test
@@ -106,7 +110,8 @@ class MountedEngineTest extends Fixture {
 
   private static final class ParksInInitializer {
     @SuppressWarnings("StaticAssignmentOfThrowable")
-    static final Throwable THROWN = catchThrowable(() -> forInitializer.reschedule(direct(1), LONG));
+    static final Throwable THROWN =
+        catchThrowable(() -> forInitializer.reschedule(direct(1), LONG));
   }
 
   static final class Hazards {
@@ -187,12 +192,11 @@ class MountedEngineTest extends Fixture {
           Socket accepted = server.accept()) {
         Future<?> _ =
             Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().factory())
-                .submit(
-                    () -> {
-                      until(() -> reader.getState() == Thread.State.WAITING);
-                      accepted.getOutputStream().write(1);
-                      return null;
-                    });
+                .submit(() -> {
+                  until(() -> reader.getState() == Thread.State.WAITING);
+                  accepted.getOutputStream().write(1);
+                  return null;
+                });
         return client.getInputStream().read();
       }
     }

@@ -1,8 +1,8 @@
 package duppy.integration.scheduler;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** Runs a program that may crash or exit its JVM, on the mounted engine. */
 final class OwnJvm {

@@ -1,29 +1,30 @@
 package duppy.integration.scheduler;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static duppy.api.Priority.direct;
-import static duppy.api.Priority.threaded;
 import static duppy.api.Priority.immediate;
+import static duppy.api.Priority.threaded;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.management.UnixOperatingSystemMXBean;
 import duppy.api.Computation;
 import duppy.api.Event;
 import duppy.api.Handle;
 import duppy.api.Priority;
 import duppy.api.RunningTask;
 import duppy.api.Scheduler;
-import java.util.List;
-import java.util.concurrent.Executors;
-import com.sun.management.UnixOperatingSystemMXBean;
-import java.time.Duration;
-import java.nio.channels.Pipe;
 import java.lang.management.ManagementFactory;
+import java.nio.channels.Pipe;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.CancellationException;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.Test;
 
 class StopTest extends BothEngines {
@@ -36,9 +37,12 @@ class StopTest extends BothEngines {
     assertThatThrownBy(s::start).isInstanceOf(IllegalStateException.class);
     s.stop();
     s.stop();
-    assertThatThrownBy(() -> s.submit(direct(0), () -> {})).isInstanceOf(RejectedExecutionException.class);
-    assertThatThrownBy(() -> s.run(direct(0), () -> 1)).isInstanceOf(RejectedExecutionException.class);
-    assertThatThrownBy(() -> s.thread(direct(0), () -> {})).isInstanceOf(RejectedExecutionException.class);
+    assertThatThrownBy(() -> s.submit(direct(0), () -> {}))
+        .isInstanceOf(RejectedExecutionException.class);
+    assertThatThrownBy(() -> s.run(direct(0), () -> 1))
+        .isInstanceOf(RejectedExecutionException.class);
+    assertThatThrownBy(() -> s.thread(direct(0), () -> {}))
+        .isInstanceOf(RejectedExecutionException.class);
   }
 
   @Test
@@ -98,7 +102,8 @@ class StopTest extends BothEngines {
     running.await();
     List<RunningTask<Priority>> stuck = s.stop(ofSeconds(1));
     assertThat(stuck).extracting(RunningTask::priority).containsExactly(direct(2));
-    assertThat(stuck.getFirst().stack()).anyMatch(frame -> frame.getClassName().endsWith("StopTest"));
+    assertThat(stuck.getFirst().stack())
+        .anyMatch(frame -> frame.getClassName().endsWith("StopTest"));
     assertThat(s.awaitTermination(LONG)).isTrue();
     assertThat(trace).containsExactly("finished", "interrupted");
   }
@@ -124,7 +129,8 @@ class StopTest extends BothEngines {
   @Test
   void aStopEndsTheBlockingWaitOfAPlainThread() {
     start("domains:1");
-    s.thread(direct(0), () -> s.blocking(() -> s.suspend(direct(0), LONG, _ -> trace.add("waits"))));
+    s.thread(
+        direct(0), () -> s.blocking(() -> s.suspend(direct(0), LONG, _ -> trace.add("waits"))));
     awaitTrace(1);
     s.stop();
     assertThat(engineThreads()).isEmpty();
@@ -135,21 +141,20 @@ class StopTest extends BothEngines {
     Pipe pipe = Pipe.open();
     pipe.source().configureBlocking(false);
     long descriptors = openDescriptors();
-    List<String> pools = List.of("domains:2", "threads:2", "growing:1-2", "selective-domains:0-63,0-9");
+    List<String> pools =
+        List.of("domains:2", "threads:2", "growing:1-2", "selective-domains:0-63,0-9");
     try (var racers = Executors.newFixedThreadPool(2)) {
       for (int round = 0; round < 1_000; round++) {
         build(on(pools.get(round % 4)));
         Scheduler<Priority> raced = s;
         Future<?> starting = racers.submit(() -> refusedOrDone(raced::start));
         Future<?> adding =
-            racers.submit(
-                () ->
-                    refusedOrDone(
-                        () -> {
-                          raced.spawn(immediate(), () -> raced.await(Event.read(pipe.source())));
-                          raced.run(threaded(0), () -> raced.call(threaded(0), () -> 1));
-                          raced.submit(direct(0), raced::stop);
-                        }));
+            racers.submit(() ->
+                refusedOrDone(() -> {
+                  raced.spawn(immediate(), () -> raced.await(Event.read(pipe.source())));
+                  raced.run(threaded(0), () -> raced.call(threaded(0), () -> 1));
+                  raced.submit(direct(0), raced::stop);
+                }));
         if (round % 3 == 0) {
           adding.get();
         }

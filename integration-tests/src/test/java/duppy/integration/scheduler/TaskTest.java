@@ -1,12 +1,13 @@
 package duppy.integration.scheduler;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static duppy.api.Priority.direct;
-import static duppy.api.Priority.threaded;
 import static duppy.api.Priority.immediate;
+import static duppy.api.Priority.threaded;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import duppy.api.Async;
 import duppy.api.Computation;
 import duppy.api.Event;
@@ -15,17 +16,17 @@ import duppy.api.Priority;
 import duppy.api.Task;
 import duppy.api.Tick;
 import duppy.api.ivar.IVar;
+import java.io.IOException;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import java.time.Duration;
-import java.io.IOException;
-import java.lang.ref.WeakReference;
-import java.lang.ref.Reference;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -275,7 +276,9 @@ class TaskTest extends Fixture {
     start(on("domains:1").maxPending(2));
     IVar<String> go = IVar.on(Runnable::run);
     Computation<String> parked = s.spawn(direct(0), go::join);
-    s.add(Task.of(direct(0), List.of(Event.filled(go)), _ -> List.of(soon("a"), soon("b"), soon("c"))));
+    s.add(
+        Task.of(
+            direct(0), List.of(Event.filled(go)), _ -> List.of(soon("a"), soon("b"), soon("c"))));
     assertThatThrownBy(() -> s.submit(direct(0), () -> {}))
         .isInstanceOf(RejectedExecutionException.class)
         .hasMessageContaining("maxPending");
@@ -287,6 +290,7 @@ class TaskTest extends Fixture {
     assertThat(s.every(direct(0), LONG, _ -> {}).cancel()).isTrue();
     s.schedule(direct(0), LONG, () -> {});
     s.schedule(direct(0), LONG, () -> {});
-    assertThatThrownBy(() -> s.spawn(direct(0), () -> 1)).isInstanceOf(RejectedExecutionException.class);
+    assertThatThrownBy(() -> s.spawn(direct(0), () -> 1))
+        .isInstanceOf(RejectedExecutionException.class);
   }
 }
