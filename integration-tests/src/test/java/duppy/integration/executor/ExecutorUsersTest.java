@@ -75,7 +75,7 @@ class ExecutorUsersTest {
   @Test
   void theJdksHttpClientAndServerTalkThroughIt() throws Exception {
     HttpServer server =
-        HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+        HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0);
     server.setExecutor(scheduler.executor(THREADED));
     server.createContext(
         "/",

@@ -44,8 +44,8 @@ final class Admission {
   }
 
   private Job enrol(Runnable command) {
-    Job job = new Job(roster, command);
-    if (!roster.add(job)) {
+    Job job = roster.add(command);
+    if (job == null) {
       throw new RejectedExecutionException(
           backend.stopping()
               ? "This executor's scheduler has been stopped."

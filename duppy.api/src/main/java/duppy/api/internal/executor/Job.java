@@ -32,18 +32,17 @@ final class Job implements Runnable, Droppable {
 
   final Runnable command;
 
-  /** The neighbours on the roster, guarded by it. */
-  @Nullable Job older;
-
-  @Nullable Job younger;
-
   private final Roster roster;
+  private final Roster.Page page;
+  private final int line;
   private volatile @Nullable Object claimant;
   private volatile @Nullable Handle handle;
 
-  Job(Roster roster, Runnable command) {
-    this.roster = roster;
+  Job(Runnable command, Roster roster, Roster.Page page, int line) {
     this.command = command;
+    this.roster = roster;
+    this.page = page;
+    this.line = line;
   }
 
   @Override
@@ -52,7 +51,7 @@ final class Job implements Runnable, Droppable {
       try {
         command.run();
       } finally {
-        roster.remove(this);
+        roster.remove(page, line);
       }
     }
   }
@@ -69,7 +68,7 @@ final class Job implements Runnable, Droppable {
         future.cancel(false);
       }
     } finally {
-      roster.remove(this);
+      roster.remove(page, line);
     }
   }
 
@@ -96,7 +95,7 @@ final class Job implements Runnable, Droppable {
     if (task != null) {
       task.cancel();
     }
-    roster.remove(this);
+    roster.remove(page, line);
     return true;
   }
 

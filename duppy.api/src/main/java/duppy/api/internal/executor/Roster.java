@@ -1,50 +1,66 @@
 package duppy.api.internal.executor;
 
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** An executor's unfinished jobs, oldest first, and whether it still takes new ones. */
+/**
+ * An executor's unfinished jobs, oldest first, and whether it still takes new ones.
+ *
+ * <p>Jobs are written on pages, and a line is used once. A job that ends strikes out its own line,
+ * and takes the lock only if that empties the page, so workers seldom meet submitters there.
+ */
 final class Roster {
-  private @Nullable Job oldest;
-  private @Nullable Job youngest;
+  private static final int LINES_PER_PAGE = 32;
+
+  /** Some consecutive jobs. */
+  static final class Page {
+    private final @Nullable Job[] lines = new Job[LINES_PER_PAGE];
+
+    /** The lines not yet struck out. Blank ones count, so that adding a job leaves this alone. */
+    private final AtomicInteger linesLeft = new AtomicInteger(LINES_PER_PAGE);
+  }
+
+  private final Set<Page> pages = new LinkedHashSet<>();
+  private @Nullable Page lastPage;
+  private int blankLines;
 
   /** Written under the lock. */
   private volatile boolean closed;
 
-  /** Adds a job, unless the roster is closed. */
-  synchronized boolean add(Job job) {
+  /** Adds a job for {@code command}, or returns null if the roster is closed. */
+  synchronized @Nullable Job add(Runnable command) {
     if (closed) {
-      return false;
+      return null;
     }
-    job.older = youngest;
-    if (youngest == null) {
-      oldest = job;
-    } else {
-      youngest.younger = job;
+    if (lastPage == null || blankLines == 0) {
+      lastPage = new Page();
+      pages.add(lastPage);
+      blankLines = LINES_PER_PAGE;
     }
-    youngest = job;
-    return true;
+    int line = LINES_PER_PAGE - blankLines;
+    Job job = new Job(command, this, lastPage, line);
+    lastPage.lines[line] = job;
+    blankLines--;
+    return job;
   }
 
   /** Removes a job. Only the party that claimed it calls this, once. */
-  synchronized void remove(Job job) {
-    Job older = job.older;
-    Job younger = job.younger;
-    if (older == null) {
-      oldest = younger;
-    } else {
-      older.younger = younger;
+  void remove(Page page, int line) {
+    page.lines[line] = null;
+    // Pairs with interruptRunning(), which follows close() and reads linesLeft before the lines.
+    // Either it finds this line struck out, or this thread sees closed and waits for it to end.
+    if (page.linesLeft.decrementAndGet() == 0 || closed) {
+      discardIfEmpty(page);
     }
-    if (younger == null) {
-      youngest = older;
-    } else {
-      younger.older = older;
-    }
-    job.older = null;
-    job.younger = null;
-    if (closed && oldest == null) {
+  }
+
+  private synchronized void discardIfEmpty(Page page) {
+    if (page.linesLeft.get() == 0 && pages.remove(page) && isFinished()) {
       notifyAll();
     }
   }
@@ -52,6 +68,11 @@ final class Roster {
   /** Refuses jobs from now on. */
   synchronized void close() {
     closed = true;
+    if (lastPage != null) {
+      lastPage.linesLeft.addAndGet(-blankLines);
+      blankLines = 0;
+      discardIfEmpty(lastPage);
+    }
     notifyAll();
   }
 
@@ -61,32 +82,36 @@ final class Roster {
 
   synchronized List<Job> jobs() {
     List<Job> jobs = new ArrayList<>();
-    for (Job job = oldest; job != null; job = job.younger) {
-      jobs.add(job);
+    for (Page page : pages) {
+      if (page.linesLeft.get() > 0) {
+        for (Job job : page.lines) {
+          if (job != null) {
+            jobs.add(job);
+          }
+        }
+      }
     }
     return jobs;
   }
 
-  /** A job needs this lock to end, so no interrupt reaches a thread that has moved on. */
+  /** Interrupts the running jobs of a closed roster, and no thread that has moved on from one. */
   synchronized void interruptRunning() {
-    for (Job job = oldest; job != null; job = job.younger) {
-      job.interrupt();
-    }
+    jobs().forEach(Job::interrupt);
   }
 
   synchronized boolean isFinished() {
-    return closed && oldest == null;
+    return closed && pages.isEmpty();
   }
 
   synchronized boolean awaitFinished(long timeoutNanos) throws InterruptedException {
     long start = System.nanoTime();
-    for (long left = timeoutNanos;
-        !isFinished();
-        left = timeoutNanos - (System.nanoTime() - start)) {
+    long left = timeoutNanos;
+    while (!isFinished()) {
       if (left <= 0) {
         return false;
       }
       TimeUnit.NANOSECONDS.timedWait(this, left);
+      left = timeoutNanos - (System.nanoTime() - start);
     }
     return true;
   }
