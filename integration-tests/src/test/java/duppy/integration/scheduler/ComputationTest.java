@@ -124,6 +124,28 @@ class ComputationTest extends BothEngines {
     assertThat(order).isEqualTo(expected);
   }
 
+  @Test
+  void theComputationsOfOneBatchKeepItsOrderAmongPlainTasksAndEndings() {
+    build(on("domains:1"));
+    for (String name : List.of("a", "bb", "ccc", "ddd")) {
+      s.run(
+          immediate(),
+          () -> {
+            for (int round = 0; round < name.length(); round++) {
+              s.reschedule(immediate());
+              trace.add(name + s.snapshot().running());
+              if (name.equals("bb") && round == 0) {
+                s.submit(immediate(), note("task"));
+              }
+            }
+            return name;
+          });
+    }
+    s.start();
+    awaitTrace(10);
+    assertThat(String.join(" ", trace)).isEqualTo("a1 bb1 ccc1 ddd1 task bb1 ccc1 ddd1 ccc1 ddd1");
+  }
+
   private boolean rescheduleThrice(List<Integer> order) {
     for (int i = 0; i < 3; i++) {
       order.add(-1);

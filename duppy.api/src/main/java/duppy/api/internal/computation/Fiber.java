@@ -101,13 +101,16 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
     firstSliceIsInline = false;
     seat = runningOn;
     boolean parked = strand != null ? strand.resume() : begin(inline);
-    if (!parked) {
-      seat = null;
-      return;
+    if (parked) {
+      if (!inline && runningOn.worker != null) {
+        runningOn.worker.sliceEnded();
+      }
+      (core.passesTurns && runningOn.running() instanceof Fiber<?> last ? last : this).arm();
     }
-    if (!inline && runningOn.worker != null) {
-      runningOn.worker.sliceEnded();
-    }
+  }
+
+  /** Lets the computation become ready again, now that it has parked. */
+  private void arm() {
     Wait pending = wait;
     if (pending != null) {
       pending.arm();
@@ -182,7 +185,7 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
     moveTo(nextPriority, nextRoute);
     boolean parked = false;
     try {
-      parked = Objects.requireNonNull(strand).park();
+      parked = (core.passesTurns && parkInFavourOfNext()) || Objects.requireNonNull(strand).park();
     } finally {
       if (awaited != null) {
         wait = null;
@@ -202,6 +205,24 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
     if (unlocked) {
       seat().unlock();
     }
+  }
+
+  /** If a parked computation is next in the worker's batch, goes to it without waking the worker. */
+  private boolean parkInFavourOfNext() {
+    Seat own = seat();
+    if (own.worker != null
+        && !own.isLent()
+        && own.worker.nextOfBatch() instanceof Fiber<?> following
+        && following.strand instanceof PortableStrand theirs
+        && strand instanceof PortableStrand mine
+        && !core.lifecycle.isStopping()) {
+      own.worker.takeNextOfBatch();
+      own.begin(following);
+      following.seat = own;
+      mine.parkInFavourOf(theirs, this::arm);
+      return true;
+    }
+    return false;
   }
 
   /** Called by the body, inside {@code blocking}. */

@@ -1,22 +1,20 @@
 package duppy.api.internal.computation;
 
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** An ordinary virtual thread, which takes turns with the thread that resumes it. */
+/**
+ * An ordinary virtual thread, which takes turns with the thread that resumes it. Waking that thread
+ * is dear, so a strand that parks may pass its turn straight to another.
+ */
 final class PortableStrand implements Strand {
-  // NEW | PARKED -> RUNNING     by the resumer, which then waits
-  // RUNNING -> PARKED | ENDED   by the body
-  private static final int NEW = 0;
-  private static final int RUNNING = 1;
-  private static final int PARKED = 2;
-  private static final int ENDED = 3;
-
   private final Thread thread;
-  private volatile int state;
+  private boolean started;
 
-  /** Written before {@code state} becomes RUNNING. */
-  private @Nullable Thread resumer;
+  /** Set by whoever resumes the body, and cleared by the body before it can be resumed again. */
+  private volatile @Nullable Turn turn;
 
   PortableStrand(Runnable body) {
     thread =
@@ -26,30 +24,43 @@ final class PortableStrand implements Strand {
               try {
                 body.run();
               } finally {
-                handBack(ENDED);
+                giveUpTurn().handBack(Turn.ENDED);
               }
             });
   }
 
+  /** If the turn was passed on, the answer is about the last strand that had it. */
   @Override
   public boolean resume() {
-    boolean first = state == NEW;
-    resumer = Thread.currentThread();
-    state = RUNNING;
-    if (first) {
-      thread.start();
-    } else {
+    Turn lent = new Turn();
+    turn = lent;
+    if (started) {
       LockSupport.unpark(thread);
+    } else {
+      started = true;
+      thread.start();
     }
-    sleepWhile(RUNNING);
-    return state == PARKED;
+    sleepUntil(() -> lent.outcome != Turn.LENT);
+    return lent.outcome == Turn.PARKED;
   }
 
   @Override
   public boolean park() {
-    handBack(PARKED);
-    sleepWhile(PARKED);
+    giveUpTurn().handBack(Turn.PARKED);
+    sleepUntil(() -> turn != null);
     return true;
+  }
+
+  /** Parks, runs {@code whenParked} as the resumer would have, and resumes {@code next}. */
+  void parkInFavourOf(PortableStrand next, Runnable whenParked) {
+    Turn passed = giveUpTurn();
+    try {
+      whenParked.run();
+    } finally {
+      next.turn = passed;
+      LockSupport.unpark(next.thread);
+    }
+    sleepUntil(() -> turn != null);
   }
 
   @Override
@@ -57,20 +68,35 @@ final class PortableStrand implements Strand {
     return thread;
   }
 
-  private void handBack(int outcome) {
-    Thread waiting = resumer;
-    state = outcome;
-    LockSupport.unpark(waiting);
+  private Turn giveUpTurn() {
+    Turn held = Objects.requireNonNull(turn);
+    turn = null;
+    return held;
   }
 
-  private void sleepWhile(int unwanted) {
+  private void sleepUntil(BooleanSupplier done) {
     boolean interrupted = false;
-    while (state == unwanted) {
+    while (!done.getAsBoolean()) {
       interrupted |= Thread.interrupted();
       LockSupport.park(this);
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
+    }
+  }
+
+  private static final class Turn {
+    // LENT -> PARKED | ENDED   by the strand that hands it back
+    static final int LENT = 0;
+    static final int PARKED = 1;
+    static final int ENDED = 2;
+
+    private final Thread resumer = Thread.currentThread();
+    volatile int outcome;
+
+    void handBack(int how) {
+      outcome = how;
+      LockSupport.unpark(resumer);
     }
   }
 }

@@ -28,6 +28,10 @@ public final class Core {
   public final Host host;
   public final StrandKind strands;
   public final @Nullable Tracer tracer;
+
+  /** Whether a computation may resume the next of its batch: nothing has to run between the two. */
+  public final boolean passesTurns;
+
   public final Lifecycle lifecycle;
   public final Admission admission;
   public final Failures failures;
@@ -51,6 +55,7 @@ public final class Core {
     this.host = host;
     this.strands = strands;
     this.tracer = tracer;
+    passesTurns = strands == StrandKind.PORTABLE && tracer == null && !settings.poolHasHooks();
     lifecycle = new Lifecycle(this);
     admission = new Admission(lifecycle, settings.maxPending());
     failures = new Failures(this);

@@ -8,6 +8,7 @@ import duppy.api.Stall;
 import duppy.api.Wrapper;
 import duppy.api.internal.monitor.Running;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -71,6 +72,12 @@ public record Settings<P>(
 
   public Callable<?> wrapRunnable(Object priority, Runnable body) {
     return wrap(priority, Executors.callable(body));
+  }
+
+  boolean poolHasHooks() {
+    return Arrays.stream(pool.getClass().getMethods())
+        .filter(method -> method.getName().equals("enter") || method.getName().equals("leave"))
+        .anyMatch(method -> method.getDeclaringClass() != Pool.class);
   }
 
   public void enter(Object priority, int rank) {

@@ -84,11 +84,16 @@ public final class Seat {
     }
   }
 
-  private void run(Job job) throws Exception {
+  /** Notes that {@code job} starts to run here. */
+  public void begin(Job job) {
     if (job.readyStamp != 0) {
       core.lateness.record(job, core.host.nowNanos());
     }
     show(job);
+  }
+
+  private void run(Job job) throws Exception {
+    begin(job);
     Tracer tracer = core.tracer;
     if (tracer == null) {
       job.run(this);
@@ -120,6 +125,10 @@ public final class Seat {
       guest = outer;
       relock();
     }
+  }
+
+  public boolean isLent() {
+    return guest != null;
   }
 
   /** Returns whether a body is running here inside the pool's hooks. */

@@ -121,16 +121,26 @@ public final class Worker {
     shareBeforeRunning();
     looking = false;
     inBatch = true;
-    for (Job job = first; job != null; ) {
-      Job following = job.next;
-      job.next = null;
-      restOfBatch = following;
+    restOfBatch = first;
+    for (Job job = takeNextOfBatch(); job != null; job = takeNextOfBatch()) {
       seat.execute(job);
       Thread.interrupted();
-      job = following;
     }
     inBatch = false;
     looking = true;
+  }
+
+  public @Nullable Job nextOfBatch() {
+    return restOfBatch;
+  }
+
+  public @Nullable Job takeNextOfBatch() {
+    Job job = restOfBatch;
+    if (job != null) {
+      restOfBatch = job.next;
+      job.next = null;
+    }
+    return job;
   }
 
   private void runOneRanked() {
