@@ -207,7 +207,9 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
     }
   }
 
-  /** If a parked computation is next in the worker's batch, goes to it without waking the worker. */
+  /**
+   * If a parked computation is next in the worker's batch, goes to it without waking the worker.
+   */
   private boolean parkInFavourOfNext() {
     Seat own = seat();
     if (own.worker != null

@@ -1,0 +1,74 @@
+package duppy.api.internal.timer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TimersTest {
+  private final List<Entry> rung = new ArrayList<>();
+  private final List<Long> announced = new ArrayList<>();
+  private final Timers timers = new Timers(3, announced::add);
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3})
+  void survivorsRingInDeadlineOrderWhileTheHeapsGrowAndShrink(long seed) {
+    Random random = new Random(seed);
+    List<Entry> kept = new ArrayList<>();
+    List<Entry> removed = new ArrayList<>();
+    for (int i = 0; i < 30_000; i++) {
+      Entry entry = new Entry(random.nextInt(1_000));
+      timers.add(entry, entry.deadline, (int) (entry.deadline % 3));
+      (random.nextInt(100) == 0 ? kept : removed).add(entry);
+    }
+    Collections.shuffle(removed, random);
+    assertThat(removed).allMatch(timers::remove).noneMatch(timers::remove);
+    kept.sort((left, right) -> Long.compare(left.deadline, right.deadline));
+
+    timers.expire(499);
+    assertThat(rung).isEqualTo(kept.stream().filter(entry -> entry.deadline <= 499).toList());
+    assertThat(timers.earliest()).isEqualTo(kept.get(rung.size()).deadline);
+    timers.expire(1_000);
+    assertThat(rung).isEqualTo(kept).noneMatch(timers::remove);
+  }
+
+  @Test
+  void onlyAnAlarmThatComesFirstIsAnnounced() {
+    for (long deadline : new long[] {50, 70, 20, 20}) {
+      timers.add(new Entry(deadline), deadline, 0);
+    }
+    assertThat(announced).containsExactly(50L, 20L);
+  }
+
+  @Test
+  void clearingHandsOverEveryAlarmAndRingsNone() {
+    for (int i = 0; i < 10_000; i++) {
+      timers.add(new Entry(i), i, i);
+    }
+    List<Alarm> cleared = new ArrayList<>();
+    timers.clear((alarm, _) -> cleared.add(alarm));
+    timers.expire(20_000);
+    assertThat(Set.copyOf(cleared)).hasSize(10_000);
+    assertThat(rung).isEmpty();
+  }
+
+  private final class Entry extends Alarm {
+    final long deadline;
+
+    Entry(long deadline) {
+      this.deadline = deadline;
+    }
+
+    @Override
+    public void ring(long deadlineNanos) {
+      assertThat(deadlineNanos).isEqualTo(deadline);
+      rung.add(this);
+    }
+  }
+}
