@@ -19,6 +19,7 @@
     <module>duppy.bom</module>
     <module>examples</module>
     <module>integration-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

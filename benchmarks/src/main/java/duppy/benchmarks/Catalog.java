@@ -1,0 +1,36 @@
+package duppy.benchmarks;
+
+import duppy.benchmarks.footprint.FootprintRow;
+import duppy.benchmarks.harness.Row;
+import duppy.benchmarks.harness.Sizes;
+import duppy.benchmarks.ivar.IVarRow;
+import duppy.benchmarks.radio.RadioRow;
+import duppy.benchmarks.resume.ResumeRow;
+import duppy.benchmarks.scaling.ScalingRow;
+import duppy.benchmarks.sockets.SocketRow;
+import duppy.benchmarks.tasks.TaskRows;
+import duppy.benchmarks.tick.TickRows;
+import duppy.benchmarks.timers.TimerRow;
+import java.util.List;
+
+/** Every benchmark, in the order of the report. */
+final class Catalog {
+  private Catalog() {}
+
+  static List<Row> rows(Sizes sizes) {
+    return List.of(
+        TickRows.tick(sizes),
+        TickRows.tickThreaded(),
+        TaskRows.immediate(sizes),
+        TaskRows.ranked(sizes),
+        TaskRows.threaded(sizes),
+        TimerRow.of(sizes),
+        ResumeRow.of(sizes),
+        SocketRow.of(sizes),
+        IVarRow.of(sizes),
+        RadioRow.of(sizes),
+        FootprintRow.of(sizes),
+        ScalingRow.of(sizes),
+        TaskRows.monitoring(sizes));
+  }
+}

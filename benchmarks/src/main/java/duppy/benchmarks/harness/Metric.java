@@ -1,0 +1,28 @@
+package duppy.benchmarks.harness;
+
+/** What a round can measure. */
+public enum Metric {
+  TIME("time", "ns/op"),
+  P50("p50 lateness", "µs"),
+  P99("p99 lateness", "µs"),
+  WORST("worst lateness", "µs"),
+  BULK("bulk", "tasks/s"),
+  REQUESTS("rate", "requests/s"),
+  REQUEST_CPU("CPU", "µs/request"),
+  BYTES("heap", "B each"),
+  CPU("CPU", "% of a core"),
+  DELAY("p50 delay", "ms"),
+  DELAY_P99("p99 delay", "ms");
+
+  public final String label;
+  public final String unit;
+
+  Metric(String label, String unit) {
+    this.label = label;
+    this.unit = unit;
+  }
+
+  public boolean higherIsBetter() {
+    return this == BULK || this == REQUESTS;
+  }
+}

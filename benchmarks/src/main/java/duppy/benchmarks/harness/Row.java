@@ -1,0 +1,28 @@
+package duppy.benchmarks.harness;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * A benchmark, as named on the command line.
+ *
+ * @param tools the programs that must be on the path
+ */
+public record Row(String name, List<String> tools, List<Case> cases) {
+  public Row(String name, List<Case> cases) {
+    this(name, List.of(), cases);
+  }
+
+  public List<String> missingTools() {
+    return tools.stream().filter(tool -> !isOnPath(tool)).toList();
+  }
+
+  private static boolean isOnPath(String tool) {
+    return Pattern.compile(File.pathSeparator)
+        .splitAsStream(System.getenv().getOrDefault("PATH", ""))
+        .anyMatch(folder -> Files.isExecutable(Path.of(folder, tool)));
+  }
+}

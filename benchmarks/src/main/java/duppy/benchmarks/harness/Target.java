@@ -1,0 +1,38 @@
+package duppy.benchmarks.harness;
+
+import java.util.List;
+
+/** A claim about one contender's median: alone, or against the best median among {@code peers}. */
+public record Target(Metric metric, String subject, List<String> peers, Rule rule, double bound) {
+  /** How the figure is made and compared with the bound. */
+  public enum Rule {
+    /** The subject does at least {@code bound} times as much in a second as the peer. */
+    RATE_AT_LEAST,
+    /** The subject's figure is at most {@code bound} times the peer's. */
+    RATIO_AT_MOST,
+    /** The subject's figure is under {@code bound} times the peer's. */
+    RATIO_BELOW,
+    /** The subject's figure is at most {@code bound}. */
+    AT_MOST
+  }
+
+  public static Target rate(Metric metric, double atLeast, String... peers) {
+    return new Target(metric, Contender.DUPPY, List.of(peers), Rule.RATE_AT_LEAST, atLeast);
+  }
+
+  public static Target ratio(Metric metric, double atMost, String... peers) {
+    return new Target(metric, Contender.DUPPY, List.of(peers), Rule.RATIO_AT_MOST, atMost);
+  }
+
+  public static Target below(Metric metric, String peer) {
+    return new Target(metric, Contender.DUPPY, List.of(peer), Rule.RATIO_BELOW, 1);
+  }
+
+  public static Target limit(Metric metric, double atMost) {
+    return new Target(metric, Contender.DUPPY, List.of(), Rule.AT_MOST, atMost);
+  }
+
+  public Target about(String contender) {
+    return new Target(metric, contender, peers, rule, bound);
+  }
+}

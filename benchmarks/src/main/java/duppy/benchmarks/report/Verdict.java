@@ -1,0 +1,49 @@
+package duppy.benchmarks.report;
+
+import duppy.benchmarks.harness.Target;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A target, held against the medians.
+ *
+ * @param peer the best of the target's peers, or null if it has none
+ * @param value the ratio, or without a peer the subject's own figure
+ */
+public record Verdict(
+    Target target, double own, @Nullable String peer, double peers, double value, boolean met) {
+  /** Gives no verdict unless every contender that the target names was measured. */
+  static Optional<Verdict> on(Target target, List<Series> all) {
+    Optional<Series> subject = Series.find(all, target.subject(), target.metric());
+    List<Series> peers =
+        target.peers().stream()
+            .flatMap(peer -> Series.find(all, peer, target.metric()).stream())
+            .toList();
+    if (subject.isEmpty() || peers.size() < target.peers().size()) {
+      return Optional.empty();
+    }
+    double own = subject.get().median();
+    if (peers.isEmpty()) {
+      return Optional.of(new Verdict(target, own, null, 0, own, meets(target, own)));
+    }
+    boolean higherIsBetter = target.metric().higherIsBetter();
+    Comparator<Series> byMedian = Comparator.comparingDouble(Series::median);
+    Series best =
+        higherIsBetter ? Collections.max(peers, byMedian) : Collections.min(peers, byMedian);
+    boolean rateFromTime = target.rule() == Target.Rule.RATE_AT_LEAST && !higherIsBetter;
+    double ratio = rateFromTime ? best.median() / own : own / best.median();
+    return Optional.of(
+        new Verdict(target, own, best.contender(), best.median(), ratio, meets(target, ratio)));
+  }
+
+  private static boolean meets(Target target, double value) {
+    return switch (target.rule()) {
+      case RATE_AT_LEAST -> value >= target.bound();
+      case RATIO_BELOW -> value < target.bound();
+      case RATIO_AT_MOST, AT_MOST -> value <= target.bound();
+    };
+  }
+}

@@ -1,0 +1,24 @@
+package duppy.benchmarks.sockets;
+
+import duppy.benchmarks.peers.NettyLoops;
+import duppy.benchmarks.peers.Schedulers;
+import java.io.IOException;
+
+/** The contenders that serve sockets. */
+public enum ServerKind {
+  DUPPY,
+  DUPPY_PORTABLE,
+  NETTY_NIO,
+  NETTY_EPOLL,
+  VIRTUAL_THREADS;
+
+  Server start(int threads, Traffic traffic) throws IOException {
+    return switch (this) {
+      case DUPPY -> new DuppyServer(Schedulers.mounted(threads), traffic);
+      case DUPPY_PORTABLE -> new DuppyServer(Schedulers.portable(threads), traffic);
+      case NETTY_NIO -> new NettyServer(NettyLoops.nio(threads), traffic);
+      case NETTY_EPOLL -> new NettyServer(NettyLoops.epoll(threads), traffic);
+      case VIRTUAL_THREADS -> new VirtualThreadServer(threads, traffic);
+    };
+  }
+}

@@ -1,0 +1,81 @@
+package duppy.benchmarks.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import duppy.benchmarks.harness.Case;
+import duppy.benchmarks.harness.Contender;
+import duppy.benchmarks.harness.Metric;
+import duppy.benchmarks.harness.Row;
+import duppy.benchmarks.harness.Sample;
+import duppy.benchmarks.harness.Target;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DocsTest {
+  private static final Case WORK =
+      Case.brief("case", List.of(new Contender("duppy", _ -> null)), Target.limit(Metric.P99, 100));
+  private static final List<Row> CATALOG =
+      List.of(new Row("tick", List.of(WORK)), new Row("other", List.of(WORK)));
+
+  @TempDir Path folder;
+  private Path page;
+
+  @BeforeEach
+  void copyThePage() throws IOException {
+    page =
+        Files.copy(
+            Path.of(System.getProperty("checkout"), "docs/benchmarks.md"),
+            folder.resolve("benchmarks.md"));
+  }
+
+  @Test
+  void aRerunReplacesItsRowAndKeepsTheOthersAndTheProse() throws IOException {
+    String before = Files.readString(page);
+
+    update("other", 777, 5);
+    update("tick", 555, 5);
+    update("tick", 42.5, 5);
+
+    assertThat(Files.readString(page))
+        .containsSubsequence("| tick", "42.5", "met", "| other", "777", "short")
+        .doesNotContain("555")
+        .startsWith(before.substring(0, before.indexOf("<!-- results")))
+        .endsWith(before.substring(before.indexOf("<!-- end of results")));
+  }
+
+  @Test
+  void theChartIsWellFormedAndShowsTheFigure() throws Exception {
+    update("tick", 4_200, 5);
+
+    var chart =
+        DocumentBuilderFactory.newInstance()
+            .newDocumentBuilder()
+            .parse(folder.resolve("tick-lateness.svg").toFile());
+
+    assertThat(chart.getDocumentElement().getTextContent()).contains("duppy", "4.20 ms");
+  }
+
+  @Test
+  void tooFewRoundsAreRefusedAndNothingChanges() throws IOException {
+    String before = Files.readString(page);
+
+    assertThatThrownBy(() -> update("tick", 1, 4)).hasMessageContaining("5 rounds");
+
+    assertThat(Files.readString(page)).isEqualTo(before);
+  }
+
+  private void update(String row, double p99, int rounds) throws IOException {
+    List<Sample> samples =
+        Collections.nCopies(rounds, Sample.of(Metric.P50, 1).and(Metric.P99, p99));
+    Outcome outcome = Outcome.of(row, WORK, Series.allOf("duppy", samples), "a machine");
+    new Docs(folder).update(new Results(List.of(outcome)), CATALOG);
+  }
+}

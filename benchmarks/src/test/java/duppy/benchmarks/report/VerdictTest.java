@@ -1,0 +1,59 @@
+package duppy.benchmarks.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import duppy.benchmarks.harness.Metric;
+import duppy.benchmarks.harness.Target;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class VerdictTest {
+  @Test
+  void theMedianIgnoresAWildRoundAndTheSpreadShowsIt() {
+    Series series = Series.of("duppy", Metric.TIME, List.of(3.0, 900.0, 1.0, 2.0, 4.0));
+
+    assertThat(List.of(series.min(), series.median(), series.max()))
+        .containsExactly(1.0, 3.0, 900.0);
+    assertThat(Series.of("duppy", Metric.TIME, List.of(1.0, 2.0)).median()).isEqualTo(1.5);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "TIME, RATE_AT_LEAST, 1.5, 10, fast, 2, true",
+    "TIME, RATE_AT_LEAST, 1.5, 16, fast, 1.25, false",
+    "REQUESTS, RATE_AT_LEAST, 0.95, 38, slow, 0.95, true",
+    "REQUESTS, RATE_AT_LEAST, 0.95, 30, slow, 0.75, false",
+    "P99, RATIO_AT_MOST, 1.25, 25, fast, 1.25, true",
+    "P99, RATIO_AT_MOST, 1.25, 30, fast, 1.5, false",
+    "P99, RATIO_BELOW, 1, 20, fast, 1, false"
+  })
+  void aTargetIsHeldAgainstTheBestPeer(
+      Metric metric,
+      Target.Rule rule,
+      double bound,
+      double own,
+      String best,
+      double ratio,
+      boolean met) {
+    Target target = new Target(metric, "duppy", List.of("slow", "fast"), rule, bound);
+    List<Series> all =
+        List.of(one("duppy", metric, own), one("slow", metric, 40), one("fast", metric, 20));
+
+    assertThat(Verdict.on(target, all).orElseThrow())
+        .extracting(Verdict::peer, Verdict::value, Verdict::met)
+        .containsExactly(best, ratio, met);
+  }
+
+  @Test
+  void aPeerThatWasLeftOutMeansNoVerdict() {
+    List<Series> all = List.of(one("duppy", Metric.TIME, 1), one("slow", Metric.TIME, 40));
+
+    assertThat(Verdict.on(Target.rate(Metric.TIME, 1, "slow", "fast"), all)).isEmpty();
+  }
+
+  private static Series one(String contender, Metric metric, double value) {
+    return Series.of(contender, metric, List.of(value));
+  }
+}
