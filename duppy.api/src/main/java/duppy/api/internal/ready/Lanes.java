@@ -12,6 +12,8 @@ import java.util.function.Predicate;
  */
 public final class Lanes {
   public static final int MOST_WORKERS = 1024;
+
+  @SuppressWarnings("UnnecessaryLambda") // It is recognized by identity.
   private static final Predicate<Object> ACCEPT_ALL = _ -> true;
 
   private final Core core;
