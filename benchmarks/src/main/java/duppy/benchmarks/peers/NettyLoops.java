@@ -3,13 +3,14 @@ package duppy.benchmarks.peers;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.IoEventLoop;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.ServerChannel;
+import io.netty.channel.SingleThreadIoEventLoop;
 import io.netty.channel.epoll.EpollIoHandler;
-import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.RejectedExecutionHandlers;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -17,21 +18,34 @@ import java.util.stream.Stream;
 public final class NettyLoops implements Workers {
   private final EventLoopGroup group;
   private final EventLoop[] loops;
-  private final Class<? extends ServerChannel> serverChannel;
 
-  private NettyLoops(
-      int threads, IoHandlerFactory handler, Class<? extends ServerChannel> serverChannel) {
-    this.group = new MultiThreadIoEventLoopGroup(threads, handler);
+  private NettyLoops(int threads, EventLoopGroup group) {
+    this.group = group;
     this.loops = Stream.generate(group::next).limit(threads).toArray(EventLoop[]::new);
-    this.serverChannel = serverChannel;
   }
 
   public static NettyLoops nio(int threads) {
-    return new NettyLoops(threads, NioIoHandler.newFactory(), NioServerSocketChannel.class);
+    return new NettyLoops(
+        threads, new MultiThreadIoEventLoopGroup(threads, NioIoHandler.newFactory()));
   }
 
   public static NettyLoops epoll(int threads) {
-    return new NettyLoops(threads, EpollIoHandler.newFactory(), EpollServerSocketChannel.class);
+    return new NettyLoops(
+        threads, new MultiThreadIoEventLoopGroup(threads, EpollIoHandler.newFactory()));
+  }
+
+  /** Loops that look at their timers after 1 ms of tasks. By default they do after a second. */
+  public static NettyLoops punctual(IoHandlerFactory transport, int threads) {
+    return new NettyLoops(
+        threads,
+        new MultiThreadIoEventLoopGroup(threads, transport) {
+          @Override
+          protected IoEventLoop newChild(
+              Executor executor, IoHandlerFactory handlers, Object... unused) {
+            return new SingleThreadIoEventLoop(
+                this, executor, handlers, Integer.MAX_VALUE, RejectedExecutionHandlers.reject(), 1);
+          }
+        });
   }
 
   public EventLoop first() {
@@ -39,7 +53,7 @@ public final class NettyLoops implements Workers {
   }
 
   public ServerBootstrap server() {
-    return new ServerBootstrap().group(group).channel(serverChannel);
+    return new ServerBootstrap().group(group);
   }
 
   /** A lane keeps to one loop, as a channel does. Masking suits one loop and two. */

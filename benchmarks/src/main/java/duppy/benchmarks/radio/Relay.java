@@ -21,7 +21,6 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 
 /** A radio server in a process of its own, on loopback. */
 final class Relay implements AutoCloseable {
@@ -34,6 +33,8 @@ final class Relay implements AutoCloseable {
   private final Process process;
 
   Relay(RelayKind kind) throws IOException {
+    folder.toFile().deleteOnExit();
+    log.toFile().deleteOnExit();
     // Icecast cannot choose a port and tell it.
     try (ServerSocket free = new ServerSocket()) {
       free.bind(Server.anyLoopbackPort());
@@ -57,8 +58,9 @@ final class Relay implements AutoCloseable {
     source.setSoTimeout((int) PATIENCE.toMillis());
     String credentials = Base64.getEncoder().encodeToString(("source:" + password).getBytes(UTF_8));
     String request =
-        "PUT %s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Basic %s\r\nContent-Type: audio/mpeg\r\nIce-Public: 0\r\n\r\n";
-    source.getOutputStream().write(request.formatted(mount, credentials).getBytes(US_ASCII));
+        "PUT %s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Basic %s\r\nContent-Type: audio/mpeg\r\nIce-Public: 0\r\n\r\n"
+            .formatted(mount, credentials);
+    source.getOutputStream().write(request.getBytes(US_ASCII));
     ResponseHead head = new ResponseHead();
     while (!head.isComplete()) {
       int next = source.getInputStream().read();
@@ -89,14 +91,8 @@ final class Relay implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     process.destroy();
     Jvm.reap(process);
-    try (Stream<Path> files = Files.list(folder)) {
-      for (Path file : files.toList()) {
-        Files.delete(file);
-      }
-    }
-    Files.delete(folder);
   }
 }

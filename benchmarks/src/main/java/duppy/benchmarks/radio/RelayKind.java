@@ -45,6 +45,7 @@ enum RelayKind {
           """
               .formatted(port, password, folder, owner);
       Path file = Files.writeString(folder.resolve("icecast.xml"), configuration);
+      file.toFile().deleteOnExit();
       return new ProcessBuilder("icecast2", "-c", file.toString());
     }
   };

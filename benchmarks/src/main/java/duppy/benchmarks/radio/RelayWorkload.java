@@ -83,7 +83,7 @@ final class RelayWorkload implements Workload {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     if (relay != null) {
       relay.close();
     }

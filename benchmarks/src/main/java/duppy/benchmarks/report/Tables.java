@@ -84,7 +84,8 @@ public final class Tables {
   /** Three significant digits. */
   static String number(double value) {
     BigDecimal rounded = BigDecimal.valueOf(value).round(new MathContext(3));
-    return String.format(Locale.ROOT, "%,." + Math.clamp(rounded.scale(), 0, 5) + "f", rounded);
+    int decimals = Math.clamp(3L - rounded.precision() + rounded.scale(), 0, 5);
+    return String.format(Locale.ROOT, "%,." + decimals + "f", rounded);
   }
 
   private static String table(List<List<String>> lines) {

@@ -22,7 +22,6 @@ public class WaitingTimersJmh {
   @Param("1000")
   public int operations;
 
-  private final Runnable nothing = () -> {};
   private TimerService timers;
   private Object[] others;
   private Object[] handles;
@@ -32,7 +31,7 @@ public class WaitingTimersJmh {
     timers = TimerKind.DUPPY.start();
     handles = new Object[operations];
     others = new Object[waiting];
-    Arrays.setAll(others, i -> timers.set(Delays.LONG.get(i), nothing));
+    Arrays.setAll(others, i -> timers.set(Delays.LONG.get(i), () -> {}));
   }
 
   @TearDown
@@ -45,7 +44,7 @@ public class WaitingTimersJmh {
   @Benchmark
   public void setAndCancel() {
     for (int i = 0; i < operations; i++) {
-      handles[i] = timers.set(Delays.LONG.get(i), nothing);
+      handles[i] = timers.set(Delays.LONG.get(i), () -> {});
     }
     for (Object handle : handles) {
       Verify.that(timers.cancel(handle), "A pending timer could not be cancelled.");

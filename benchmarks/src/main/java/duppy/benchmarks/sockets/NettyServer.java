@@ -8,6 +8,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ServerChannel;
 import io.netty.util.ByteProcessor;
 import java.net.InetSocketAddress;
 
@@ -19,12 +20,13 @@ final class NettyServer implements Server {
   private final Traffic traffic;
   private final Channel listener;
 
-  NettyServer(NettyLoops loops, Traffic traffic) {
+  NettyServer(NettyLoops loops, Class<? extends ServerChannel> transport, Traffic traffic) {
     this.loops = loops;
     this.traffic = traffic;
     this.listener =
         loops
             .server()
+            .channel(transport)
             .option(ChannelOption.SO_BACKLOG, BACKLOG)
             .childOption(ChannelOption.TCP_NODELAY, true)
             .childOption(ChannelOption.SO_LINGER, 0)

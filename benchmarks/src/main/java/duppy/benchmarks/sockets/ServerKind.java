@@ -2,6 +2,8 @@ package duppy.benchmarks.sockets;
 
 import duppy.benchmarks.peers.NettyLoops;
 import duppy.benchmarks.peers.Schedulers;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
 import java.io.IOException;
 
 /** The contenders that serve sockets. */
@@ -16,8 +18,10 @@ public enum ServerKind {
     return switch (this) {
       case DUPPY -> new DuppyServer(Schedulers.mounted(threads), traffic);
       case DUPPY_PORTABLE -> new DuppyServer(Schedulers.portable(threads), traffic);
-      case NETTY_NIO -> new NettyServer(NettyLoops.nio(threads), traffic);
-      case NETTY_EPOLL -> new NettyServer(NettyLoops.epoll(threads), traffic);
+      case NETTY_NIO ->
+          new NettyServer(NettyLoops.nio(threads), NioServerSocketChannel.class, traffic);
+      case NETTY_EPOLL ->
+          new NettyServer(NettyLoops.epoll(threads), EpollServerSocketChannel.class, traffic);
       case VIRTUAL_THREADS -> new VirtualThreadServer(threads, traffic);
     };
   }

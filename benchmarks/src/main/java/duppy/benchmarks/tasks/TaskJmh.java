@@ -62,8 +62,7 @@ public class TaskJmh {
     CountDownLatch ended = new CountDownLatch(CHAINS);
     for (int lane = 0; lane < CHAINS; lane++) {
       linksLeft[slot(lane)] = operations / CHAINS;
-      workers.execute(
-          lane, new Chain(workers, lane, pool.hasRanks() ? LANE_STEP : 0, linksLeft, ended));
+      workers.execute(lane, new Chain(lane, ended));
     }
     Verify.await("chains", ended);
     Verify.that(
@@ -82,9 +81,19 @@ public class TaskJmh {
     return (lane + 1) * STRIDE;
   }
 
-  /** Submits itself until its counter is spent, each time {@code step} lanes away. */
-  private record Chain(Workers workers, int lane, int step, long[] linksLeft, CountDownLatch ended)
-      implements Runnable {
+  /**
+   * Submits itself until its counter is spent: at another rank each time, where there are ranks.
+   */
+  private final class Chain implements Runnable {
+    private final int step = pool.hasRanks() ? LANE_STEP : 0;
+    private final int lane;
+    private final CountDownLatch ended;
+
+    Chain(int lane, CountDownLatch ended) {
+      this.lane = lane;
+      this.ended = ended;
+    }
+
     @Override
     public void run() {
       long left = --linksLeft[slot(lane)];

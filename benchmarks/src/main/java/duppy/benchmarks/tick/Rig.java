@@ -26,20 +26,27 @@ record Rig(Workers bulk, Runnable stopTick) implements AutoCloseable {
     return new Rig(Workers.of(scheduler, _ -> bulk), ticks::cancel);
   }
 
+  /**
+   * A timer for each deadline. Netty sets a periodic task's next run only after the last, so each
+   * tick would wait out the whole queue in turn and fall ever further behind.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // The log checks that every tick ran.
   static Rig netty(NettyLoops loops, TickLog log) {
-    return fixedRate(loops.first(), loops, log);
+    long origin = System.nanoTime();
+    Runnable tick = log.tickFrom(origin);
+    for (long i = 1; i <= log.ticks(); i++) {
+      long deadline = origin + i * TickLog.PERIOD.toNanos();
+      loops.first().schedule(tick, deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+    }
+    return new Rig(loops, () -> {});
   }
 
   static Rig shared(ScheduledExecutorService pool, TickLog log) {
-    return fixedRate(pool, Workers.of(pool), log);
-  }
-
-  private static Rig fixedRate(ScheduledExecutorService timer, Workers bulk, TickLog log) {
     long period = TickLog.PERIOD.toNanos();
     Future<?> ticks =
-        timer.scheduleAtFixedRate(
+        pool.scheduleAtFixedRate(
             log.tickFrom(System.nanoTime()), period, period, TimeUnit.NANOSECONDS);
-    return new Rig(bulk, () -> ticks.cancel(false));
+    return new Rig(Workers.of(pool), () -> ticks.cancel(false));
   }
 
   /** A thread that sleeps to each deadline, and runs the tick itself. */

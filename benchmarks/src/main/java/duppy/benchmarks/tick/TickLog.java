@@ -28,12 +28,16 @@ final class TickLog {
     wanted = length.dividedBy(PERIOD);
   }
 
+  long ticks() {
+    return ignored + wanted;
+  }
+
   void add(long latenessNanos) {
     seen++;
-    if (seen > ignored && seen <= ignored + wanted) {
+    if (seen > ignored && seen <= ticks()) {
       early |= latenessNanos < 0;
       lateness.recordValue(Math.max(0, latenessNanos));
-      if (seen == ignored + wanted) {
+      if (seen == ticks()) {
         complete.countDown();
       }
     }

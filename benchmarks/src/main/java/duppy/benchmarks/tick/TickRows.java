@@ -12,6 +12,8 @@ import duppy.benchmarks.peers.NettyLoops;
 import duppy.benchmarks.peers.PriorityPool;
 import duppy.benchmarks.peers.Schedulers;
 import duppy.benchmarks.peers.Workers;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.nio.NioIoHandler;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -40,8 +42,14 @@ public final class TickRows {
                 Contender.DUPPY,
                 log -> Rig.duppy(Schedulers.mounted(WORKERS), Priority.direct(LAST_RANK), log),
                 lastRank),
-            contender("netty-nio", log -> Rig.netty(NettyLoops.nio(WORKERS), log), overLoops),
-            contender("netty-epoll", log -> Rig.netty(NettyLoops.epoll(WORKERS), log), overLoops),
+            contender(
+                "netty-nio",
+                log -> Rig.netty(NettyLoops.punctual(NioIoHandler.newFactory(), WORKERS), log),
+                overLoops),
+            contender(
+                "netty-epoll",
+                log -> Rig.netty(NettyLoops.punctual(EpollIoHandler.newFactory(), WORKERS), log),
+                overLoops),
             contender("fork-join", log -> Rig.shared(JdkPools.forkJoin(WORKERS), log), lastRank),
             contender(
                 "scheduled-pool", log -> Rig.shared(JdkPools.scheduled(WORKERS), log), lastRank),

@@ -65,7 +65,7 @@ public enum TimerKind {
     }
 
     @Override
-    public Object set(Duration delay, Runnable task) {
+    public Future<?> set(Duration delay, Runnable task) {
       return executor.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
     }
 
