@@ -4,6 +4,7 @@ import static duppy.api.Priority.direct;
 import static duppy.api.Priority.immediate;
 import static duppy.api.Priority.threaded;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,9 +14,13 @@ import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.api.Task;
 import duppy.api.internal.computation.StrandKind;
+import duppy.api.internal.engine.Core;
+import duppy.api.internal.engine.Engine;
 import duppy.api.internal.engine.EngineBuilder;
 import duppy.api.internal.thread.Host;
 import java.nio.channels.Pipe;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -128,6 +133,42 @@ class FailureTest extends Fixture {
     }
     assertThat(s.awaitTermination(LONG)).isTrue();
     assertThat(trace).containsExactly("ready");
+  }
+
+  @Test
+  void aTaskThatWaitsOnABrokenPollerNeverRuns() throws Exception {
+    startOnFaultyHost(on("domains:1").onFatal(_ -> {}));
+    Pipe pipe = Pipe.open();
+    try (var source = pipe.source();
+        var _ = pipe.sink()) {
+      source.configureBlocking(false);
+      Gate worker = occupy(direct(0));
+      s.add(Task.of(direct(0), List.of(Event.read(source)), _ -> trace.add("ran") ? List.of() : null));
+      until(s.executor(direct(0))::isShutdown);
+      worker.open();
+      assertThat(s.awaitTermination(LONG)).isTrue();
+    }
+    assertThat(trace).isEmpty();
+  }
+
+  @Test
+  void aStopThatOvertakesACrashStillEndsATaskThatWasReady() throws Exception {
+    startOnFaultyHost(on("domains:2").onFatal(_ -> {}));
+    List<Gate> workers = List.of(occupy(direct(0)), occupy(direct(0)));
+    s.add(Task.of(direct(0), List.of(Event.delay(Duration.ZERO)), _ -> List.of()));
+    Core core = ((Engine<Priority>) s).core();
+    Pipe pipe = Pipe.open();
+    try (var source = pipe.source();
+        var _ = pipe.sink()) {
+      source.configureBlocking(false);
+      host.pollersBreak = false;
+      host.onPollerClose = s::stop;
+      s.add(Task.of(direct(0), List.of(Event.read(source)), _ -> List.of()));
+      core.lifecycle.crash(new IOException("The event loop fails on purpose."));
+      until(core.lifecycle::isStopping);
+      workers.forEach(Gate::open);
+      assertThat(s.awaitTermination(ofSeconds(10))).isTrue();
+    }
   }
 
   @Test

@@ -12,6 +12,8 @@ import java.util.Optional;
 final class FaultyHost implements Host {
   private final Host real = new SystemHost(getClass().getClassLoader());
   volatile Role refused;
+  volatile boolean pollersBreak = true;
+  volatile Runnable onPollerClose = () -> {};
 
   @Override
   public long nowNanos() {
@@ -47,18 +49,18 @@ final class FaultyHost implements Host {
   }
 
   /** Breaks at the first poll after a channel is watched. */
-  private static final class BrokenPoller implements Poller {
-    private volatile boolean watching;
+  private final class BrokenPoller implements Poller {
+    private volatile Runnable watcher;
 
     @Override
     public boolean watch(SelectableChannel channel, int operation, Runnable onReady) {
-      watching = true;
+      watcher = onReady;
       return true;
     }
 
     @Override
     public boolean poll(long timeoutMillis) throws IOException {
-      if (watching) {
+      if (pollersBreak && watcher != null) {
         throw new IOException("The poller broke.");
       }
       return false;
@@ -76,6 +78,11 @@ final class FaultyHost implements Host {
     public void wakeUp() {}
 
     @Override
-    public void close() {}
+    public void close() {
+      if (watcher != null) {
+        watcher.run();
+      }
+      onPollerClose.run();
+    }
   }
 }

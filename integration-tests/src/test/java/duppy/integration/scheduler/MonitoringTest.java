@@ -17,6 +17,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -98,6 +99,14 @@ class MonitoringTest extends BothEngines {
     assertThat(stall.kind()).isEqualTo(Stall.Kind.WORKER);
     assertThat(stall.duration()).isGreaterThanOrEqualTo(ofMillis(200));
     assertThat(hasFrame(stall.stack(), "heldUpAt")).isTrue();
+  }
+
+  @Test
+  void unlockedDoesNotHideAHeldWorker() throws Exception {
+    start(on("domains:1").stallAfter(ofMillis(20)));
+    Gate gate = gate();
+    s.submit(direct(3), () -> s.unlocked(gate::pass));
+    assertThat(stalls.poll(10, TimeUnit.SECONDS)).extracting(Stall::priority).isEqualTo(direct(3));
   }
 
   @Test

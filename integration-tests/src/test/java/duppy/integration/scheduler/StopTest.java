@@ -116,6 +116,42 @@ class StopTest extends BothEngines {
     assertThat(trace).containsExactly("interrupted");
   }
 
+  @Test
+  void aTimedStopAlsoInterruptsATaskThatIsInsideRun() throws Exception {
+    start("domains:1");
+    CountDownLatch running = new CountDownLatch(1);
+    s.submit(
+        direct(0),
+        () -> {
+          s.run(direct(0), () -> sleep(running, LONG));
+          trace.add("caller " + Thread.interrupted());
+        });
+    running.await();
+    s.stop(Duration.ZERO);
+    assertThat(s.awaitTermination(LONG)).isTrue();
+    assertThat(trace).containsExactly("interrupted", "caller true");
+  }
+
+  @Test
+  void callbacksThatAStopDropsStillWaitForTheTurn() throws Exception {
+    start("threads:1");
+    Gate holder = occupy(direct(0));
+    Computation<String> cancelled = s.spawn(direct(0), () -> "never");
+    cancelled.result().addCallback(_ -> {}, _ -> trace.add("callback"));
+    cancelled.cancel();
+    Thread stopper = Thread.ofPlatform().start(s::stop);
+    until(() -> !trace.isEmpty() || anUnwinderWaits());
+    trace.add("turn given up");
+    holder.open();
+    stopper.join();
+    assertThat(trace).containsExactly("turn given up", "callback");
+  }
+
+  private static boolean anUnwinderWaits() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .anyMatch(t -> t.getName().contains("unwinder") && t.getState() == Thread.State.WAITING);
+  }
+
   private boolean sleep(CountDownLatch running, Duration time) {
     running.countDown();
     try {
