@@ -329,7 +329,7 @@ public interface Scheduler<P> extends AutoCloseable {
   }
 
   /**
-   * Sets up a scheduler. A bad value throws {@link IllegalArgumentException} at once. A builder is
+   * Sets up a scheduler. A bad value throws {@link IllegalArgumentException} at once, and a bad pool spec does so in {@link #build}. A builder is
    * for one thread.
    *
    * @param <P> the application's priority type

@@ -159,6 +159,22 @@ class IVarTest {
   }
 
   @Test
+  void callbacksOutliveAnExecutorThatBreaks() throws InterruptedException {
+    RuntimeException failure = new IllegalStateException("The executor fails on purpose.");
+    IVar<Integer> source =
+        IVar.on(
+            _ -> {
+              throw failure;
+            });
+    source.addCallback(seen::add);
+    Thread.ofPlatform()
+        .uncaughtExceptionHandler((_, reported) -> seen.add(reported))
+        .start(() -> source.fill(1))
+        .join();
+    assertThat(seen).containsExactly(failure, 1);
+  }
+
+  @Test
   void linkedCellsKeepTheirOwnExecutorsAndOrder() {
     QueuedExecutor other = new QueuedExecutor();
     IVar<String> inner = IVar.on(other);

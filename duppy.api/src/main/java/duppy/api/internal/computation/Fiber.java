@@ -105,7 +105,8 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
       if (!inline && runningOn.worker != null) {
         runningOn.worker.sliceEnded();
       }
-      (core.passesTurns && runningOn.running() instanceof Fiber<?> last ? last : this).arm();
+      Job lastToRun = core.passesTurns ? runningOn.running() : this;
+      ((Fiber<?>) Objects.requireNonNull(lastToRun)).arm();
     }
   }
 
@@ -214,12 +215,14 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
     Seat own = seat();
     if (own.worker != null
         && !own.isLent()
+        && !unlocked
         && own.worker.nextOfBatch() instanceof Fiber<?> following
         && following.strand instanceof PortableStrand theirs
         && strand instanceof PortableStrand mine
         && !core.lifecycle.isStopping()) {
-      own.worker.takeNextOfBatch();
+      // This may overflow the body's stack, so it comes before the job leaves the batch.
       own.begin(following);
+      own.worker.takeNextOfBatch();
       following.seat = own;
       mine.parkInFavourOf(theirs, this::arm);
       return true;

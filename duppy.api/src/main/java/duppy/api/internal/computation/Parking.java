@@ -163,8 +163,7 @@ public final class Parking {
     if (fiber != null && cancellable && (wait.wasAborted() || fiber.mustUnwind())) {
       throw fiber.cancellation();
     }
-    // A stop closes the pollers, which can end a wait before its abort does.
-    if (wait.wasAborted() || (!wait.wasResumed() && core.lifecycle.isClosed())) {
+    if (wait.wasAborted()) {
       throw stopped();
     }
   }

@@ -19,10 +19,11 @@ final class Shutdown {
 
   void run() {
     // 1. End every wait. A parked computation becomes ready, to throw Cancelled.
+    boolean crashed = !core.lifecycle.isStopping();
     endWaits();
 
     // 2. After a crash, let what is ready run. Then it is a stop like any other.
-    if (!core.lifecycle.isStopping()) {
+    if (crashed) {
       while (!core.lifecycle.isStopping() && hasWorkLeft()) {
         pause();
       }

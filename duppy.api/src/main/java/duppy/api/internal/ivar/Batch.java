@@ -101,13 +101,19 @@ final class Batch implements Runnable, Droppable {
       executor.execute(this);
     } catch (Throwable failure) {
       boolean started = oldest == null;
-      if (!started && failure instanceof RejectedExecutionException) {
-        dropped();
-      } else {
+      if (started || !(failure instanceof RejectedExecutionException)) {
         Trampoline.reportUncaught(failure);
+      }
+      if (!started) {
+        dropped();
       }
     }
     submitter = null;
+  }
+
+  @Override
+  public boolean runsCallbacks() {
+    return true;
   }
 
   @Override

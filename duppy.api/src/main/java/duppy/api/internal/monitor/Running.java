@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 
 /** A body that was seen running, with its stack at that moment. */
 public record Running(
-    Object priority, Thread thread, String place, Duration age, List<StackTraceElement> stack) {
+    Object priority, String place, Duration age, List<StackTraceElement> stack) {
 
   /** Returns nothing if the seat is empty, or moved on while its stack was being taken. */
   static Optional<Running> in(Seat seat) {
@@ -25,7 +25,6 @@ public record Running(
     Running running =
         new Running(
             job.priority,
-            thread,
             seat.thread().getName(),
             Duration.ofNanos(seat.sighting.ageNanos(seat, seat.core.host.nowNanos())),
             List.of(thread.getStackTrace()));
@@ -46,7 +45,7 @@ public record Running(
   /** Interrupts every body, and returns them as they were just before. */
   public static List<Running> interruptAll(Core core) {
     List<Running> running = all(core, _ -> true);
-    running.forEach(each -> each.thread.interrupt());
+    core.crew.seats().forEach(Seat::interrupt);
     return running;
   }
 

@@ -48,7 +48,7 @@ public final class StallWatch {
   }
 
   private boolean holdsOthersUp(Seat seat) {
-    return seat.holdsTurn() && (seat.worker != null || core.settings.runsThreadedInPlace());
+    return core.settings.runsThreadedInPlace() ? seat.holdsTurn() : seat.worker != null;
   }
 
   private void report(Stall.Kind kind, Duration duration, List<Running> holders) {

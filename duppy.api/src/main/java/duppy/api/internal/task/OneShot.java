@@ -87,7 +87,9 @@ public final class OneShot extends Job implements Handle {
     Runnable claimed = claim(CANCELLED);
     Runnable original = claimed instanceof Wrapped wrapped ? wrapped.original : claimed;
     if (original instanceof Droppable droppable) {
-      route.core().unwinder.add(_ -> droppable.dropped());
+      OneShot notice = new OneShot(priority, route, droppable::dropped);
+      route.core().unwinder.add(seat -> {
+ if (droppable.runsCallbacks()) { seat.executeRegardless(notice); } else { notice.run(seat); } });
     }
   }
 

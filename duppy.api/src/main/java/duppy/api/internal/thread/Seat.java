@@ -9,6 +9,8 @@ import duppy.api.internal.support.Handles;
 import duppy.api.internal.worker.Worker;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -151,8 +153,10 @@ public final class Seat {
     Job job = current;
     if (job != null && unlocked) {
       enter(job.priority, job.route.rank);
-      // The time outside was no stall, so count from here.
-      show(job);
+      if (core.settings.runsThreadedInPlace()) {
+        // The time outside the turn was no stall, so count from here.
+        show(job);
+      }
       unlocked = false;
     }
   }
@@ -161,6 +165,11 @@ public final class Seat {
   public @Nullable Job running() {
     Job borrower = guest;
     return borrower != null ? borrower : current;
+  }
+
+  /** Interrupts the body that runs here, and the one that has lent it the seat. */
+  public void interrupt() {
+    Stream.of(current, guest).filter(Objects::nonNull).forEach(job -> job.threadOn(this).interrupt());
   }
 
   /** Changes whenever a body starts. */

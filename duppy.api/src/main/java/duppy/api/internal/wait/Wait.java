@@ -150,7 +150,10 @@ public final class Wait extends Alarm {
   }
 
   void occur() {
-    end(OCCURRED);
+    // Closing a poller tells its watchers, but by then their waits are due to be aborted.
+    if (!core.lifecycle.isClosed()) {
+      end(OCCURRED);
+    }
   }
 
   public boolean isBlocking() {
