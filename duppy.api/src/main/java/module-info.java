@@ -10,6 +10,22 @@ module duppy.api {
   exports duppy.api;
   exports duppy.api.ivar;
   exports duppy.api.spi;
+  exports duppy.api.internal.computation to
+      duppy.testkit;
+  exports duppy.api.internal.engine to
+      duppy.testkit;
+  exports duppy.api.internal.monitor to
+      duppy.testkit;
+  exports duppy.api.internal.ready to
+      duppy.testkit;
+  exports duppy.api.internal.support to
+      duppy.testkit;
+  exports duppy.api.internal.thread to
+      duppy.testkit;
+  exports duppy.api.internal.timer to
+      duppy.testkit;
+  exports duppy.api.internal.worker to
+      duppy.testkit;
 
   uses duppy.api.spi.PollerProvider;
   uses duppy.api.spi.PoolProvider;

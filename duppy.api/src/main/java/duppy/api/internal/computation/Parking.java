@@ -29,7 +29,8 @@ public final class Parking {
 
   /** Returns once {@code cell} is done, in whichever way the caller is allowed to wait. */
   public static void awaitFilled(IVar<?> cell) {
-    awaitFilled(cell, SystemHost.forOutsiders());
+    Seat seat = Seat.ofCaller();
+    awaitFilled(cell, seat != null ? seat.core.host : SystemHost.forOutsiders());
   }
 
   static void awaitFilled(IVar<?> cell, Host outsidersHost) {

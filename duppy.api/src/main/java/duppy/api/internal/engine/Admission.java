@@ -1,6 +1,9 @@
 package duppy.api.internal.engine;
 
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
@@ -13,11 +16,18 @@ public final class Admission {
   private final Lifecycle lifecycle;
   private final int limit;
   private final AtomicInteger pending = new AtomicInteger();
-  private final Set<Party> parties = ConcurrentHashMap.newKeySet();
+  private final boolean ordered;
+  private final Set<Party> parties;
 
-  Admission(Lifecycle lifecycle, int limit) {
+  /** With {@code ordered}, parties are visited oldest first, so that a stop can be replayed. */
+  Admission(Lifecycle lifecycle, int limit, boolean ordered) {
     this.lifecycle = lifecycle;
     this.limit = limit;
+    this.ordered = ordered;
+    parties =
+        ordered
+            ? Collections.synchronizedSet(new LinkedHashSet<>())
+            : ConcurrentHashMap.newKeySet();
   }
 
   public void requireOpen() {
@@ -74,6 +84,6 @@ public final class Admission {
   }
 
   public Collection<Party> parties() {
-    return parties;
+    return ordered ? new ArrayList<>(parties) : parties;
   }
 }

@@ -57,7 +57,7 @@ public final class Core {
     this.tracer = tracer;
     passesTurns = strands == StrandKind.PORTABLE && tracer == null && !settings.poolHasHooks();
     lifecycle = new Lifecycle(this);
-    admission = new Admission(lifecycle, settings.maxPending());
+    admission = new Admission(lifecycle, settings.maxPending(), !host.isRealTime());
     failures = new Failures(this);
     crew = new Crew(this);
     reporter = new Errands(this, Host.Role.REPORTER);

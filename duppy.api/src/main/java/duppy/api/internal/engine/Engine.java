@@ -38,7 +38,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The scheduler's face: each method goes to the mechanism that does the work. */
-public final class Engine<P> implements Scheduler<P> {
+public class Engine<P> implements Scheduler<P> {
   private final Core core;
   private final Settings<P> settings;
   private final Function<Scheduler<?>, Runnable> publish;
@@ -48,6 +48,11 @@ public final class Engine<P> implements Scheduler<P> {
     this.core = core;
     this.settings = settings;
     this.publish = publish;
+  }
+
+  /** Makes another face of the same scheduler, for the testkit to add to. */
+  protected Engine(Engine<P> original) {
+    this(original.core, original.settings, original.publish);
   }
 
   public Core core() {

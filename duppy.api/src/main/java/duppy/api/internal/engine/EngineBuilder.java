@@ -31,8 +31,8 @@ public final class EngineBuilder<P> implements Scheduler.Builder<P> {
   private int maxPending = Admission.UNLIMITED;
   private long growAfterNanos = Nanos.SECOND;
   private long stallAfterNanos = 500 * Nanos.MILLI;
-  private BiConsumer<? super P, ? super Throwable> onError = Failures::log;
-  private Consumer<? super Throwable> onFatal = Failures::printAndExit;
+  private @Nullable BiConsumer<? super P, ? super Throwable> onError;
+  private @Nullable Consumer<? super Throwable> onFatal;
   private @Nullable Consumer<? super Stall<P>> onStall;
   private @Nullable Consumer<? super String> log;
   private boolean sampleLateness = true;
@@ -145,8 +145,14 @@ public final class EngineBuilder<P> implements Scheduler.Builder<P> {
 
   /** Builds an engine on another host. */
   public Engine<P> build(Host host, StrandKind strands) {
+    return build(host, strands, new Fallbacks<>(null, Failures::log, Failures::printAndExit));
+  }
+
+  /** Builds an engine on another host, with other defaults. */
+  public Engine<P> build(Host host, StrandKind strands, Fallbacks<P> fallbacks) {
     ClassLoader loader = classLoader();
-    Pool<P> chosen = pool != null ? pool : new PoolChoice(loader).create(poolSpec, rank);
+    Pool<P> given = pool != null || poolSpec != null ? pool : fallbacks.pool();
+    Pool<P> chosen = given != null ? given : new PoolChoice(loader).create(poolSpec, rank);
     Settings<P> settings =
         new Settings<>(
             chosen,
@@ -161,8 +167,8 @@ public final class EngineBuilder<P> implements Scheduler.Builder<P> {
             growAfterNanos,
             stallAfterNanos,
             sampleLateness,
-            onError,
-            onFatal,
+            onError != null ? onError : fallbacks.onError(),
+            onFatal != null ? onFatal : fallbacks.onFatal(),
             onStall != null ? onStall : new StallWarning(host),
             log,
             loader);

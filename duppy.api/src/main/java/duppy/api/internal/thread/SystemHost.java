@@ -5,9 +5,13 @@ import duppy.api.spi.PollerProvider;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 
 /** The real machine. */
 public final class SystemHost implements Host {
+  private static final ThreadLocal<Supplier<Optional<Host>>> DRIVEN =
+      ThreadLocal.withInitial(() -> Optional::empty);
+
   private final long originNanos = System.nanoTime();
   private final ClassLoader loader;
 
@@ -18,7 +22,12 @@ public final class SystemHost implements Host {
 
   /** Returns a host for a thread that waits on no scheduler in particular. */
   public static Host forOutsiders() {
-    return new SystemHost(ClassLoader.getSystemClassLoader());
+    return DRIVEN.get().get().orElseGet(() -> new SystemHost(ClassLoader.getSystemClassLoader()));
+  }
+
+  /** Makes the calling thread wait on {@code driven}, while there is one: only it can run that. */
+  public static void divertCaller(Supplier<Optional<Host>> driven) {
+    DRIVEN.set(driven);
   }
 
   @Override
