@@ -1,0 +1,2 @@
+/** The JUnit suite for the authors of pools. */
+package duppy.testkit.contract;

@@ -1,0 +1,2 @@
+/** Virtual time and in-memory connections, for tests in any framework. */
+package duppy.testkit;
