@@ -20,6 +20,7 @@
     <module>examples</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
+    <module>jcstress-tests</module>
   </modules>
 
   <properties>
