@@ -1,6 +1,5 @@
 package duppy.stress;
 
-
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -14,7 +13,8 @@ enum Depth {
   enum Mode {
     TIERED("-XX:+TieredCompilation"),
     /** C2 alone, placing instructions at random wherever the memory model lets it. */
-    SHUFFLED("-XX:-TieredCompilation -XX:+UnlockDiagnosticVMOptions -XX:+StressLCM -XX:+StressGCM -XX:+StressIGVN"),
+    SHUFFLED(
+        "-XX:-TieredCompilation -XX:+UnlockDiagnosticVMOptions -XX:+StressLCM -XX:+StressGCM -XX:+StressIGVN"),
     C1("-XX:TieredStopAtLevel=1"),
     PORTABLE("-Dduppy.engine=portable");
 
@@ -33,7 +33,9 @@ enum Depth {
 
     /** A computation may only run on the engine that was asked for. */
     String jvmArguments() {
-      return "--add-opens=java.base/java.lang=ALL-UNNAMED " + (this == PORTABLE ? "" : "-Dduppy.engine=mounted ") + flags;
+      return "--add-opens=java.base/java.lang=ALL-UNNAMED "
+          + (this == PORTABLE ? "" : "-Dduppy.engine=mounted ")
+          + flags;
     }
   }
 

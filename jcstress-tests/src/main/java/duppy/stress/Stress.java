@@ -12,13 +12,13 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
-import picocli.CommandLine;
 
 /** The command behind {@code ./duppy stress}. */
 @Command(
@@ -28,19 +28,31 @@ import picocli.CommandLine;
 public final class Stress implements Callable<Integer> {
   private static final int LONGEST_SOAK_SECONDS = 7 * 24 * 3600;
 
-  @Parameters(arity = "0..1", paramLabel = "NAME", description = "Run only the tests whose name contains this.")
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "NAME",
+      description = "Run only the tests whose name contains this.")
   private @Nullable String name;
 
-  @Option(names = "--depth", paramLabel = "DEPTH", description = "brief (about a minute), full (about 8; the default) or deep (about 40).")
+  @Option(
+      names = "--depth",
+      paramLabel = "DEPTH",
+      description = "brief (about a minute), full (about 8; the default) or deep (about 40).")
   private @Nullable Depth depth;
 
   @Option(names = "--list", description = "Name the tests, and run none.")
   private boolean list;
 
-  @Option(names = "--soak", paramLabel = "SECONDS", description = "Run the soak instead, for about this long.")
+  @Option(
+      names = "--soak",
+      paramLabel = "SECONDS",
+      description = "Run the soak instead, for about this long.")
   private @Nullable Integer soakSeconds;
 
-  @Option(names = {"-h", "--help"}, usageHelp = true, description = "Show this help.")
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
   @SuppressWarnings("UnusedVariable") // Read by picocli.
   private boolean help;
 
@@ -63,7 +75,9 @@ public final class Stress implements Callable<Integer> {
         throw new ParameterException(line, "--soak takes no name, depth or --list. Give it alone.");
       }
       if (soakSeconds < 1 || soakSeconds > LONGEST_SOAK_SECONDS) {
-        throw new ParameterException(line, "--soak takes 1 to " + LONGEST_SOAK_SECONDS + " seconds, not " + soakSeconds + ".");
+        throw new ParameterException(
+            line,
+            "--soak takes 1 to " + LONGEST_SOAK_SECONDS + " seconds, not " + soakSeconds + ".");
       }
       Soak.run(Duration.ofSeconds(soakSeconds), out::println);
       return 0;
@@ -81,12 +95,15 @@ public final class Stress implements Callable<Integer> {
 
   private static boolean race(List<String> tests, Depth depth, PrintWriter out)
       throws IOException, InterruptedException {
-    Path reports = Path.of(System.getProperty("checkout", "."), "jcstress-tests", "target", "reports");
+    Path reports =
+        Path.of(System.getProperty("checkout", "."), "jcstress-tests", "target", "reports");
     List<Verdict> verdicts = new ArrayList<>();
     for (Depth.Mode mode : depth.modes) {
       List<String> chosen = new ArrayList<>(tests.stream().filter(mode::appliesTo).toList());
       if (!chosen.isEmpty()) {
-        out.printf("Running %d and the control, %.1f s each, with %s%n", chosen.size(), depth.iterations * depth.millisPerIteration / 1000.0, mode.flags);
+        out.printf(
+            "Running %d and the control, %.1f s each, with %s%n",
+            chosen.size(), depth.iterations * depth.millisPerIteration / 1000.0, mode.flags);
         chosen.add(Verdict.CONTROL);
         List<Verdict> found = Suite.run(chosen, depth, mode, reports);
         found.forEach(out::println);
@@ -95,7 +112,9 @@ public final class Stress implements Callable<Integer> {
     }
     long failed = verdicts.stream().filter(verdict -> !verdict.passed()).count();
     long samples = verdicts.stream().mapToLong(Verdict::samples).sum();
-    out.printf("%d of %d runs failed, in %,d samples. Reports: %s%n", failed, verdicts.size(), samples, reports);
+    out.printf(
+        "%d of %d runs failed, in %,d samples. Reports: %s%n",
+        failed, verdicts.size(), samples, reports);
     return failed == 0;
   }
 }

@@ -1,6 +1,5 @@
 package duppy.stress;
 
-
 import duppy.stress.race.Control;
 import java.io.File;
 import java.io.IOException;
@@ -39,7 +38,9 @@ final class Suite {
   /** Leaves jcstress's log and HTML report in a new folder under {@code reports}. */
   static List<Verdict> run(List<String> tests, Depth depth, Depth.Mode mode, Path reports)
       throws IOException, InterruptedException {
-    Path folder = Files.createTempDirectory(Files.createDirectories(reports), mode.name().toLowerCase(Locale.ROOT) + "-");
+    Path folder =
+        Files.createTempDirectory(
+            Files.createDirectories(reports), mode.name().toLowerCase(Locale.ROOT) + "-");
     Path log = folder.resolve("jcstress.log");
     Process jcstress =
         new ProcessBuilder(command(tests, depth, mode))
@@ -75,7 +76,8 @@ final class Suite {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-cp", classPath, "org.openjdk.jcstress.Main", "-t", names));
-    command.addAll(List.of("-iters", "" + depth.iterations, "-time", "" + depth.millisPerIteration));
+    command.addAll(
+        List.of("-iters", "" + depth.iterations, "-time", "" + depth.millisPerIteration));
     // One fork a test. Strides are short because each sample has a start line of its own.
     command.addAll(List.of("-sc", "false", "-af", "NONE", "-pth", "false", "-fsm", "1"));
     command.addAll(List.of("-strideSize", "16", "-strideCount", "2", "-spinStyle", "THREAD_YIELD"));

@@ -1,6 +1,5 @@
 package duppy.stress;
 
-
 import duppy.stress.race.Control;
 import java.util.Collection;
 import java.util.List;
@@ -20,7 +19,8 @@ record Verdict(String test, long samples, String outcomes, String problem) {
   static final String CONTROL = Control.class.getName();
 
   static Verdict of(String test, Collection<TestResult> all) {
-    List<TestResult> results = all.stream().filter(result -> result.getName().equals(test)).toList();
+    List<TestResult> results =
+        all.stream().filter(result -> result.getName().equals(test)).toList();
     Map<String, Long> counts = new TreeMap<>();
     for (TestResult result : results) {
       result.getStateKeys().forEach(key -> counts.merge(key, result.getCount(key), Long::sum));
@@ -36,7 +36,10 @@ record Verdict(String test, long samples, String outcomes, String problem) {
   private static String problemOf(String test, List<TestResult> results, long samples) {
     for (TestResult result : results) {
       if (result.status() != Status.NORMAL) {
-        return result.status() + ": " + String.join("\n    ", result.getMessages()) + String.join("\n    ", result.getVmErr());
+        return result.status()
+            + ": "
+            + String.join("\n    ", result.getMessages())
+            + String.join("\n    ", result.getVmErr());
       }
     }
     if (samples == 0) {

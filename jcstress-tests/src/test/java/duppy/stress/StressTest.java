@@ -33,7 +33,8 @@ class StressTest {
 
   @Test
   void namesMatchInAnyCase() {
-    assertThat(Suite.matching(" tworesumers ")).containsExactly("duppy.stress.race.Resuming.TwoResumers");
+    assertThat(Suite.matching(" tworesumers "))
+        .containsExactly("duppy.stress.race.Resuming.TwoResumers");
   }
 
   @Test
@@ -46,14 +47,17 @@ class StressTest {
 
   @Test
   void theManualListsEveryTest() throws IOException {
-    String manual = Files.readString(Path.of(System.getProperty("checkout"), "docs", "concurrency.md"));
+    String manual =
+        Files.readString(Path.of(System.getProperty("checkout"), "docs", "concurrency.md"));
 
-    assertThat(Suite.matching("")).allMatch(test -> manual.contains("`" + Suite.shortName(test) + "`"));
+    assertThat(Suite.matching(""))
+        .allMatch(test -> manual.contains("`" + Suite.shortName(test) + "`"));
   }
 
   private static String refusalOf(String... arguments) {
     StringWriter errors = new StringWriter();
-    assertThat(Stress.commandLine().setErr(new PrintWriter(errors)).execute(arguments)).isEqualTo(2);
+    assertThat(Stress.commandLine().setErr(new PrintWriter(errors)).execute(arguments))
+        .isEqualTo(2);
     return errors.toString();
   }
 }

@@ -20,18 +20,21 @@ public final class Asyncs {
   private Asyncs() {}
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "2", expect = ACCEPTABLE, desc = "It ran once more.")
   public static class WakeAgainstFinish extends Race {
     private final Rig rig = Rigs.ONE_WORKER.borrow();
     private int runs;
-    private final Async async = rig.scheduler.async(DIRECT, () -> {
-      if (++runs > 1) {
-        return Optional.empty();
-      }
-      meet();
-      return oneOf(2) == 0 ? Optional.empty() : Optional.of(DELAY);
-    });
+    private final Async async =
+        rig.scheduler.async(
+            DIRECT,
+            () -> {
+              if (++runs > 1) {
+                return Optional.empty();
+              }
+              meet();
+              return oneOf(2) == 0 ? Optional.empty() : Optional.of(DELAY);
+            });
 
     @Actor
     public void finish() {
@@ -55,15 +58,18 @@ public final class Asyncs {
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "(true|false), false, 0", expect = ACCEPTABLE, desc = "It stays stopped, unrun.")
   public static class WakeAgainstStop extends Race {
     private final Rig rig = Rigs.ONE_WORKER.borrow();
     private int runs;
-    private final Async async = rig.scheduler.async(DIRECT, () -> {
-      runs++;
-      return Optional.empty();
-    });
+    private final Async async =
+        rig.scheduler.async(
+            DIRECT,
+            () -> {
+              runs++;
+              return Optional.empty();
+            });
 
     @Actor
     public void wake(ZZI_Result result) {

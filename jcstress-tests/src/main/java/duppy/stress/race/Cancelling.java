@@ -26,7 +26,7 @@ public final class Cancelling {
   private Cancelling() {}
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "true, 0", expect = ACCEPTABLE, desc = "Cancelled, and never ran.")
   @Outcome(id = "false, 1", expect = ACCEPTABLE, desc = "Too late, and ran once.")
   public static class CancelAgainstFire extends Race {
@@ -56,7 +56,7 @@ public final class Cancelling {
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "true, [01]", expect = ACCEPTABLE, desc = "The follow-up never started.")
   public static class CancelAgainstFollowUp extends Race {
     private final Rig rig = Rigs.ONE_WORKER.borrow();
@@ -64,7 +64,10 @@ public final class Cancelling {
     private final Handle chain = rig.scheduler.add(step(Duration.ZERO));
 
     private Task<Priority> step(Duration delay) {
-      return Task.of(DIRECT, List.of(Event.delay(delay)), _ -> ++steps == 1 ? List.of(step(DELAY)) : List.of());
+      return Task.of(
+          DIRECT,
+          List.of(Event.delay(delay)),
+          _ -> ++steps == 1 ? List.of(step(DELAY)) : List.of());
     }
 
     @Actor
@@ -89,12 +92,15 @@ public final class Cancelling {
 
   /** The outcome: whether it was cancelled, has a result, and how often its body ran. */
   @JCStressTest
-@State
-  @Outcome(id = {"true, true, [01]", "false, true, 1"}, expect = ACCEPTABLE)
+  @State
+  @Outcome(
+      id = {"true, true, [01]", "false, true, 1"},
+      expect = ACCEPTABLE)
   public static class CancelAgainstFirstSlice extends Race {
     private final Rig rig = Rigs.ONE_WORKER.borrow();
     private int runs;
-    private final Computation<Integer> computation = rig.scheduler.spawn(eitherQueue(), () -> ++runs);
+    private final Computation<Integer> computation =
+        rig.scheduler.spawn(eitherQueue(), () -> ++runs);
 
     @Actor
     public void cancel(ZZI_Result result) {
@@ -117,14 +123,17 @@ public final class Cancelling {
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "true, true", expect = ACCEPTABLE, desc = "Cancelled, and unwound.")
   public static class CancelAgainstPark extends Race {
     private final Rig rig = Rigs.ONE_WORKER.borrow();
-    private final Computation<Boolean> computation = rig.scheduler.spawn(DIRECT, () -> {
-      rig.scheduler.suspend(DIRECT, _ -> meet());
-      return true;
-    });
+    private final Computation<Boolean> computation =
+        rig.scheduler.spawn(
+            DIRECT,
+            () -> {
+              rig.scheduler.suspend(DIRECT, _ -> meet());
+              return true;
+            });
 
     @Actor
     public void cancel(ZZ_Result result) {
@@ -133,7 +142,9 @@ public final class Cancelling {
     }
 
     @Actor
-    public void park() { rig.work(); }
+    public void park() {
+      rig.work();
+    }
 
     @Arbiter
     public void ended(ZZ_Result result) {

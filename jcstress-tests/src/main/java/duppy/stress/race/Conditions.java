@@ -20,20 +20,25 @@ public final class Conditions {
   private Conditions() {}
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "true", expect = ACCEPTABLE, desc = "The waiter went on.")
   public static class SignalAgainstWait extends Race {
     private final Rig rig = Rigs.ONE_WORKER.borrow();
     private final Condition condition = rig.scheduler.condition();
     private volatile boolean ready;
-    private final Computation<Boolean> waiter = rig.scheduler.spawn(DIRECT, () -> {
-      meet();
-      condition.await(() -> ready);
-      return true;
-    });
+    private final Computation<Boolean> waiter =
+        rig.scheduler.spawn(
+            DIRECT,
+            () -> {
+              meet();
+              condition.await(() -> ready);
+              return true;
+            });
 
     @Actor
-    public void await() { rig.work(); }
+    public void await() {
+      rig.work();
+    }
 
     @Actor
     public void signal() {
@@ -50,7 +55,7 @@ public final class Conditions {
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "true", expect = ACCEPTABLE, desc = "The second waiter had the signal.")
   public static class SignalAgainstCancel extends Race {
     private final Rig rig = Rigs.ONE_WORKER.borrow();
@@ -60,10 +65,13 @@ public final class Conditions {
     private final Computation<Boolean> second = park();
 
     private Computation<Boolean> park() {
-      Computation<Boolean> waiter = rig.scheduler.spawn(DIRECT, () -> {
-        condition.await(() -> token.getAndSet(false));
-        return true;
-      });
+      Computation<Boolean> waiter =
+          rig.scheduler.spawn(
+              DIRECT,
+              () -> {
+                condition.await(() -> token.getAndSet(false));
+                return true;
+              });
       rig.work();
       return waiter;
     }

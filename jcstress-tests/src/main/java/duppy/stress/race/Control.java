@@ -20,11 +20,19 @@ public class Control extends Race {
   private int count;
 
   @Actor
-  public void first() { meet(); count++; }
+  public void first() {
+    meet();
+    count++;
+  }
 
   @Actor
-  public void second() { meet(); count++; }
+  public void second() {
+    meet();
+    count++;
+  }
 
   @Arbiter
-  public void count(I_Result result) { result.r1 = count; }
+  public void count(I_Result result) {
+    result.r1 = count;
+  }
 }

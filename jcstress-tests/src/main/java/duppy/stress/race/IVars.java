@@ -25,13 +25,18 @@ public final class IVars {
   }
 
   @JCStressTest
-@State
-  @Outcome(id = {"true, false, 1", "false, true, 2"}, expect = ACCEPTABLE, desc = "One fill won, and the callback had its value once.")
+  @State
+  @Outcome(
+      id = {"true, false, 1", "false, true, 2"},
+      expect = ACCEPTABLE,
+      desc = "One fill won, and the callback had its value once.")
   public static class FillAgainstFill extends Race {
     private final IVar<Integer> cell = cell();
     private final AtomicInteger sum = new AtomicInteger();
 
-    public FillAgainstFill() { cell.addCallback(sum::addAndGet); }
+    public FillAgainstFill() {
+      cell.addCallback(sum::addAndGet);
+    }
 
     @Actor
     public void first(ZZI_Result result) {
@@ -46,7 +51,9 @@ public final class IVars {
     }
 
     @Arbiter
-    public void told(ZZI_Result result) { result.r3 = sum.get(); }
+    public void told(ZZI_Result result) {
+      result.r3 = sum.get();
+    }
   }
 
   /** A cell that has, in half of the samples, a waiter already: the two cases are separate code. */
@@ -54,7 +61,9 @@ public final class IVars {
     final IVar<Integer> cell = cell();
     final AtomicInteger waiting = new AtomicInteger();
 
-    Counted() { maybeWaitOn(cell); }
+    Counted() {
+      maybeWaitOn(cell);
+    }
 
     final void maybeWaitOn(IVar<Integer> awaited) {
       if (oneOf(2) == 0) {
@@ -65,7 +74,7 @@ public final class IVars {
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "0", expect = ACCEPTABLE, desc = "Every callback ran once.")
   public static class FillAgainstCallback extends Counted {
     @Actor
@@ -82,20 +91,25 @@ public final class IVars {
     }
 
     @Arbiter
-    public void waiting(I_Result result) { result.r1 = waiting.get(); }
+    public void waiting(I_Result result) {
+      result.r1 = waiting.get();
+    }
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "true, 0", expect = ACCEPTABLE, desc = "The bind is done; every callback ran once.")
   public static class FillAgainstLink extends Counted {
     private final IVar<Integer> gate = cell();
-    private final IVar<Integer> bound = gate.bind(_ -> {
-      meet();
-      return cell;
-    });
+    private final IVar<Integer> bound =
+        gate.bind(_ -> {
+          meet();
+          return cell;
+        });
 
-    public FillAgainstLink() { maybeWaitOn(bound); }
+    public FillAgainstLink() {
+      maybeWaitOn(bound);
+    }
 
     @Actor
     public void fill() {
@@ -104,7 +118,9 @@ public final class IVars {
     }
 
     @Actor
-    public void link() { gate.fill(0); }
+    public void link() {
+      gate.fill(0);
+    }
 
     @Arbiter
     public void waiting(ZI_Result result) {
@@ -114,7 +130,7 @@ public final class IVars {
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "2", expect = ACCEPTABLE, desc = "Both results failed.")
   public static class OppositeLinks extends Race {
     private final List<IVar<Integer>> gates = List.of(cell(), cell());
@@ -124,21 +140,30 @@ public final class IVars {
     public OppositeLinks() {
       for (int side = 0; side < 2; side++) {
         int other = 1 - side;
-        results.add(gates.get(side).bind(_ -> {
-          meet();
-          return results.get(other);
-        }));
+        results.add(
+            gates
+                .get(side)
+                .bind(_ -> {
+                  meet();
+                  return results.get(other);
+                }));
         results.get(side).addCallback(_ -> {}, _ -> failed.incrementAndGet());
       }
     }
 
     @Actor
-    public void first() { gates.get(0).fill(0); }
+    public void first() {
+      gates.get(0).fill(0);
+    }
 
     @Actor
-    public void second() { gates.get(1).fill(0); }
+    public void second() {
+      gates.get(1).fill(0);
+    }
 
     @Arbiter
-    public void failed(I_Result result) { result.r1 = failed.get(); }
+    public void failed(I_Result result) {
+      result.r1 = failed.get();
+    }
   }
 }

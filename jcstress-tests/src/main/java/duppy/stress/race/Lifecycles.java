@@ -30,8 +30,10 @@ public final class Lifecycles {
   private Lifecycles() {}
 
   @JCStressTest
-@State
-  @Outcome(id = {"refused", "dropped"}, expect = ACCEPTABLE)
+  @State
+  @Outcome(
+      id = {"refused", "dropped"},
+      expect = ACCEPTABLE)
   public static class StopAgainstAdd extends Race {
     private final Rig rig = Rig.of(Domains.of(1));
     private final Priority priority = eitherQueue();
@@ -49,12 +51,14 @@ public final class Lifecycles {
       rig.slowDownCaller();
       meet();
       try {
-        added = switch (oneOf(4)) {
-          case 0 -> scheduler.submit(priority, () -> {});
-          case 1 -> scheduler.schedule(priority, DELAY, () -> {});
-          case 2 -> scheduler.add(Task.of(priority, List.of(Event.delay(DELAY)), _ -> List.of()));
-          default -> scheduler.spawn(priority, () -> true);
-        };
+        added =
+            switch (oneOf(4)) {
+              case 0 -> scheduler.submit(priority, () -> {});
+              case 1 -> scheduler.schedule(priority, DELAY, () -> {});
+              case 2 ->
+                  scheduler.add(Task.of(priority, List.of(Event.delay(DELAY)), _ -> List.of()));
+              default -> scheduler.spawn(priority, () -> true);
+            };
       } catch (RejectedExecutionException refused) {
         added = null;
       }
@@ -73,8 +77,11 @@ public final class Lifecycles {
   }
 
   @JCStressTest
-@State
-  @Outcome(id = {"true, false, 2", "false, true, 2"}, expect = ACCEPTABLE, desc = "One start won, and made the event thread and the worker.")
+  @State
+  @Outcome(
+      id = {"true, false, 2", "false, true, 2"},
+      expect = ACCEPTABLE,
+      desc = "One start won, and made the event thread and the worker.")
   public static class StartAgainstStart extends Race {
     private final Rig rig = Rig.of(Domains.of(1));
 
@@ -91,11 +98,13 @@ public final class Lifecycles {
     }
 
     @Arbiter
-    public void threads(ZZI_Result result) { result.r3 = rig.threadsStarted(); }
+    public void threads(ZZI_Result result) {
+      result.r3 = rig.threadsStarted();
+    }
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "true, 2, 2", expect = ACCEPTABLE, desc = "Started, and both threads ended.")
   @Outcome(id = "false, 1, 1", expect = ACCEPTABLE, desc = "Refused; the event thread ended.")
   public static class StartAgainstStop extends Race {
@@ -115,12 +124,14 @@ public final class Lifecycles {
     }
 
     @Arbiter
-    public void threads(ZII_Result result) { result.r3 = rig.threadsStarted(); }
+    public void threads(ZII_Result result) {
+      result.r3 = rig.threadsStarted();
+    }
   }
 
   /** The outcome: the workers, and the threads that were made but not waited for. */
   @JCStressTest
-@State
+  @State
   @Outcome(id = "[12], 0", expect = ACCEPTABLE)
   public static class GrowthAgainstStop extends Race {
     private final Rig rig = Rig.of(Growing.of(1, 2));

@@ -1,7 +1,7 @@
 package duppy.stress.race;
 
-import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static java.util.Objects.requireNonNull;
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
 import duppy.stress.rig.Parked;
 import duppy.stress.rig.Race;
@@ -37,8 +37,10 @@ public final class Resuming {
   }
 
   @JCStressTest
-@State
-  @Outcome(id = {"resumed", "timed out"}, expect = ACCEPTABLE)
+  @State
+  @Outcome(
+      id = {"resumed", "timed out"},
+      expect = ACCEPTABLE)
   public static class ResumeAgainstTimeout extends TwoEnds {
     @Actor
     public void resume() {
@@ -54,11 +56,13 @@ public final class Resuming {
     }
 
     @Arbiter
-    public void ended(L_Result result) { result.r1 = finish(); }
+    public void ended(L_Result result) {
+      result.r1 = finish();
+    }
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "resumed", expect = ACCEPTABLE)
   public static class TwoResumers extends TwoEnds {
     @Actor
@@ -74,12 +78,16 @@ public final class Resuming {
     }
 
     @Arbiter
-    public void ended(L_Result result) { result.r1 = finish(); }
+    public void ended(L_Result result) {
+      result.r1 = finish();
+    }
   }
 
-  /** The resumer then plays a second worker, which must not find it before it has left the first. */
+  /**
+   * The resumer then plays a second worker, which must not find it before it has left the first.
+   */
   @JCStressTest
-@State
+  @State
   @Outcome(id = "1", expect = ACCEPTABLE, desc = "It went on, once.")
   public static class ResumeAgainstPark extends Race {
     private final Rig rig = Rigs.TWO_WORKERS.borrow();
@@ -87,17 +95,23 @@ public final class Resuming {
     private int continued;
 
     public ResumeAgainstPark() {
-      rig.scheduler.spawn(DIRECT, () -> {
-        rig.scheduler.suspend(DIRECT, given -> {
-          resumer = given;
-          meet();
-        });
-        return ++continued;
-      });
+      rig.scheduler.spawn(
+          DIRECT,
+          () -> {
+            rig.scheduler.suspend(
+                DIRECT,
+                given -> {
+                  resumer = given;
+                  meet();
+                });
+            return ++continued;
+          });
     }
 
     @Actor
-    public void park() { rig.work(0); }
+    public void park() {
+      rig.work(0);
+    }
 
     @Actor
     public void resume() {

@@ -43,50 +43,74 @@ public final class Sleeping {
   }
 
   @JCStressTest
-@State
-  @Outcome(id = {"awake", "woken"}, expect = ACCEPTABLE)
+  @State
+  @Outcome(
+      id = {"awake", "woken"},
+      expect = ACCEPTABLE)
   public static class ImmediateAgainstSleep extends AgainstSleep {
     @Actor
-    public void submit() { add(Priority.immediate(), Duration.ZERO); }
+    public void submit() {
+      add(Priority.immediate(), Duration.ZERO);
+    }
 
     @Actor
-    public void sleep() { goToSleep(); }
+    public void sleep() {
+      goToSleep();
+    }
 
     @Arbiter
-    public void worker(L_Result result) { result.r1 = finish(); }
+    public void worker(L_Result result) {
+      result.r1 = finish();
+    }
   }
 
   @JCStressTest
-@State
-  @Outcome(id = {"awake", "woken"}, expect = ACCEPTABLE)
+  @State
+  @Outcome(
+      id = {"awake", "woken"},
+      expect = ACCEPTABLE)
   public static class DirectAgainstSleep extends AgainstSleep {
     @Actor
-    public void submit() { add(DIRECT, Duration.ZERO); }
+    public void submit() {
+      add(DIRECT, Duration.ZERO);
+    }
 
     @Actor
-    public void sleep() { goToSleep(); }
+    public void sleep() {
+      goToSleep();
+    }
 
     @Arbiter
-    public void worker(L_Result result) { result.r1 = finish(); }
+    public void worker(L_Result result) {
+      result.r1 = finish();
+    }
   }
 
   @JCStressTest
-@State
-  @Outcome(id = {"awake", "timed", "woken"}, expect = ACCEPTABLE)
+  @State
+  @Outcome(
+      id = {"awake", "timed", "woken"},
+      expect = ACCEPTABLE)
   public static class TimerAgainstSleep extends AgainstSleep {
     @Actor
-    public void schedule() { add(DIRECT, DELAY); }
+    public void schedule() {
+      add(DIRECT, DELAY);
+    }
 
     @Actor
-    public void sleep() { goToSleep(); }
+    public void sleep() {
+      goToSleep();
+    }
 
     @Arbiter
-    public void worker(L_Result result) { result.r1 = finish(); }
+    public void worker(L_Result result) {
+      result.r1 = finish();
+    }
   }
 
   /** An expiry works out the next deadline anew, and must not miss a timer that is being set. */
   @JCStressTest
-@State
+  @State
   @Outcome(id = "2", expect = ACCEPTABLE, desc = "Both timers fired.")
   public static class TimerAgainstExpiry extends Race {
     private final Rig rig = Rigs.ONE_WORKER.borrow();
@@ -118,7 +142,7 @@ public final class Sleeping {
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "12", expect = ACCEPTABLE, desc = "Each ran once, in its submitter's order.")
   public static class SubmitAgainstBatch extends Race {
     private final Rig rig = Rigs.ONE_WORKER.borrow();

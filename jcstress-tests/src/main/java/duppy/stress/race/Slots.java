@@ -1,7 +1,7 @@
 package duppy.stress.race;
 
-import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static java.util.Objects.requireNonNull;
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
 import duppy.api.Scheduler;
 import duppy.stress.rig.Race;
@@ -32,7 +32,9 @@ public final class Slots {
       rig.work();
     }
 
-    final void submit() { rig.scheduler.submit(THREADED, runs::incrementAndGet); }
+    final void submit() {
+      rig.scheduler.submit(THREADED, runs::incrementAndGet);
+    }
 
     /** A worker may sleep on only if the second task has been taken. */
     final String verdict(String worker) {
@@ -41,12 +43,14 @@ public final class Slots {
 
     final String finish(String verdict) {
       Rigs.ONE_WORKER.finish(rig);
-      return runs.get() == 2 && rig.slotsInUse() == 0 ? verdict : runs + " ran, and slots in use: " + rig.slotsInUse();
+      return runs.get() == 2 && rig.slotsInUse() == 0
+          ? verdict
+          : runs + " ran, and slots in use: " + rig.slotsInUse();
     }
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "served", expect = ACCEPTABLE)
   public static class TakeAgainstReturn extends Held {
     /** With a second slot, the take and the return can change the count at once. */
@@ -78,7 +82,7 @@ public final class Slots {
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "served", expect = ACCEPTABLE)
   public static class TakeAgainstReserve extends Held {
     private Scheduler.@Nullable Reservation reservation;
@@ -107,7 +111,7 @@ public final class Slots {
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "1, 1", expect = ACCEPTABLE, desc = "One task has the slot, and one waits.")
   public static class TakeAgainstTake extends Race {
     private final Rig rig = Rigs.TWO_WORKERS.borrow();

@@ -26,13 +26,17 @@ import org.openjdk.jcstress.infra.results.I_Result;
 public final class Visibility {
   private Visibility() {}
 
-  /** One actor writes a plain field and releases a body, which the other runs and which reads it. */
+  /**
+   * One actor writes a plain field and releases a body, which the other runs and which reads it.
+   */
   abstract static class Edge extends Race {
     final Rig rig = Rigs.ONE_WORKER.borrow();
     int written;
     int seen = -1;
 
-    void read() { seen = written; }
+    void read() {
+      seen = written;
+    }
 
     void publish(Runnable release) {
       meet();
@@ -55,7 +59,7 @@ public final class Visibility {
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "1", expect = ACCEPTABLE)
   public static class Add extends Edge {
     private final Priority priority = eitherQueue();
@@ -70,30 +74,40 @@ public final class Visibility {
     }
 
     @Actor
-    public void work() { observe(); }
+    public void work() {
+      observe();
+    }
 
     @Arbiter
-    public void seen(I_Result result) { result.r1 = finish(); }
+    public void seen(I_Result result) {
+      result.r1 = finish();
+    }
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "1", expect = ACCEPTABLE)
   public static class Resume extends Edge {
     private final Parked parked = new Parked(rig, eitherQueue(), this::read);
 
     @Actor
-    public void resume() { publish(parked::resume); }
+    public void resume() {
+      publish(parked::resume);
+    }
 
     @Actor
-    public void work() { observe(); }
+    public void work() {
+      observe();
+    }
 
     @Arbiter
-    public void seen(I_Result result) { result.r1 = finish(); }
+    public void seen(I_Result result) {
+      result.r1 = finish();
+    }
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "1", expect = ACCEPTABLE)
   public static class Signal extends Edge {
     private final Condition condition = rig.scheduler.condition();
@@ -101,32 +115,43 @@ public final class Visibility {
 
     public Signal() {
       // The predicate reads nothing that the signaller writes, so only the signal orders the two.
-      rig.scheduler.spawn(eitherQueue(), () -> {
-        condition.await(() -> ++looks > 1);
-        read();
-        return true;
-      });
+      rig.scheduler.spawn(
+          eitherQueue(),
+          () -> {
+            condition.await(() -> ++looks > 1);
+            read();
+            return true;
+          });
       rig.work();
     }
 
     @Actor
-    public void signal() { publish(condition::signal); }
+    public void signal() {
+      publish(condition::signal);
+    }
 
     @Actor
-    public void work() { observe(); }
+    public void work() {
+      observe();
+    }
 
     @Arbiter
-    public void seen(I_Result result) { result.r1 = finish(); }
+    public void seen(I_Result result) {
+      result.r1 = finish();
+    }
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "1", expect = ACCEPTABLE)
   public static class WakeUp extends Edge {
-    private final Async async = rig.scheduler.async(eitherQueue(), () -> {
-      read();
-      return Optional.empty();
-    });
+    private final Async async =
+        rig.scheduler.async(
+            eitherQueue(),
+            () -> {
+              read();
+              return Optional.empty();
+            });
 
     public WakeUp() {
       // A wake-up that finds the task ready already goes through no queue.
@@ -136,7 +161,9 @@ public final class Visibility {
     }
 
     @Actor
-    public void wakeUp() { publish(async::wakeUp); }
+    public void wakeUp() {
+      publish(async::wakeUp);
+    }
 
     @Actor
     public void work() {
@@ -145,28 +172,38 @@ public final class Visibility {
     }
 
     @Arbiter
-    public void seen(I_Result result) { result.r1 = finish(); }
+    public void seen(I_Result result) {
+      result.r1 = finish();
+    }
   }
 
   @JCStressTest
-@State
+  @State
   @Outcome(id = "1", expect = ACCEPTABLE)
   public static class Fill extends Edge {
     private final IVar<Integer> cell = IVar.on(Runnable::run);
 
     @Actor
-    public void fill() { publish(() -> cell.fill(0)); }
+    public void fill() {
+      publish(() -> cell.fill(0));
+    }
 
     @Actor
     public void work() {
-      rig.scheduler.add(Task.of(eitherQueue(), List.of(Event.filled(cell)), _ -> {
-        read();
-        return List.of();
-      }));
+      rig.scheduler.add(
+          Task.of(
+              eitherQueue(),
+              List.of(Event.filled(cell)),
+              _ -> {
+                read();
+                return List.of();
+              }));
       observe();
     }
 
     @Arbiter
-    public void seen(I_Result result) { result.r1 = finish(); }
+    public void seen(I_Result result) {
+      result.r1 = finish();
+    }
   }
 }

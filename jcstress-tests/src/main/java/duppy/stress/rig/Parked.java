@@ -17,11 +17,14 @@ public final class Parked {
   private @Nullable Runnable resumer;
 
   public Parked(Rig rig, Priority priority, Runnable afterwards) {
-    computation = rig.scheduler.spawn(priority, () -> {
-      boolean resumed = rig.scheduler.suspend(priority, TIMEOUT, given -> resumer = given);
-      afterwards.run();
-      return resumed;
-    });
+    computation =
+        rig.scheduler.spawn(
+            priority,
+            () -> {
+              boolean resumed = rig.scheduler.suspend(priority, TIMEOUT, given -> resumer = given);
+              afterwards.run();
+              return resumed;
+            });
     rig.work();
   }
 

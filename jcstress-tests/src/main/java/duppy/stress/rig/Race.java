@@ -1,6 +1,5 @@
 package duppy.stress.rig;
 
-
 import duppy.api.Priority;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;

@@ -1,6 +1,5 @@
 package duppy.stress.rig;
 
-
 import duppy.api.Pool;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
@@ -66,11 +65,10 @@ public final class Rig {
 
   /** Plays the first worker until the other actor calls {@link #done}. */
   public void workUntilDone() {
-    Spin.until(
-        () -> {
-          work();
-          return otherActorIsDone;
-        });
+    Spin.until(() -> {
+      work();
+      return otherActorIsDone;
+    });
   }
 
   /**
@@ -99,7 +97,12 @@ public final class Rig {
     for (StillHost.Part part : List.copyOf(host.parts)) {
       if (part.role() == Host.Role.AUXILIARY) {
         try {
-          ScopedValue.where(StillHost.ON_PARK, _ -> { throw new Idle(); }).run(part.thread());
+          ScopedValue.where(
+                  StillHost.ON_PARK,
+                  _ -> {
+                    throw new Idle();
+                  })
+              .run(part.thread());
           host.parts.remove(part);
         } catch (Idle stillThere) {
           // Its loop keeps nothing on the stack, so a later play takes it up again.
@@ -119,7 +122,7 @@ public final class Rig {
   public void playToEnd() {
     for (StillHost.Part part = host.parts.poll(); part != null; part = host.parts.poll()) {
       Runnable thread = part.thread();
- thread.run();
+      thread.run();
     }
     Thread.yield();
   }

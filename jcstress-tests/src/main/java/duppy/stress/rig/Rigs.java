@@ -1,6 +1,5 @@
 package duppy.stress.rig;
 
-
 import duppy.pool.domains.Domains;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;

@@ -1,6 +1,5 @@
 package duppy.stress.rig;
 
-
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
 

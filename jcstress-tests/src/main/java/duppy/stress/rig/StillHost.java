@@ -1,6 +1,5 @@
 package duppy.stress.rig;
 
-
 import duppy.api.internal.thread.Host;
 import duppy.api.spi.PollerProvider;
 import java.util.Optional;

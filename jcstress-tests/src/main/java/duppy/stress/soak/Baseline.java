@@ -1,6 +1,5 @@
 package duppy.stress.soak;
 
-
 import com.sun.management.UnixOperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.List;
@@ -43,6 +42,8 @@ final class Baseline {
   }
 
   private static long heapBytes() {
+    // Twice: what a cleaner, or a thread that has just ended, lets go of outlives the first.
+    System.gc();
     System.gc();
     return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }

@@ -1,6 +1,5 @@
 package duppy.stress.soak;
 
-
 import duppy.api.Execution;
 import duppy.api.Priority;
 import java.time.Duration;

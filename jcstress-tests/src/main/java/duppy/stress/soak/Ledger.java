@@ -23,7 +23,15 @@ final class Ledger {
   /** How long nothing at all may happen before work counts as lost. */
   static final Duration PATIENCE = Duration.ofSeconds(30);
 
-  enum Fate { RAN, CANCELLED, FAILED, CLOSED, RESET, TIMED_OUT, STOPPED }
+  enum Fate {
+    RAN,
+    CANCELLED,
+    FAILED,
+    CLOSED,
+    RESET,
+    TIMED_OUT,
+    STOPPED
+  }
 
   final class Entry {
     private final AtomicReference<@Nullable Fate> fate = new AtomicReference<>();
@@ -135,7 +143,8 @@ final class Ledger {
   public String toString() {
     return Stream.of(Fate.values())
         .filter(fate -> total(fate) > 0)
-        .map(fate -> "%,d %s".formatted(total(fate), fate.name().toLowerCase(Locale.ROOT).replace('_', ' ')))
+        .map(fate ->
+            "%,d %s".formatted(total(fate), fate.name().toLowerCase(Locale.ROOT).replace('_', ' ')))
         .collect(Collectors.joining(", "));
   }
 }

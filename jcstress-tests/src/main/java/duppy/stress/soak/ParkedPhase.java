@@ -1,6 +1,5 @@
 package duppy.stress.soak;
 
-
 import duppy.api.Cancelled;
 import duppy.api.Computation;
 import duppy.api.Event;
@@ -33,23 +32,26 @@ final class ParkedPhase {
       // Of each hundred, one is stopped, nine are cancelled, and the others are released.
       int lot = i % 100;
       Priority priority = lot % 2 == 0 ? Priority.immediate(lot / 2) : Priority.direct(lot / 2);
-      Computation<Boolean> computation = scheduler.spawn(priority, () -> {
-        begun.incrementAndGet();
-        try {
-          if (lot < 10) {
-            scheduler.reschedule(priority, TIMEOUT);
-          } else if (lot < 55) {
-            scheduler.await(Event.filled(gate));
-          } else {
-            scheduler.suspend(priority, TIMEOUT, resumers::add);
-          }
-          entry.settle(Fate.RAN);
-          return true;
-        } catch (Cancelled cancelled) {
-          entry.settle(lot == 0 ? Fate.STOPPED : Fate.CANCELLED);
-          throw cancelled;
-        }
-      });
+      Computation<Boolean> computation =
+          scheduler.spawn(
+              priority,
+              () -> {
+                begun.incrementAndGet();
+                try {
+                  if (lot < 10) {
+                    scheduler.reschedule(priority, TIMEOUT);
+                  } else if (lot < 55) {
+                    scheduler.await(Event.filled(gate));
+                  } else {
+                    scheduler.suspend(priority, TIMEOUT, resumers::add);
+                  }
+                  entry.settle(Fate.RAN);
+                  return true;
+                } catch (Cancelled cancelled) {
+                  entry.settle(lot == 0 ? Fate.STOPPED : Fate.CANCELLED);
+                  throw cancelled;
+                }
+              });
       if (lot > 0 && lot < 10) {
         toCancel.add(computation);
       }
@@ -57,7 +59,8 @@ final class ParkedPhase {
       ledger.await("computations yet to begin", () -> wanted - begun.get(), scheduler);
     }
     ledger.await("computations yet to begin", () -> count - begun.get(), scheduler);
-    ledger.await("computations yet to park", () -> count - scheduler.snapshot().waiting(), scheduler);
+    ledger.await(
+        "computations yet to park", () -> count - scheduler.snapshot().waiting(), scheduler);
 
     gate.fill(true);
     resumers.forEach(Runnable::run);
@@ -65,7 +68,8 @@ final class ParkedPhase {
     ledger.awaitAtMost(count / 100, scheduler);
     Soak.stop(scheduler, ledger);
     ledger.check(
-        ledger.total(Fate.CANCELLED) == toCancel.size() && ledger.total(Fate.STOPPED) == count / 100,
+        ledger.total(Fate.CANCELLED) == toCancel.size()
+            && ledger.total(Fate.STOPPED) == count / 100,
         "Computations ended in other ways than they should: " + ledger);
   }
 }

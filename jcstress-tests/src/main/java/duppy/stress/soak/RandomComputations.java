@@ -1,6 +1,5 @@
 package duppy.stress.soak;
 
-
 import duppy.api.Computation;
 import duppy.api.Condition;
 import duppy.api.Event;
@@ -19,29 +18,36 @@ record RandomComputations(Scheduler<Priority> scheduler, Ledger ledger, RandomTa
   void add() {
     Ledger.Entry entry = ledger.open();
     AtomicInteger inside = new AtomicInteger();
-    Callable<Boolean> body = () -> {
-      inside.incrementAndGet();
-      try {
-        for (int steps = Dice.below(5); steps > 0; steps--) {
-          step();
-        }
-        if (Dice.oneIn(10)) {
-          ledger.fail();
-        }
-        return true;
-      } finally {
-        inside.decrementAndGet();
-      }
-    };
+    Callable<Boolean> body =
+        () -> {
+          inside.incrementAndGet();
+          try {
+            for (int steps = Dice.below(5); steps > 0; steps--) {
+              step();
+            }
+            if (Dice.oneIn(10)) {
+              ledger.fail();
+            }
+            return true;
+          } finally {
+            inside.decrementAndGet();
+          }
+        };
     Computation<Boolean> computation =
-        Dice.oneIn(20) ? scheduler.run(Dice.priority(), body) : scheduler.spawn(Dice.priority(), body);
-    Consumer<Fate> end = fate -> {
-      ledger.check(inside.get() == 0, "A result came before its body had unwound.");
-      entry.settle(fate);
-    };
-    computation.result().addCallback(
-        _ -> end.accept(Fate.RAN),
-        failure -> end.accept(failure instanceof CancellationException ? Fate.CANCELLED : Fate.RAN));
+        Dice.oneIn(20)
+            ? scheduler.run(Dice.priority(), body)
+            : scheduler.spawn(Dice.priority(), body);
+    Consumer<Fate> end =
+        fate -> {
+          ledger.check(inside.get() == 0, "A result came before its body had unwound.");
+          entry.settle(fate);
+        };
+    computation
+        .result()
+        .addCallback(
+            _ -> end.accept(Fate.RAN),
+            failure ->
+                end.accept(failure instanceof CancellationException ? Fate.CANCELLED : Fate.RAN));
     if (Dice.oneIn(4)) {
       tasks.soon(computation::cancel);
     }
@@ -56,10 +62,17 @@ record RandomComputations(Scheduler<Priority> scheduler, Ledger ledger, RandomTa
       case 1 -> scheduler.reschedule(next, Dice.delay());
       case 2 -> scheduler.suspend(next, tasks::soon);
       case 3 -> scheduler.suspend(next, Dice.delay(), tasks::soon);
-      case 4 -> ledger.check(scheduler.call(next, () -> token) == token, "A call returned another value.");
-      case 5 -> ledger.check(scheduler.spawn(next, () -> token).join() == token, "A join returned another value.");
-      case 6 -> scheduler.unlocked(() -> scheduler.blocking(() -> scheduler.await(Event.delay(Duration.ofNanos(token)))));
-      case 7 -> scheduler.shielded(Dice.delay(), () -> scheduler.await(next, Event.delay(Dice.delay())));
+      case 4 ->
+          ledger.check(
+              scheduler.call(next, () -> token) == token, "A call returned another value.");
+      case 5 ->
+          ledger.check(
+              scheduler.spawn(next, () -> token).join() == token, "A join returned another value.");
+      case 6 ->
+          scheduler.unlocked(() ->
+              scheduler.blocking(() -> scheduler.await(Event.delay(Duration.ofNanos(token)))));
+      case 7 ->
+          scheduler.shielded(Dice.delay(), () -> scheduler.await(next, Event.delay(Dice.delay())));
       default -> awaitSignal();
     }
   }
@@ -76,14 +89,17 @@ record RandomComputations(Scheduler<Priority> scheduler, Ledger ledger, RandomTa
 
   /** Adds a computation that only a stop ends. */
   Computation<Boolean> endless(Ledger.Entry entry) {
-    return scheduler.run(Dice.priority(), () -> {
-      try {
-        while (true) {
-          scheduler.reschedule(Dice.priority(), Dice.oneIn(8) ? Duration.ofDays(1) : Dice.delay());
-        }
-      } finally {
-        entry.settle(Fate.STOPPED);
-      }
-    });
+    return scheduler.run(
+        Dice.priority(),
+        () -> {
+          try {
+            while (true) {
+              scheduler.reschedule(
+                  Dice.priority(), Dice.oneIn(8) ? Duration.ofDays(1) : Dice.delay());
+            }
+          } finally {
+            entry.settle(Fate.STOPPED);
+          }
+        });
   }
 }

@@ -1,6 +1,5 @@
 package duppy.stress.soak;
 
-
 import duppy.api.Computation;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
@@ -47,17 +46,27 @@ final class RandomPhase {
       }
     }
     ledger.awaitAtMost(0, scheduler);
-    ledger.await("jobs and slots in its snapshot", () -> {
-      Snapshot snapshot = scheduler.snapshot();
-      return snapshot.ready() + snapshot.waiting() + snapshot.running() + Math.abs(snapshot.slotsInUse());
-    }, scheduler);
+    ledger.await(
+        "jobs and slots in its snapshot",
+        () -> {
+          Snapshot snapshot = scheduler.snapshot();
+          return snapshot.ready()
+              + snapshot.waiting()
+              + snapshot.running()
+              + Math.abs(snapshot.slotsInUse());
+        },
+        scheduler);
     ledger.check(scheduler.snapshot().slots() == slots, "The budget is not what it was.");
-    ledger.check(scheduler.snapshot().failures() == ledger.total(Fate.FAILED), "Failures were miscounted.");
+    ledger.check(
+        scheduler.snapshot().failures() == ledger.total(Fate.FAILED), "Failures were miscounted.");
     whenIdle.run();
     List<Computation<Boolean>> endless =
-        Stream.generate(() -> computations.endless(ledger.open())).limit(STOPPED_COMPUTATIONS).toList();
+        Stream.generate(() -> computations.endless(ledger.open()))
+            .limit(STOPPED_COMPUTATIONS)
+            .toList();
     Soak.stop(scheduler, ledger);
-    ledger.check(endless.stream().allMatch(each -> each.result().isDone()), "A stop left a result pending.");
+    ledger.check(
+        endless.stream().allMatch(each -> each.result().isDone()), "A stop left a result pending.");
   }
 
   private static void addOne(RandomTasks tasks, RandomComputations computations) {

@@ -1,6 +1,5 @@
 package duppy.stress.soak;
 
-
 import duppy.api.Computation;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
@@ -16,7 +15,8 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Parks a reader on a new loopback connection, and ends that in a random way. */
-record RandomSockets(Scheduler<Priority> scheduler, Ledger ledger, RandomTasks tasks, ServerSocketChannel server) {
+record RandomSockets(
+    Scheduler<Priority> scheduler, Ledger ledger, RandomTasks tasks, ServerSocketChannel server) {
   private static final int BYTES = 100;
 
   private interface Ending {
@@ -30,21 +30,24 @@ record RandomSockets(Scheduler<Priority> scheduler, Ledger ledger, RandomTasks t
     peer.write(ByteBuffer.allocate(BYTES));
     Computation<Fate> reader = scheduler.spawn(Dice.priority(), () -> read(connection));
     Fate planned = List.of(Fate.RAN, Fate.RESET, Fate.CLOSED, Fate.CANCELLED).get(Dice.below(4));
-    Ending ending = switch (planned) {
-      case RAN -> peer::shutdownOutput;
-      case RESET -> () -> peer.setOption(StandardSocketOptions.SO_LINGER, 0).close();
-      case CLOSED -> connection::close;
-      default -> reader::cancel;
-    };
+    Ending ending =
+        switch (planned) {
+          case RAN -> peer::shutdownOutput;
+          case RESET -> () -> peer.setOption(StandardSocketOptions.SO_LINGER, 0).close();
+          case CLOSED -> connection::close;
+          default -> reader::cancel;
+        };
     Ledger.Entry entry = ledger.open();
-    Consumer<Fate> end = seen -> {
-      // To the reader, a reset and a close under its feet are both an IOException.
-      Fate expected = planned == Fate.RESET ? Fate.CLOSED : planned;
-      ledger.check(seen == expected, "A reader was to end as " + planned + ", not " + seen + ".");
-      apply(connection::close);
-      apply(peer::close);
-      entry.settle(planned);
-    };
+    Consumer<Fate> end =
+        seen -> {
+          // To the reader, a reset and a close under its feet are both an IOException.
+          Fate expected = planned == Fate.RESET ? Fate.CLOSED : planned;
+          ledger.check(
+              seen == expected, "A reader was to end as " + planned + ", not " + seen + ".");
+          apply(connection::close);
+          apply(peer::close);
+          entry.settle(planned);
+        };
     reader.result().addCallback(end, _ -> end.accept(Fate.CANCELLED));
     tasks.soon(() -> apply(ending));
   }

@@ -1,6 +1,5 @@
 package duppy.stress.soak;
 
-
 import duppy.api.Async;
 import duppy.api.Event;
 import duppy.api.Handle;
@@ -26,13 +25,17 @@ record RandomTasks(Scheduler<Priority> scheduler, Ledger ledger) {
     boolean mustCancel = Dice.oneIn(10);
     Duration delay = mustCancel ? NEVER : Dice.delay();
     Duration due = scheduler.now().plus(delay);
-    Handle task = scheduler.schedule(Dice.priority(), delay, () -> {
-      ledger.check(scheduler.now().compareTo(due) >= 0, "A timer fired early.");
-      if (Dice.oneIn(20)) {
-        oneShot();
-      }
-      failSometimes(() -> entry.settle(Fate.RAN));
-    });
+    Handle task =
+        scheduler.schedule(
+            Dice.priority(),
+            delay,
+            () -> {
+              ledger.check(scheduler.now().compareTo(due) >= 0, "A timer fired early.");
+              if (Dice.oneIn(20)) {
+                oneShot();
+              }
+              failSometimes(() -> entry.settle(Fate.RAN));
+            });
     if (mustCancel || Dice.oneIn(4)) {
       soon(() -> {
         if (task.cancel()) {
@@ -62,15 +65,18 @@ record RandomTasks(Scheduler<Priority> scheduler, Ledger ledger) {
       soon(() -> cell.fill(true));
     }
     AtomicBoolean ran = new AtomicBoolean();
-    return Task.of(Dice.priority(), List.of(Event.delay(delay), Event.filled(cell)), fired -> {
-      ledger.check(!ran.getAndSet(true), "A step ran twice.");
-      ledger.check(!fired.isEmpty(), "A step ran with no event.");
-      if (left > 0) {
-        return List.of(step(left - 1, endless, entry));
-      }
-      entry.settle(Fate.RAN);
-      return List.of();
-    });
+    return Task.of(
+        Dice.priority(),
+        List.of(Event.delay(delay), Event.filled(cell)),
+        fired -> {
+          ledger.check(!ran.getAndSet(true), "A step ran twice.");
+          ledger.check(!fired.isEmpty(), "A step ran with no event.");
+          if (left > 0) {
+            return List.of(step(left - 1, endless, entry));
+          }
+          entry.settle(Fate.RAN);
+          return List.of();
+        });
   }
 
   /** Cancels itself at its third tick. */
@@ -78,13 +84,17 @@ record RandomTasks(Scheduler<Priority> scheduler, Ledger ledger) {
     Ledger.Entry entry = ledger.open();
     AtomicReference<@Nullable Handle> self = new AtomicReference<>();
     AtomicInteger ticks = new AtomicInteger();
-    self.set(scheduler.every(Dice.priority(), Dice.delay().plusNanos(200_000), _ -> {
-      Handle ticker = self.get();
-      if (ticker != null && ticks.incrementAndGet() >= 3) {
-        ledger.check(ticker.cancel(), "A tick started after its cancel.");
-        entry.settle(Fate.CANCELLED);
-      }
-    }));
+    self.set(
+        scheduler.every(
+            Dice.priority(),
+            Dice.delay().plusNanos(200_000),
+            _ -> {
+              Handle ticker = self.get();
+              if (ticker != null && ticks.incrementAndGet() >= 3) {
+                ledger.check(ticker.cancel(), "A tick started after its cancel.");
+                entry.settle(Fate.CANCELLED);
+              }
+            }));
   }
 
   /** Its entry is settled only if a run follows the last of its wake-ups. */
@@ -92,14 +102,19 @@ record RandomTasks(Scheduler<Priority> scheduler, Ledger ledger) {
     Ledger.Entry entry = ledger.open();
     AtomicInteger wakeUpsToCome = new AtomicInteger(3);
     AtomicBoolean running = new AtomicBoolean();
-    Async async = scheduler.async(Dice.priority(), () -> {
-      ledger.check(!running.getAndSet(true), "Two runs of an async task overlapped.");
-      if (wakeUpsToCome.compareAndSet(0, -1)) {
-        entry.settle(Fate.RAN);
-      }
-      running.set(false);
-      return wakeUpsToCome.get() > 0 && Dice.oneIn(2) ? Optional.of(Dice.delay()) : Optional.empty();
-    });
+    Async async =
+        scheduler.async(
+            Dice.priority(),
+            () -> {
+              ledger.check(!running.getAndSet(true), "Two runs of an async task overlapped.");
+              if (wakeUpsToCome.compareAndSet(0, -1)) {
+                entry.settle(Fate.RAN);
+              }
+              running.set(false);
+              return wakeUpsToCome.get() > 0 && Dice.oneIn(2)
+                  ? Optional.of(Dice.delay())
+                  : Optional.empty();
+            });
     for (int i = 0; i < 3; i++) {
       soon(() -> {
         wakeUpsToCome.decrementAndGet();
@@ -119,10 +134,13 @@ record RandomTasks(Scheduler<Priority> scheduler, Ledger ledger) {
       return;
     }
     Ledger.Entry entry = ledger.open();
-    scheduler.schedule(Dice.priority(), Dice.delay(), () -> {
-      action.run();
-      entry.settle(Fate.RAN);
-    });
+    scheduler.schedule(
+        Dice.priority(),
+        Dice.delay(),
+        () -> {
+          action.run();
+          entry.settle(Fate.RAN);
+        });
   }
 
   /** Settles last, so that the books are never balanced while a failure is still to come. */

@@ -1,6 +1,5 @@
 package duppy.stress.soak;
 
-
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.api.internal.computation.StrandKind;

@@ -1,6 +1,5 @@
 package duppy.stress.soak;
 
-
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import java.io.IOException;
@@ -51,7 +50,8 @@ public final class Soak {
     Soak soak = new Soak(out);
     soak.requireRoom();
     soak.random(length.multipliedBy(2).dividedBy(5));
-    int withSockets = soak.eachSetupUntil(length.dividedBy(2), setup -> soak.sockets(setup, SOCKETS));
+    int withSockets =
+        soak.eachSetupUntil(length.dividedBy(2), setup -> soak.sockets(setup, SOCKETS));
     int withCrowd = soak.eachSetupUntil(length, setup -> soak.parked(setup, PARKED));
     out.accept(
         "The soak passed: random work on %d setups, %,d sockets on %d, %,d parked on %d."
@@ -62,16 +62,28 @@ public final class Soak {
     Duration each = length.dividedBy(Setup.ALL.size());
     Runnable whenIdle = () -> baseline.requireHeap(SLACK_BYTES);
     for (Setup setup : Setup.ALL) {
-      check("random", setup, SLACK_BYTES, (scheduler, ledger) -> RandomPhase.run(scheduler, ledger, each, whenIdle));
+      check(
+          "random",
+          setup,
+          SLACK_BYTES,
+          (scheduler, ledger) -> RandomPhase.run(scheduler, ledger, each, whenIdle));
     }
   }
 
   void sockets(Setup setup, int count) {
-    check("sockets", setup, SLACK_BYTES, (scheduler, ledger) -> new SocketsPhase(scheduler, ledger).run(count));
+    check(
+        "sockets",
+        setup,
+        SLACK_BYTES,
+        (scheduler, ledger) -> new SocketsPhase(scheduler, ledger).run(count));
   }
 
   void parked(Setup setup, int count) {
-    check("parked", setup, PARKED_SLACK_BYTES, (scheduler, ledger) -> ParkedPhase.run(scheduler, ledger, count));
+    check(
+        "parked",
+        setup,
+        PARKED_SLACK_BYTES,
+        (scheduler, ledger) -> ParkedPhase.run(scheduler, ledger, count));
   }
 
   static void stop(Scheduler<Priority> scheduler, Ledger ledger) {
@@ -80,10 +92,12 @@ public final class Soak {
 
   private void requireRoom() {
     if (baseline.freeDescriptors() < SOCKETS + 100) {
-      throw new IllegalStateException("The soak opens %,d sockets. Raise the limit with ulimit -n.".formatted(SOCKETS));
+      throw new IllegalStateException(
+          "The soak opens %,d sockets. Raise the limit with ulimit -n.".formatted(SOCKETS));
     }
     if (Runtime.getRuntime().maxMemory() < PARKED_HEAP_BYTES) {
-      throw new IllegalStateException("The soak needs 3 GiB of heap. Set JAVA_TOOL_OPTIONS=-Xmx4g.");
+      throw new IllegalStateException(
+          "The soak needs 3 GiB of heap. Set JAVA_TOOL_OPTIONS=-Xmx4g.");
     }
   }
 

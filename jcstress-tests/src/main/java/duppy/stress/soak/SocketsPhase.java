@@ -1,6 +1,5 @@
 package duppy.stress.soak;
 
-
 import duppy.api.Event;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
@@ -45,14 +44,17 @@ final class SocketsPhase {
   void run(int sockets) throws IOException {
     int clients = sockets / 2;
     AtomicLong unopened = new AtomicLong(clients);
-    try (Listener listener = io.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
-      scheduler.spawn(PRIORITY, () -> {
-        for (int client = 0; client < clients; client++) {
-          open(listener, client);
-          unopened.decrementAndGet();
-        }
-        return true;
-      });
+    try (Listener listener =
+        io.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
+      scheduler.spawn(
+          PRIORITY,
+          () -> {
+            for (int client = 0; client < clients; client++) {
+              open(listener, client);
+              unopened.decrementAndGet();
+            }
+            return true;
+          });
       ledger.await("connections to open", unopened::get, scheduler);
     }
     allOpen.fill(true);
@@ -73,15 +75,17 @@ final class SocketsPhase {
   /** Gives the connection a computation, which closes it however it ends. */
   private void own(Connection connection, Callable<Fate> conversation) {
     Ledger.Entry entry = ledger.open();
-    scheduler.spawn(PRIORITY, () -> {
-      Fate fate = Fate.STOPPED;
-      try (connection) {
-        fate = conversation.call();
-      } finally {
-        entry.settle(fate);
-      }
-      return true;
-    });
+    scheduler.spawn(
+        PRIORITY,
+        () -> {
+          Fate fate = Fate.STOPPED;
+          try (connection) {
+            fate = conversation.call();
+          } finally {
+            entry.settle(fate);
+          }
+          return true;
+        });
   }
 
   private Fate ask(Connection client, int number) throws IOException {

@@ -19,7 +19,9 @@ class SoakTest {
   void randomWorkIsAccountedForOnEveryPoolAndEngine() throws IOException {
     new Soak(report::add).random(Duration.ofSeconds(3));
 
-    assertThat(report).hasSize(8).allMatch(line -> line.contains(" ran") && line.contains("100 stopped"));
+    assertThat(report)
+        .hasSize(8)
+        .allMatch(line -> line.contains(" ran") && line.contains("100 stopped"));
   }
 
   @Test
@@ -49,7 +51,8 @@ class SoakTest {
   void aLeakedDescriptorThreadOrHeapIsNoticed() throws IOException {
     Baseline baseline = new Baseline();
     try (SocketChannel leaked = SocketChannel.open()) {
-      assertThatThrownBy(() -> baseline.requireAll(Long.MAX_VALUE)).hasMessageContaining("Descriptors");
+      assertThatThrownBy(() -> baseline.requireAll(Long.MAX_VALUE))
+          .hasMessageContaining("Descriptors");
     }
     try (Scheduler<Priority> leaked = Setup.ALL.getFirst().start(new Ledger())) {
       assertThatThrownBy(() -> baseline.requireAll(Long.MAX_VALUE)).hasMessageContaining("Threads");

@@ -1,6 +1,5 @@
 package duppy.api.internal.ready;
 
-
 import duppy.api.Execution;
 import duppy.api.Pool;
 import duppy.api.Priority;
@@ -26,15 +25,18 @@ public class ReadyLincheckTest {
       new EngineBuilder<Priority>()
           .rank(Priority::rank)
           .classifier(Priority::execution)
-          .pool(new Pool<Priority>() {
-            @Override
-            public String name() { return "selective"; }
+          .pool(
+              new Pool<Priority>() {
+                @Override
+                public String name() {
+                  return "selective";
+                }
 
-            @Override
-            public List<Predicate<? super Priority>> workers() {
-              return List.of(_ -> true, priority -> priority.rank() > 0);
-            }
-          })
+                @Override
+                public List<Predicate<? super Priority>> workers() {
+                  return List.of(_ -> true, priority -> priority.rank() > 0);
+                }
+              })
           .build()
           .core()
           .settings;
@@ -136,19 +138,29 @@ public class ReadyLincheckTest {
     }
 
     @Operation
-    public void add(@Param(gen = IntGen.class, conf = "0:7") int number) { queue.add(job(number)); }
+    public void add(@Param(gen = IntGen.class, conf = "0:7") int number) {
+      queue.add(job(number));
+    }
 
     @Operation
-    public Integer take(@Param(gen = IntGen.class, conf = "0:1") int worker) { return Numbered.numberOf(queue.take(worker)); }
+    public Integer take(@Param(gen = IntGen.class, conf = "0:1") int worker) {
+      return Numbered.numberOf(queue.take(worker));
+    }
 
     @Operation
-    public boolean remove() { return queue.remove(cancellable); }
+    public boolean remove() {
+      return queue.remove(cancellable);
+    }
   }
 
   public static class OrderModel extends Listed {
-    public OrderModel() { jobs.addAll(List.of(101, 105)); }
+    public OrderModel() {
+      jobs.addAll(List.of(101, 105));
+    }
 
-    public void add(int number) { jobs.add(number); }
+    public void add(int number) {
+      jobs.add(number);
+    }
 
     public Integer take(int worker) {
       Integer best = best(worker, true);
@@ -156,7 +168,9 @@ public class ReadyLincheckTest {
       return best;
     }
 
-    public boolean remove() { return jobs.remove(Integer.valueOf(101)); }
+    public boolean remove() {
+      return jobs.remove(Integer.valueOf(101));
+    }
   }
 
   /** Begins with two slots, one of them reserved and one held, and two jobs that want one. */
@@ -170,32 +184,48 @@ public class ReadyLincheckTest {
     }
 
     @Operation
-    public boolean add(@Param(gen = IntGen.class, conf = "1:3") int number) { return queue.add(job(number)); }
+    public boolean add(@Param(gen = IntGen.class, conf = "1:3") int number) {
+      return queue.add(job(number));
+    }
 
     @Operation
-    public Integer take() { return Numbered.numberOf(queue.take(0)); }
+    public Integer take() {
+      return Numbered.numberOf(queue.take(0));
+    }
 
     @Operation
-    public Integer takeKeepingSlot() { return Numbered.numberOf(queue.takeKeepingSlot(0)); }
+    public Integer takeKeepingSlot() {
+      return Numbered.numberOf(queue.takeKeepingSlot(0));
+    }
 
     @Operation(runOnce = true)
-    public void returnSlot() { queue.returnSlot(); }
+    public void returnSlot() {
+      queue.returnSlot();
+    }
 
     @Operation
-    public void reserve() { queue.changeSlots(1); }
+    public void reserve() {
+      queue.changeSlots(1);
+    }
 
     @Operation(runOnce = true)
-    public void unreserve() { queue.changeSlots(-1); }
+    public void unreserve() {
+      queue.changeSlots(-1);
+    }
 
     @Operation
-    public int slotsInUse() { return queue.slotsInUse(); }
+    public int slotsInUse() {
+      return queue.slotsInUse();
+    }
   }
 
   public static class BudgetModel extends Listed {
     private int slots = 2;
     private int inUse = 1;
 
-    public BudgetModel() { jobs.addAll(List.of(106, 110)); }
+    public BudgetModel() {
+      jobs.addAll(List.of(106, 110));
+    }
 
     public boolean add(int number) {
       jobs.add(number);
@@ -214,20 +244,30 @@ public class ReadyLincheckTest {
       return inUse <= slots && isThreaded(best) && jobs.remove(best) ? best : null;
     }
 
-    public void returnSlot() { inUse--; }
+    public void returnSlot() {
+      inUse--;
+    }
 
-    public void reserve() { slots++; }
+    public void reserve() {
+      slots++;
+    }
 
-    public void unreserve() { slots--; }
+    public void unreserve() {
+      slots--;
+    }
 
-    public int slotsInUse() { return inUse; }
+    public int slotsInUse() {
+      return inUse;
+    }
   }
 
   public static class Batches {
     private final Inbox inbox = new Inbox();
 
     @Operation
-    public boolean push(int number) { return inbox.push(new Numbered(number, null)); }
+    public boolean push(int number) {
+      return inbox.push(new Numbered(number, null));
+    }
 
     @Operation
     public String takeAll() {
@@ -237,7 +277,9 @@ public class ReadyLincheckTest {
     }
 
     @Operation
-    public boolean isEmpty() { return inbox.isEmpty(); }
+    public boolean isEmpty() {
+      return inbox.isEmpty();
+    }
   }
 
   public static class BatchesModel {
@@ -254,6 +296,8 @@ public class ReadyLincheckTest {
       return batch;
     }
 
-    public boolean isEmpty() { return jobs.isEmpty(); }
+    public boolean isEmpty() {
+      return jobs.isEmpty();
+    }
   }
 }

@@ -1,6 +1,5 @@
 package duppy.api.internal.worker;
 
-
 import duppy.api.internal.engine.Core;
 
 /** Opens to the stress tests the steps that only this package's threads take. */
