@@ -7,6 +7,7 @@ import duppy.api.Condition;
 import duppy.stress.rig.Race;
 import duppy.stress.rig.Rig;
 import duppy.stress.rig.Rigs;
+import duppy.stress.rig.Spin;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
@@ -31,9 +32,16 @@ public final class Conditions {
             DIRECT,
             () -> {
               meet();
-              condition.await(() -> ready);
+              condition.await(this::isReady);
               return true;
             });
+
+    /** Lingers after its look, which is where a signal could fall. */
+    private boolean isReady() {
+      boolean seen = ready;
+      Spin.dawdle(8);
+      return seen;
+    }
 
     @Actor
     public void await() {

@@ -170,4 +170,33 @@ public final class Sleeping {
       result.r1 = order;
     }
   }
+
+  @JCStressTest
+  @State
+  @Outcome(id = "2", expect = ACCEPTABLE, desc = "Both tasks ran.")
+  public static class TwoSubmitters extends Race {
+    private final Rig rig = Rigs.ONE_WORKER.borrow();
+    private int runs;
+
+    @Actor
+    public void first() {
+      submit();
+    }
+
+    @Actor
+    public void second() {
+      submit();
+    }
+
+    private void submit() {
+      meet();
+      rig.scheduler.submit(Priority.immediate(), () -> runs++);
+    }
+
+    @Arbiter
+    public void runs(I_Result result) {
+      Rigs.ONE_WORKER.finish(rig);
+      result.r1 = runs;
+    }
+  }
 }
