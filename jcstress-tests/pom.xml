@@ -12,6 +12,11 @@
   <artifactId>jcstress-tests</artifactId>
   <description>Race tests of the production classes, and the soak. Not published.</description>
 
+  <properties>
+    <!-- jcstress refuses a final state class, and a state hands its own methods to the scheduler. -->
+    <lint>all,-module,-processing,-try,-this-escape</lint>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>duppy</groupId>

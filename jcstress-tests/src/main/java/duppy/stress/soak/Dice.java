@@ -3,10 +3,13 @@ package duppy.stress.soak;
 import duppy.api.Execution;
 import duppy.api.Priority;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Random choices, for any thread. A seed would not replay a race, so there is none. */
 final class Dice {
+  private static final List<Execution> CLASSES = List.of(Execution.values());
+
   private Dice() {}
 
   static int below(int bound) {
@@ -18,7 +21,7 @@ final class Dice {
   }
 
   static Priority priority() {
-    return new Priority(Execution.values()[below(Execution.values().length)], below(64));
+    return new Priority(CLASSES.get(below(CLASSES.size())), below(64));
   }
 
   /** Mostly so short that it ends while something else is happening to its task. */

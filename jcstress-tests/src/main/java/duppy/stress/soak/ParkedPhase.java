@@ -55,7 +55,7 @@ final class ParkedPhase {
       if (lot > 0 && lot < 10) {
         toCancel.add(computation);
       }
-      long wanted = i - MOST_READY;
+      int wanted = i - MOST_READY;
       ledger.await("computations yet to begin", () -> wanted - begun.get(), scheduler);
     }
     ledger.await("computations yet to begin", () -> count - begun.get(), scheduler);

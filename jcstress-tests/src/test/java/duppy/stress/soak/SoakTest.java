@@ -37,11 +37,11 @@ class SoakTest {
   @Test
   void workThatEndsTwiceOrNeverIsNoticed() {
     Ledger ledger = new Ledger();
-    Ledger.Entry entry = ledger.open();
+    ledger.open();
     assertThatThrownBy(ledger::requireBalanced).rootCause().hasMessageContaining("never ended");
 
     Ledger other = new Ledger();
-    entry = other.open();
+    Ledger.Entry entry = other.open();
     entry.settle(Ledger.Fate.RAN);
     entry.settle(Ledger.Fate.CANCELLED);
     assertThatThrownBy(other::requireBalanced).rootCause().hasMessageContaining("ended twice");

@@ -48,6 +48,8 @@ public class ReadyLincheckTest {
 
   @Test
   void aThreadedJobLeavesOnlyWithASlot() {
+    // Among all the operations, a random scenario seldom has two takes meet at the last slot.
+    options(BudgetModel.class).actorsBefore(0).iterations(3).check(LastSlot.class);
     options(BudgetModel.class).check(Budget.class);
   }
 
@@ -123,6 +125,10 @@ public class ReadyLincheckTest {
       return best;
     }
 
+    final boolean remove(Integer job) {
+      return jobs.removeIf(each -> each.equals(job));
+    }
+
     static boolean isThreaded(Integer job) {
       return job != null && priorityOf(job).execution() == Execution.THREADED;
     }
@@ -164,18 +170,18 @@ public class ReadyLincheckTest {
 
     public Integer take(int worker) {
       Integer best = best(worker, true);
-      jobs.remove(best);
+      remove(best);
       return best;
     }
 
     public boolean remove() {
-      return jobs.remove(Integer.valueOf(101));
+      return remove(101);
     }
   }
 
-  /** Begins with two slots, one of them reserved and one held, and two jobs that want one. */
-  public static class Budget extends Queued {
-    public Budget() {
+  /** Begins with two slots, one of them held, and two jobs that want the other. */
+  public static class LastSlot extends Queued {
+    public LastSlot() {
       super(2, true);
       queue.add(job(102));
       queue.take(0);
@@ -184,39 +190,27 @@ public class ReadyLincheckTest {
     }
 
     @Operation
-    public boolean add(@Param(gen = IntGen.class, conf = "1:3") int number) {
-      return queue.add(job(number));
-    }
-
-    @Operation
-    public Integer take() {
-      return Numbered.numberOf(queue.take(0));
-    }
-
-    @Operation
-    public Integer takeKeepingSlot() {
-      return Numbered.numberOf(queue.takeKeepingSlot(0));
-    }
+    public Integer take() { return Numbered.numberOf(queue.take(0)); }
 
     @Operation(runOnce = true)
-    public void returnSlot() {
-      queue.returnSlot();
-    }
+    public void returnSlot() { queue.returnSlot(); }
 
     @Operation
-    public void reserve() {
-      queue.changeSlots(1);
-    }
+    public int slotsInUse() { return queue.slotsInUse(); }
+  }
+
+  public static class Budget extends LastSlot {
+    @Operation
+    public boolean add(@Param(gen = IntGen.class, conf = "1:3") int number) { return queue.add(job(number)); }
+
+    @Operation
+    public Integer takeKeepingSlot() { return Numbered.numberOf(queue.takeKeepingSlot(0)); }
+
+    @Operation
+    public void reserve() { queue.changeSlots(1); }
 
     @Operation(runOnce = true)
-    public void unreserve() {
-      queue.changeSlots(-1);
-    }
-
-    @Operation
-    public int slotsInUse() {
-      return queue.slotsInUse();
-    }
+    public void unreserve() { queue.changeSlots(-1); }
   }
 
   public static class BudgetModel extends Listed {
@@ -234,14 +228,14 @@ public class ReadyLincheckTest {
 
     public Integer take() {
       Integer best = best(0, inUse < slots);
-      jobs.remove(best);
+      remove(best);
       inUse += isThreaded(best) ? 1 : 0;
       return best;
     }
 
     public Integer takeKeepingSlot() {
       Integer best = best(0, true);
-      return inUse <= slots && isThreaded(best) && jobs.remove(best) ? best : null;
+      return inUse <= slots && isThreaded(best) && remove(best) ? best : null;
     }
 
     public void returnSlot() {
