@@ -190,27 +190,41 @@ public class ReadyLincheckTest {
     }
 
     @Operation
-    public Integer take() { return Numbered.numberOf(queue.take(0)); }
+    public Integer take() {
+      return Numbered.numberOf(queue.take(0));
+    }
 
     @Operation(runOnce = true)
-    public void returnSlot() { queue.returnSlot(); }
+    public void returnSlot() {
+      queue.returnSlot();
+    }
 
     @Operation
-    public int slotsInUse() { return queue.slotsInUse(); }
+    public int slotsInUse() {
+      return queue.slotsInUse();
+    }
   }
 
   public static class Budget extends LastSlot {
     @Operation
-    public boolean add(@Param(gen = IntGen.class, conf = "1:3") int number) { return queue.add(job(number)); }
+    public boolean add(@Param(gen = IntGen.class, conf = "1:3") int number) {
+      return queue.add(job(number));
+    }
 
     @Operation
-    public Integer takeKeepingSlot() { return Numbered.numberOf(queue.takeKeepingSlot(0)); }
+    public Integer takeKeepingSlot() {
+      return Numbered.numberOf(queue.takeKeepingSlot(0));
+    }
 
     @Operation
-    public void reserve() { queue.changeSlots(1); }
+    public void reserve() {
+      queue.changeSlots(1);
+    }
 
     @Operation(runOnce = true)
-    public void unreserve() { queue.changeSlots(-1); }
+    public void unreserve() {
+      queue.changeSlots(-1);
+    }
   }
 
   public static class BudgetModel extends Listed {
