@@ -29,7 +29,10 @@ public final class Radio implements Callable<Integer> {
   @Option(names = "--port", paramLabel = "PORT", description = "Default: 8000. 0 takes a free one.")
   private int port = 8000;
 
-  @Option(names = "--host", paramLabel = "HOST", description = "Default: 127.0.0.1, this machine only.")
+  @Option(
+      names = "--host",
+      paramLabel = "HOST",
+      description = "Default: 127.0.0.1, this machine only.")
   private String host = "127.0.0.1";
 
   @Option(
@@ -38,22 +41,38 @@ public final class Radio implements Callable<Integer> {
       description = "Such as domains:4, selective-domains:0-7,8-63, threads:2 or growing:1-8.")
   private @Nullable String pool;
 
-  @Option(names = "--password", paramLabel = "P", description = "For the user \"source\". Default: a random one.")
+  @Option(
+      names = "--password",
+      paramLabel = "P",
+      description = "For the user \"source\". Default: a random one.")
   private @Nullable String password;
 
-  @Option(names = "--busy", paramLabel = "N", description = "Keep N short rank-63 tasks circulating.")
+  @Option(
+      names = "--busy",
+      paramLabel = "N",
+      description = "Keep N short rank-63 tasks circulating.")
   private int busy;
 
-  @Option(names = "--batch", paramLabel = "MS", description = "Gather a source's sound for MS milliseconds between sends. Default: 100.")
+  @Option(
+      names = "--batch",
+      paramLabel = "MS",
+      description = "Gather a source's sound for MS milliseconds between sends. Default: 100.")
   private int batchMillis = 100;
 
-  @Option(names = "--seconds", paramLabel = "S", description = "Stop after S seconds. Default: at Ctrl-C.")
+  @Option(
+      names = "--seconds",
+      paramLabel = "S",
+      description = "Stop after S seconds. Default: at Ctrl-C.")
   private double seconds = Double.POSITIVE_INFINITY;
 
-  @Option(names = {"-h", "--help"}, usageHelp = true, description = "Show this and exit.")
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this and exit.")
   boolean help;
 
-  private final Screen screen = new Screen(new PrintWriter(System.out, false, System.out.charset()));
+  private final Screen screen =
+      new Screen(new PrintWriter(System.out, false, System.out.charset()));
 
   private Radio() {}
 
@@ -115,12 +134,16 @@ public final class Radio implements Callable<Integer> {
 
   private void welcome(Status status, int boundPort, String secret) {
     String name = host.strip();
-    String where = (name.contains(":") && !name.startsWith("[") ? "[" + name + "]" : name) + ":" + boundPort;
+    String where =
+        (name.contains(":") && !name.startsWith("[") ? "[" + name + "]" : name) + ":" + boundPort;
     screen.post("Listen:   http://" + where + "/tone.wav");
     screen.post("Status:   http://" + where + "/status");
-    screen.post("Send:     ffmpeg -re -i song.mp3 -f mp3 icecast://source:PASSWORD@" + where + "/live");
+    screen.post(
+        "Send:     ffmpeg -re -i song.mp3 -f mp3 icecast://source:PASSWORD@" + where + "/live");
     screen.post("Password: " + (password == null ? secret : "as given by --password"));
-    screen.post("Pool %s, workers %d, %s engine. Ctrl-C stops it.".formatted(status.pool(), status.workers(), status.engine()));
+    screen.post(
+        "Pool %s, workers %d, %s engine. Ctrl-C stops it."
+            .formatted(status.pool(), status.workers(), status.engine()));
     screen.refresh("");
   }
 

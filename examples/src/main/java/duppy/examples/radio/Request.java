@@ -10,7 +10,6 @@ import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.security.MessageDigest;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -35,20 +34,21 @@ record Request(String method, String path, Map<String, String> headers) {
       throw new Refusal(
           "431 Request Header Fields Too Large", "A request's head may be 32 KiB at most.");
     } catch (SocketTimeoutException _) {
-      throw new Refusal("408 Request Timeout", "The request did not end with an empty line in time.");
+      throw new Refusal(
+          "408 Request Timeout", "The request did not end with an empty line in time.");
     } catch (EOFException _) {
       throw Refusal.badRequest("The request did not end with an empty line.");
     }
   }
 
   private static Request parse(Connection client) throws IOException {
-    List<String> start = new ArrayList<>();
+    List<String> start = null;
     Map<String, String> headers = new HashMap<>();
     for (int budget = MAX_HEAD_BYTES; ; ) {
       String line = client.readLine(Math.max(budget, 0));
       budget -= line.getBytes(UTF_8).length + 2;
-      if (start.isEmpty()) {
-        start.addAll(line.isBlank() ? List.of() : startLine(line));
+      if (start == null) {
+        start = line.isBlank() ? null : startLine(line);
       } else if (line.isBlank()) {
         return new Request(start.get(0).toUpperCase(Locale.ROOT), pathOf(start.get(1)), headers);
       } else {
@@ -73,7 +73,8 @@ record Request(String method, String path, Map<String, String> headers) {
       throw Refusal.badRequest("A header looks like \"Name: value\", not like: " + line);
     }
     String name = parts[0].strip().toLowerCase(Locale.ROOT);
-    headers.merge(name, parts[1].strip(), (old, added) -> old.equals(added) ? old : old + ", " + added);
+    headers.merge(
+        name, parts[1].strip(), (old, added) -> old.equals(added) ? old : old + ", " + added);
   }
 
   private static String pathOf(String target) throws Refusal {

@@ -17,7 +17,9 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 
-/** The server: one computation accepts, and one for each client reads its request and acts on it. */
+/**
+ * The server: one computation accepts, and one for each client reads its request and acts on it.
+ */
 final class Station {
   private static final String STATUS = "/status";
 
@@ -110,7 +112,8 @@ final class Station {
   private Mount mountAt(String path) throws Refusal {
     Mount mount = mounts.get(path);
     if (mount == null) {
-      throw new Refusal("404 Not Found", "Nothing plays at " + path + ". See /status for what does.");
+      throw new Refusal(
+          "404 Not Found", "Nothing plays at " + path + ". See /status for what does.");
     }
     return mount;
   }

@@ -4,6 +4,7 @@ import duppy.io.nio.Connection;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
 
 /** A source's sound: in chunks, of a given length, or all that comes until it hangs up. */
@@ -56,13 +57,22 @@ final class Upload {
 
   private void copy(long count, Mount mount) throws IOException {
     for (long left = count; left > 0; left -= buffer.limit()) {
-      if (source.read(buffer.clear().limit((int) Math.min(left, buffer.capacity()))) < 0) {
+      if (!fill((int) Math.min(left, buffer.capacity()))) {
         if (count == UNTIL_CLOSED) {
           return;
         }
         throw new EOFException("It hung up " + left + " bytes early.");
       }
       mount.put(buffer.flip());
+    }
+  }
+
+  /** Returns false at the end. ffmpeg never reads our answer, so even its last word is a reset. */
+  private boolean fill(int most) throws IOException {
+    try {
+      return source.read(buffer.clear().limit(most)) >= 0;
+    } catch (SocketException reset) {
+      return false;
     }
   }
 }
