@@ -54,7 +54,8 @@ class RealClientsTest {
       microphone.flush();
       assertThat(radio.log.take()).isEqualTo("A source began /live");
       // ffmpeg leaves early, since it takes the end of any stream of unknown length for an error.
-      listeners.add(start(FFMPEG + "-probesize 4096 -i http://" + host + "/live -t 4 -f s16le ffmpeg.pcm"));
+      listeners.add(
+          start(FFMPEG + "-probesize 4096 -i http://" + host + "/live -t 4 -f s16le ffmpeg.pcm"));
       listeners.add(start("mpg123 -q -O mpg123.pcm http://" + host + "/live"));
       listeners.add(start("curl -sSf -o curl.mp3 http://" + host + "/live"));
       radio.awaitListeners(3);
