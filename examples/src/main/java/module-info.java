@@ -8,7 +8,12 @@ module duppy.examples {
   requires duppy.io.nio;
   requires info.picocli;
 
-  opens duppy.examples.radio to com.fasterxml.jackson.databind, info.picocli;
+  opens duppy.examples.radio to
+      com.fasterxml.jackson.databind,
+      info.picocli;
+
+  provides duppy.api.spi.PoolProvider with
+      duppy.examples.pool.CappedProvider;
 
   // Only samples use these, so a runtime image of the radio can leave them out.
   requires static duppy.pool.domains;

@@ -49,7 +49,8 @@ public final class MemoryTransport implements Transport {
   public static <P> MemoryTransport open(Scheduler<P> scheduler, P priority) {
     Objects.requireNonNull(scheduler, "scheduler");
     Objects.requireNonNull(priority, "priority");
-    Pipe pipe = new Pipe(scheduler::now, (delay, task) -> scheduler.schedule(priority, delay, task));
+    Pipe pipe =
+        new Pipe(scheduler::now, (delay, task) -> scheduler.schedule(priority, delay, task));
     return new MemoryTransport(pipe, pipe.opposite());
   }
 

@@ -51,7 +51,8 @@ final class TaskChecks {
     }
     List<Run> runs = runAll(scheduler, accepted);
     assertEquals(
-        accepted, runs.stream().sorted(Comparator.comparingInt(Run::age)).map(Run::priority).toList());
+        accepted,
+        runs.stream().sorted(Comparator.comparingInt(Run::age)).map(Run::priority).toList());
     var workers = trial.pool().workers();
     for (Run run : runs) {
       boolean handedOff =
@@ -76,7 +77,8 @@ final class TaskChecks {
 
   private static List<Run> byRankThenAge(List<Run> runs) {
     return runs.stream()
-        .sorted(Comparator.comparingInt((Run run) -> run.priority.rank()).thenComparingInt(Run::age))
+        .sorted(
+            Comparator.comparingInt((Run run) -> run.priority.rank()).thenComparingInt(Run::age))
         .toList();
   }
 

@@ -41,7 +41,8 @@ final class Verdicts {
         core.lifecycle.wasStarted()
             ? "nothing can run and no timer is set. Virtual time does not wait for outside threads."
             : "the scheduler has not been started. Call start() first.";
-    return withFailures(new AssertionError(report("Deadlock", core, "The test waits, but " + advice)));
+    return withFailures(
+        new AssertionError(report("Deadlock", core, "The test waits, but " + advice)));
   }
 
   void stuck(Core core, Duration patience) {
