@@ -43,7 +43,8 @@ class DiagnosisTest {
               "seed 42",
               "direct(1) computation waits for a resume or a signal at duppy.testkit.DiagnosisTest",
               "direct(2) computation waits for [filled(",
-              "threaded(3) on ");
+              "threaded(3) on ")
+          .hasMessageFindingMatch("(?s)Running:.*at duppy.testkit.DiagnosisTest.*Waiting:");
       assertThatThrownBy(never::join).hasMessageContaining("Deadlock");
     }
   }

@@ -3,8 +3,11 @@ package duppy.api.internal.monitor;
 import duppy.api.Priority;
 import duppy.api.Snapshot;
 import duppy.api.internal.engine.Core;
+import duppy.api.internal.thread.Blocking;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Writes who runs and who waits for what, for a person to read. */
 public final class Dump {
@@ -53,8 +56,14 @@ public final class Dump {
     for (Running body : Running.all(core, _ -> true)) {
       line(
           "  " + body.priority() + " on " + body.place() + " for " + body.age().toMillis() + " ms");
-      body.stack().stream().limit(MOST_FRAMES).forEach(frame -> line("    at " + frame));
+      belowSleep(body.stack()).limit(MOST_FRAMES).forEach(frame -> line("    at " + frame));
     }
+  }
+
+  /** How the host sleeps would crowd out the frames that say who waits. */
+  private static Stream<StackTraceElement> belowSleep(List<StackTraceElement> stack) {
+    List<String> owners = stack.stream().map(StackTraceElement::getClassName).toList();
+    return stack.stream().skip(owners.indexOf(Blocking.class.getName()) + 1L);
   }
 
   private void writeWaiting(Core core) {

@@ -73,6 +73,8 @@ final class Casting {
         return chosen;
       }
       if (earliest == Nanos.NEVER) {
+        // The driver wakes to hear of it, and may go on to stop the scheduler.
+        events.noteTurn(driver, eventsNeeded, nowNanos);
         return null;
       }
       nowNanos = earliest;

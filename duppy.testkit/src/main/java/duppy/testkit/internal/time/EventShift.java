@@ -47,7 +47,8 @@ final class EventShift {
     long longestWatch = Math.max(core.settings.growAfterNanos(), core.settings.stallAfterNanos());
     boolean hasSeenAll = quietNanos / 2 > Nanos.after(longestWatch, Nanos.SECOND);
     long relaxed = hasSeenAll ? Nanos.NEVER : Nanos.after(lastRoundNanos, quietNanos / SLACK);
-    // It also rings the timers while every worker is blocked.
-    return Math.max(askedNanos, Math.min(relaxed, core.timers.earliest()));
+    // Until a stop, it also rings the timers while every worker is blocked.
+    long timer = core.lifecycle.isClosed() ? Nanos.NEVER : core.timers.earliest();
+    return Math.max(askedNanos, Math.min(relaxed, timer));
   }
 }
