@@ -9,7 +9,7 @@ module duppy.testkit {
   requires transitive duppy.api;
   requires transitive duppy.io.nio;
   requires static transitive org.jspecify;
-  requires static transitive org.junit.jupiter.api;
+  requires static org.junit.jupiter.api;
 
   exports duppy.testkit;
   exports duppy.testkit.contract;

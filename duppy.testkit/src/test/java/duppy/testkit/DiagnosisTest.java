@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 
 /** What a test is told when it, or the code under it, goes wrong. */
@@ -61,7 +62,7 @@ class DiagnosisTest {
           });
       assertThatThrownBy(() -> s.advance(ofSeconds(9)))
           .hasMessageContainingAll("direct(5)", "PT3S", "seed 42", "onError")
-          .hasCauseReference(cause);
+          .cause().isSameAs(cause);
     }
   }
 
@@ -129,6 +130,21 @@ class DiagnosisTest {
       s.setPatience(ofMillis(200));
       assertThatThrownBy(waiter::join)
           .hasMessageContainingAll("never runs out", "direct(2) computation waits");
+    }
+  }
+
+  @Test
+  void waitingWithoutDrivingDrawsAWarning() throws Exception {
+    CompletableFuture<String> warning = new CompletableFuture<>();
+    Logger logger = Logger.getLogger("duppy");
+    logger.setFilter(record -> !warning.complete(record.getMessage()));
+    try (var s = VirtualTimeTest.started("domains:1")) {
+      s.submit(direct(0), () -> {});
+      s.setPatience(ofMillis(100));
+      assertThat(warning.get()).contains("nothing has driven it", "runUntilIdle");
+      s.setPatience(ofSeconds(60));
+    } finally {
+      logger.setFilter(null);
     }
   }
 

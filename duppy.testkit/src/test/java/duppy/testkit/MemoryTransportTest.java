@@ -85,8 +85,8 @@ class MemoryTransportTest {
     IOException reset = new IOException("reset");
     Computation<String> reader = s.run(immediate(), () -> server.readLine(80));
     client.peer().failAfter(3, reset);
-    assertThatThrownBy(writing("abcdef")::join).hasCauseReference(reset);
-    assertThatThrownBy(reader::join).hasCauseReference(reset);
+    assertThatThrownBy(writing("abcdef")::join).cause().isSameAs(reset);
+    assertThatThrownBy(reader::join).cause().isSameAs(reset);
     assertThat(client.receive()).isEqualTo("abc");
     assertThatThrownBy(client::receive).isSameAs(reset);
     assertThatThrownBy(() -> client.send("x")).isSameAs(reset);

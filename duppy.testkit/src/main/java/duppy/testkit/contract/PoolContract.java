@@ -38,6 +38,7 @@ public abstract class PoolContract {
 
   /** {@return the tests, in one group for the pool alone and one for each engine} For JUnit. */
   @TestFactory
+  @SuppressWarnings("exports") // Were JUnit transitive, every user of the module would need it.
   public final Stream<DynamicNode> poolContract() {
     return Suite.of(new Subject(this::newPool, mostBodiesAtOnce(), patience()));
   }
