@@ -62,7 +62,8 @@ class DiagnosisTest {
           });
       assertThatThrownBy(() -> s.advance(ofSeconds(9)))
           .hasMessageContainingAll("direct(5)", "PT3S", "seed 42", "onError")
-          .cause().isSameAs(cause);
+          .cause()
+          .isSameAs(cause);
     }
   }
 

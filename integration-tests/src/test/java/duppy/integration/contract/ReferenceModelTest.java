@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
+import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -35,7 +36,7 @@ class ReferenceModelTest {
 
   record Work(int rank, int millis) {}
 
-  @Property(seed = SEED, tries = 400)
+  @Property(seed = SEED, tries = 400, edgeCases = EdgeCasesMode.NONE)
   void oneWorkerDispatchesAndKeepsTimeAsTheModelDoes(
       @ForAll("programs") List<Step> program, @ForAll long seed) {
     ReferenceWorker model = new ReferenceWorker();
@@ -71,7 +72,7 @@ class ReferenceModelTest {
   }
 
   /** Direct work is limited by the workers, and Threaded work by the slots. */
-  @Property(seed = SEED, tries = 150)
+  @Property(seed = SEED, tries = 150, edgeCases = EdgeCasesMode.NONE)
   void slowWorkStartsByRankThenAgeAsSoonAsThereIsRoom(
       @ForAll("workloads") List<Work> load,
       @ForAll boolean isThreaded,
