@@ -13,6 +13,7 @@ final class Screen {
   private final Queue<String> news = new ArrayBlockingQueue<>(MAX_WAITING_LINES);
   private final boolean terminal;
 
+  @SuppressWarnings("SystemConsoleNull") // From JDK 25 it is null again without a terminal.
   Screen(PrintWriter out) {
     Console console = System.console();
     this.out = out;

@@ -10,6 +10,7 @@ import duppy.api.Scheduler;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
@@ -38,8 +39,8 @@ final class TestStation implements AutoCloseable {
   TestStation(Scheduler<Priority> scheduler, Settings settings) throws IOException {
     this.scheduler = scheduler;
     station = new Station(scheduler, settings, log::add);
-    address =
-        new InetSocketAddress("127.0.0.1", station.listen(new InetSocketAddress("127.0.0.1", 0)));
+    InetAddress host = InetAddress.ofLiteral("127.0.0.1");
+    address = new InetSocketAddress(host, station.listen(new InetSocketAddress(host, 0)));
     scheduler.start();
   }
 

@@ -61,7 +61,7 @@ class ToneTest {
     try (TestStation radio = new TestStation(settings(2_000, Duration.ofMinutes(1), 2_000));
         Socket _ = radio.listener("/tone.wav");
         Selector selector = Selector.open()) {
-      ByteBuffer buffer = ByteBuffer.allocate(64 * 1024);
+      byte[] buffer = new byte[64 * 1024];
       while (ears.size() < 1_000
           || ears.stream().anyMatch(ear -> ear.heard < 2 * BYTES_PER_SECOND)
           || radio.status().mounts().getFirst().dropped() == 0) {
@@ -102,15 +102,14 @@ class ToneTest {
       channel.configureBlocking(false).register(selector, SelectionKey.OP_READ, this);
     }
 
-    void listen(ByteBuffer buffer) throws IOException {
-      buffer.clear().limit(place < 0 ? 512 : buffer.capacity());
-      int count = channel.read(buffer);
+    void listen(byte[] buffer) throws IOException {
+      int count = channel.read(ByteBuffer.wrap(buffer, 0, place < 0 ? 512 : buffer.length));
       assertThat(count).as("a read after %d bytes", heard).isNotNegative();
       if (place < 0) {
-        findPlace(new String(buffer.array(), 0, count, ISO_8859_1));
+        findPlace(new String(buffer, 0, count, ISO_8859_1));
       } else {
         int from = (int) ((place + heard) % BYTES_PER_SECOND);
-        assertThat(Arrays.mismatch(buffer.array(), 0, count, TWO_SECONDS, from, from + count))
+        assertThat(Arrays.mismatch(buffer, 0, count, TWO_SECONDS, from, from + count))
             .as("the first wrong byte after %d", heard)
             .isEqualTo(-1);
         heard += count;
