@@ -64,7 +64,8 @@ public final class Sections {
     Core core = fiber.core;
     Shield shield = new Shield(fiber);
     try {
-      core.dispatcher.setAlarm(shield, Nanos.after(core.host.nowNanos(), limitNanos));
+      long now = core.host.nowNanos();
+      core.dispatcher.setAlarm(shield, Nanos.after(now, limitNanos), now);
       return function.run();
     } finally {
       core.timers.remove(shield);

@@ -61,7 +61,7 @@ final class Shutdown {
 
   private void endWaits() {
     core.admission.parties().forEach(Party::abort);
-    core.timers.clear((alarm, _) -> {
+    core.timers.clear(alarm -> {
       if (alarm instanceof Job job) {
         job.drop();
       }

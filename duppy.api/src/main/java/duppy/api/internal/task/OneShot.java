@@ -62,7 +62,8 @@ public final class OneShot extends Job implements Handle {
     if (delayNanos <= 0) {
       core.dispatcher.enqueue(this, Dispatcher.NOW);
     } else {
-      core.dispatcher.setAlarm(this, Nanos.after(core.host.nowNanos(), delayNanos));
+      long now = core.host.nowNanos();
+      core.dispatcher.setAlarm(this, Nanos.after(now, delayNanos), now);
     }
   }
 

@@ -6,6 +6,7 @@ import duppy.api.internal.engine.Core;
 import duppy.api.internal.ready.Job;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.thread.Seat;
+import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -89,7 +90,9 @@ public final class Ticker extends Job implements Handle {
 
   private void setNextAlarm() {
     deadlineNanos = Nanos.after(deadlineNanos, periodNanos);
-    core.dispatcher.setAlarm(this, deadlineNanos);
+    core.dispatcher.setAlarm(this, deadlineNanos, core.host.nowNanos());
+    // Pairs with cancel(), which clears the body and then looks for the alarm: one removes it.
+    VarHandle.fullFence();
     if (body.get() == null) {
       core.timers.remove(this);
     }

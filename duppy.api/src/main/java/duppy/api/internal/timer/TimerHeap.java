@@ -1,135 +1,99 @@
 package duppy.api.internal.timer;
 
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.support.SpinLock;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An indexed four-way heap, by deadline and then age.
+ * An indexed four-way heap, by deadline and then age. Its shard's lock guards it.
  *
- * <p>An alarm stays in one slot for life, and the heap orders slot numbers. So sifting moves only
- * primitives: it touches no alarm and pays no collector barrier. Past {@code size}, {@code slots}
- * holds the free slot numbers.
+ * <p>An alarm keeps its slot, and the heap orders slot numbers. So sifting moves only primitives: it
+ * touches no alarm and pays no collector barrier. Past {@code size}, {@code slots} holds the free
+ * slot numbers.
  */
 final class TimerHeap {
-  static final int ID_BITS = 3;
   private static final int SMALLEST = 64;
 
-  private final SpinLock lock = new SpinLock();
-  private final int id;
+  private final int shard;
   private long[] deadlines = new long[0];
   private int[] slots = new int[0];
   private int[] positions = new int[0];
   private @Nullable Alarm[] alarms = new Alarm[0];
   private int size;
-  private long added;
 
-  /** Written under the lock; read without it. */
-  private volatile long firstDeadline = Nanos.NEVER;
-
-  TimerHeap(int id) {
-    this.id = id;
+  TimerHeap(int shard) {
+    this.shard = shard;
     resize(SMALLEST);
   }
 
-  static int idOf(int place) {
-    return place & ((1 << ID_BITS) - 1);
+  boolean isEmpty() {
+    return size == 0;
+  }
+
+  int capacity() {
+    return slots.length;
   }
 
   long firstDeadline() {
-    return firstDeadline;
+    return size == 0 ? Nanos.NEVER : deadlines[0];
   }
 
   void add(Alarm alarm, long deadlineNanos) {
-    lock.lock();
-    try {
-      if (size == slots.length) {
-        resize(size + size / 2);
-      }
-      int slot = slots[size];
-      alarms[slot] = alarm;
-      alarm.order = added++;
-      siftUp(size++, slot, deadlineNanos);
-      publishFirst();
-      // A full fence: the owner now checks for a cancel, whose thread sets its flag and then reads
-      // this place. One of the two sees the other and removes the alarm.
-      alarm.place = placeOf(slot);
-    } finally {
-      lock.unlock();
+    if (size == slots.length) {
+      resize(size + size / 2);
     }
+    int slot = slots[size];
+    alarms[slot] = alarm;
+    alarm.moveTo(Place.inHeap(shard, slot));
+    siftUp(size++, slot, deadlineNanos);
   }
 
-  boolean remove(Alarm alarm) {
-    lock.lock();
-    try {
-      int place = alarm.place;
-      if (place == Alarm.NOWHERE || idOf(place) != id) {
-        return false;
-      }
-      removeAt(positions[(place >>> ID_BITS) - 1]);
-      return true;
-    } finally {
-      lock.unlock();
-    }
+  Alarm removeFirst() {
+    return remove(slots[0]);
   }
 
-  /** Removes and rings the first alarm, if it is due by {@code limitNanos}. */
-  boolean ringFirst(long limitNanos) {
-    long deadline;
-    Alarm alarm;
-    lock.lock();
-    try {
-      deadline = deadlines[0];
-      if (size == 0 || deadline > limitNanos) {
-        return false;
-      }
-      alarm = removeAt(0);
-    } finally {
-      lock.unlock();
-    }
-    alarm.ring(deadline);
-    return true;
+  Alarm removeLast() {
+    return remove(slots[size - 1]);
   }
 
-  /** Visits the alarms without the lock, so it may miss or misdate those that move meanwhile. */
-  void forEach(ObjLongConsumer<Alarm> visitor) {
-    lock.lock();
-    @Nullable Alarm[] bySlot = alarms;
-    int[] positionBySlot = positions;
-    long[] byPosition = deadlines;
-    lock.unlock();
-    for (int slot = 0; slot < bySlot.length; slot++) {
-      Alarm alarm = bySlot[slot];
-      if (alarm != null) {
-        visitor.accept(alarm, byPosition[positionBySlot[slot]]);
-      }
-    }
-  }
-
-  private Alarm removeAt(int position) {
-    int freed = slots[position];
-    Alarm alarm = alarmIn(freed);
-    alarms[freed] = null;
-    alarm.moveTo(Alarm.NOWHERE);
+  Alarm remove(int slot) {
+    int position = positions[slot];
+    Alarm alarm = alarmIn(slot);
+    alarms[slot] = null;
+    alarm.moveTo(Place.NOWHERE);
     int last = --size;
     if (position != last) {
-      int slot = slots[last];
+      int moved = slots[last];
       long deadline = deadlines[last];
-      if (position > 0 && precedes(deadline, slot, (position - 1) >>> 2)) {
-        siftUp(position, slot, deadline);
+      if (position > 0 && precedes(deadline, moved, (position - 1) >>> 2)) {
+        siftUp(position, moved, deadline);
       } else {
-        siftDown(position, slot, deadline);
+        siftDown(position, moved, deadline);
       }
-      slots[last] = freed;
+      slots[last] = slot;
     }
-    publishFirst();
     if (slots.length > SMALLEST && size < slots.length / 64) {
       resize(Math.max(SMALLEST, size * 4));
     }
     return alarm;
+  }
+
+  /** Returns a visit that needs no lock, and may miss or misdate the alarms that move meanwhile. */
+  Consumer<ObjLongConsumer<Alarm>> view() {
+    @Nullable Alarm[] bySlot = alarms;
+    int[] positionBySlot = positions;
+    long[] byPosition = deadlines;
+    return visitor -> {
+      for (int slot = 0; slot < bySlot.length; slot++) {
+        Alarm alarm = bySlot[slot];
+        if (alarm != null) {
+          visitor.accept(alarm, byPosition[positionBySlot[slot]]);
+        }
+      }
+    };
   }
 
   private void siftUp(int position, int slot, long deadline) {
@@ -174,13 +138,6 @@ final class TimerHeap {
     positions[slot] = position;
   }
 
-  private void publishFirst() {
-    long first = size == 0 ? Nanos.NEVER : deadlines[0];
-    if (first != firstDeadline) {
-      firstDeadline = first;
-    }
-  }
-
   /** Allocates before it changes anything, so running out of memory leaves the heap whole. */
   private void resize(int capacity) {
     long[] newDeadlines = Arrays.copyOf(deadlines, capacity);
@@ -196,7 +153,7 @@ final class TimerHeap {
         newAlarms[position] = alarm;
         newSlots[position] = position;
         newPositions[position] = position;
-        alarm.moveTo(placeOf(position));
+        alarm.moveTo(Place.inHeap(shard, position));
       }
     }
     for (int free = size; free < capacity; free++) {
@@ -208,11 +165,7 @@ final class TimerHeap {
     alarms = newAlarms;
   }
 
-  private Alarm alarmIn(int slot) {
+  Alarm alarmIn(int slot) {
     return Objects.requireNonNull(alarms[slot]);
-  }
-
-  private int placeOf(int slot) {
-    return (slot + 1) << ID_BITS | id;
   }
 }

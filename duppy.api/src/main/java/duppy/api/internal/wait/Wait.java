@@ -95,7 +95,7 @@ public final class Wait extends Alarm {
       deadlineNanos = nowNanos;
       end(TIMED_OUT);
     } else if (blocked == null && deadline != Nanos.NEVER) {
-      core.dispatcher.setAlarm(this, deadline);
+      core.dispatcher.setAlarm(this, deadline, nowNanos);
     }
   }
 

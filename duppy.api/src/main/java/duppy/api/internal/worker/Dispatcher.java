@@ -54,9 +54,9 @@ public final class Dispatcher {
   }
 
   /** Sets an alarm. After a stop it is taken off again, and a job is dropped. */
-  public void setAlarm(Alarm alarm, long deadlineNanos) {
+  public void setAlarm(Alarm alarm, long deadlineNanos, long nowNanos) {
     Worker caller = core.workers.ofCaller();
-    core.timers.add(alarm, deadlineNanos, caller == null ? 0 : caller.index);
+    core.timers.add(alarm, deadlineNanos, nowNanos, caller == null ? 0 : caller.index);
     if (core.lifecycle.isClosed() && core.timers.remove(alarm) && alarm instanceof Job job) {
       job.drop();
     }

@@ -17,31 +17,46 @@ class TimersTest {
   private final Timers timers = new Timers(3, announced::add);
 
   @ParameterizedTest
-  @ValueSource(longs = {1, 2, 3})
-  void survivorsRingInDeadlineOrderWhileTheHeapsGrowAndShrink(long seed) {
-    Random random = new Random(seed);
+  @ValueSource(longs = {1, 1_000_000, 100_000_000_000L})
+  void survivorsRingInDeadlineOrderWhileTheHeapsGrowAndShrink(long unitNanos) {
+    Random random = new Random(unitNanos);
     List<Entry> kept = new ArrayList<>();
     List<Entry> removed = new ArrayList<>();
     for (int i = 0; i < 30_000; i++) {
-      Entry entry = new Entry(random.nextInt(1_000));
-      timers.add(entry, entry.deadline, (int) (entry.deadline % 3));
+      Entry entry = new Entry(random.nextInt(1_000) * unitNanos);
+      timers.add(entry, entry.deadline, 0, (int) (entry.deadline % 3));
       (random.nextInt(100) == 0 ? kept : removed).add(entry);
     }
     Collections.shuffle(removed, random);
     assertThat(removed).allMatch(timers::remove).noneMatch(timers::remove);
     kept.sort((left, right) -> Long.compare(left.deadline, right.deadline));
 
-    timers.expire(499);
-    assertThat(rung).isEqualTo(kept.stream().filter(entry -> entry.deadline <= 499).toList());
-    assertThat(timers.earliest()).isEqualTo(kept.get(rung.size()).deadline);
-    timers.expire(1_000);
+    timers.expire(499 * unitNanos);
+    assertThat(rung).isEqualTo(kept.stream().filter(entry -> entry.deadline <= 499 * unitNanos).toList());
+    assertThat(timers.earliest()).isBetween(499 * unitNanos + 1, kept.get(rung.size()).deadline);
+    timers.expire(1_000 * unitNanos);
     assertThat(rung).isEqualTo(kept).noneMatch(timers::remove);
+  }
+
+  @Test
+  void equalDeadlinesKeepTheirOrderHoweverEarlyEachWasSet() {
+    long deadline = 100_000_000_000L;
+    List<Entry> entries = new ArrayList<>();
+    for (long now = 0; now < deadline; now += 100_000_000) {
+      timers.expire(now);
+      entries.add(new Entry(deadline));
+      timers.add(entries.getLast(), deadline, now, 0);
+    }
+    timers.expire(deadline - 1);
+    assertThat(rung).isEmpty();
+    timers.expire(deadline);
+    assertThat(rung).isEqualTo(entries);
   }
 
   @Test
   void onlyAnAlarmThatComesFirstIsAnnounced() {
     for (long deadline : new long[] {50, 70, 20, 20}) {
-      timers.add(new Entry(deadline), deadline, 0);
+      timers.add(new Entry(deadline), deadline, 0, 0);
     }
     assertThat(announced).containsExactly(50L, 20L);
   }
@@ -49,11 +64,11 @@ class TimersTest {
   @Test
   void clearingHandsOverEveryAlarmAndRingsNone() {
     for (int i = 0; i < 10_000; i++) {
-      timers.add(new Entry(i), i, i);
+      timers.add(new Entry(i * 100_000L), i * 100_000L, 0, i);
     }
     List<Alarm> cleared = new ArrayList<>();
-    timers.clear((alarm, _) -> cleared.add(alarm));
-    timers.expire(20_000);
+    timers.clear(cleared::add);
+    timers.expire(Long.MAX_VALUE);
     assertThat(Set.copyOf(cleared)).hasSize(10_000);
     assertThat(rung).isEmpty();
   }
