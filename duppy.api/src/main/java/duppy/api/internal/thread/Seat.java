@@ -18,9 +18,7 @@ import org.jspecify.annotations.Nullable;
  * failure, and shows the event thread what is running. A computation uses the seat that resumed it.
  */
 public final class Seat {
-  private static final VarHandle CURRENT =
-      Handles.field(MethodHandles.lookup(), "current", Job.class);
-  private static final VarHandle STEPS = Handles.field(MethodHandles.lookup(), "steps", int.class);
+  private static final int STEPS_PER_STAGE = 1024;
 
   public final Core core;
   public final Host.Role role;
@@ -28,9 +26,7 @@ public final class Seat {
   public final Sighting sighting = new Sighting();
   private final Thread thread;
 
-  // Written without a fence by the seat's thread, for the event thread to glance at.
-  private volatile @Nullable Job current;
-  private volatile int steps;
+  private volatile Stage stage = new Stage(0);
 
   /** A computation whose first slice borrows this seat from the current job. */
   private volatile @Nullable Job guest;
@@ -106,12 +102,18 @@ public final class Seat {
 
   /** Makes {@code job} what this seat is seen to run. */
   public void show(Job job) {
-    STEPS.setRelease(this, steps + 1);
-    CURRENT.setRelease(this, job);
+    Stage shown = stage;
+    int steps = shown.steps + 1;
+    if (steps % STEPS_PER_STAGE == 0) {
+      shown = new Stage(steps);
+      stage = shown;
+    }
+    Stage.STEPS.setRelease(shown, steps);
+    Stage.CURRENT.setRelease(shown, job);
   }
 
   public void showNothing() {
-    CURRENT.setRelease(this, (Job) null);
+    Stage.CURRENT.setRelease(stage, (Job) null);
   }
 
   /**
@@ -135,12 +137,12 @@ public final class Seat {
 
   /** Returns whether a body is running here inside the pool's hooks. */
   public boolean holdsTurn() {
-    return current != null && !unlocked && role != Host.Role.USER;
+    return stage.current != null && !unlocked && role != Host.Role.USER;
   }
 
   /** Leaves the pool's hooks, and returns whether the body was inside them. */
   public boolean unlock() {
-    Job job = current;
+    Job job = stage.current;
     if (job == null || !holdsTurn()) {
       return false;
     }
@@ -150,7 +152,7 @@ public final class Seat {
   }
 
   public void relock() {
-    Job job = current;
+    Job job = stage.current;
     if (job != null && unlocked) {
       enter(job.priority, job.route.rank);
       if (core.settings.runsThreadedInPlace()) {
@@ -164,17 +166,17 @@ public final class Seat {
   /** Returns the job whose code is running here. */
   public @Nullable Job running() {
     Job borrower = guest;
-    return borrower != null ? borrower : current;
+    return borrower != null ? borrower : stage.current;
   }
 
   /** Interrupts the body that runs here, and the one that has lent it the seat. */
   public void interrupt() {
-    Stream.of(current, guest).filter(Objects::nonNull).forEach(job -> job.threadOn(this).interrupt());
+    Stream.of(stage.current, guest).filter(Objects::nonNull).forEach(job -> job.threadOn(this).interrupt());
   }
 
   /** Changes whenever a body starts. */
   public int steps() {
-    return steps;
+    return stage.steps;
   }
 
   public Thread thread() {
@@ -194,6 +196,22 @@ public final class Seat {
       core.settings.leave(priority);
     } catch (Throwable failure) {
       core.failures.report(priority, failure);
+    }
+  }
+
+  /**
+   * What is running, written without a fence for the event thread to glance at. A busy seat keeps
+   * replacing it, so that it stays young and G1 adds no fence of its own.
+   */
+  private static final class Stage {
+    static final VarHandle CURRENT = Handles.field(MethodHandles.lookup(), "current", Job.class);
+    static final VarHandle STEPS = Handles.field(MethodHandles.lookup(), "steps", int.class);
+
+    volatile @Nullable Job current;
+    volatile int steps;
+
+    Stage(int steps) {
+      this.steps = steps;
     }
   }
 }

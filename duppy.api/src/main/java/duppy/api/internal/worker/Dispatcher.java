@@ -28,12 +28,10 @@ public final class Dispatcher {
     job.readyStamp = core.lateness.stamp(job.route, dueNanos);
     Lane lane = job.route.lane;
     Worker caller = core.workers.ofCaller();
-    boolean needsWorker =
-        job.route.execution == Execution.IMMEDIATE
-            ? pushImmediate(job, lane, caller)
-            : core.ranked.add(job);
+    boolean immediate = job.route.execution == Execution.IMMEDIATE;
+    boolean needsWorker = immediate ? pushImmediate(job, lane, caller) : core.ranked.add(job);
     if (needsWorker && !(caller != null && caller.isLooking() && lane.isServedBy(caller.index))) {
-      core.workers.wakeOne(lane);
+      core.workers.wakeOne(lane, !immediate);
     }
     // Publish before this check. A stop sets its flag and then empties the queues.
     if (core.lifecycle.isStopping()) {
@@ -43,8 +41,8 @@ public final class Dispatcher {
 
   /** Only the first job of an inbox needs a worker woken: that one takes them all. */
   private boolean pushImmediate(Job job, Lane lane, @Nullable Worker caller) {
-    if (caller != null && caller.keepsItsImmediateJobs()) {
-      caller.inbox.push(job);
+    if (caller != null && caller.keepsImmediateJobs(lane)) {
+      caller.inbox().push(job);
       return false;
     }
     if (core.lanes.isSelective()) {
@@ -81,7 +79,7 @@ public final class Dispatcher {
       }
     }
     for (Worker worker : core.workers.all()) {
-      if (!worker.inbox.isEmpty()) {
+      if (!worker.inbox().isEmpty()) {
         return true;
       }
     }
@@ -91,7 +89,7 @@ public final class Dispatcher {
   public void wakeForReadyWork() {
     for (Lane lane : core.lanes.all()) {
       if (hasWork(lane)) {
-        core.workers.wakeOne(lane);
+        core.workers.wakeOne(lane, core.ranked.hasTakeable(lane));
       }
     }
   }
@@ -102,7 +100,7 @@ public final class Dispatcher {
       dropAll(lane.unclaimed);
     }
     for (Worker worker : core.workers.all()) {
-      dropAll(worker.inbox);
+      dropAll(worker.inbox());
     }
   }
 

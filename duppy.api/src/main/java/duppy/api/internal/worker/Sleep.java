@@ -15,11 +15,14 @@ import java.lang.invoke.VarHandle;
 public final class Sleep {
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
 
-  // AWAKE -> PARKED | POLLING   by the worker
-  // PARKED | POLLING -> AWAKE   by a waker or by the worker; the winner lowers the sleeper count
+  // AWAKE -> PARKED | NAPPING | POLLING   by the worker
+  // PARKED | NAPPING | POLLING -> AWAKE   by a waker or by the worker; the winner lowers the sleeper count
   private static final int AWAKE = 0;
   private static final int PARKED = 1;
   private static final int POLLING = 2;
+
+  /** Parked for a moment, during which the Immediate jobs of a flood are left to another worker. */
+  private static final int NAPPING = 3;
 
   /** Waking a thread costs about this much, so it is worth looking for work this long first. */
   private static final long SPIN_NANOS =
@@ -34,7 +37,7 @@ public final class Sleep {
   /** Polling this often finds the channels that were closed behind the poller's back. */
   private static final long LONGEST_POLL_MILLIS = 450;
 
-  private static final int PAUSES_BETWEEN_LOOKS = 32;
+  private static final int PAUSES_BETWEEN_LOOKS = Integer.getInteger("p4", 32);
 
   private final Core core;
   private final Worker worker;
@@ -55,9 +58,7 @@ public final class Sleep {
     Thread.interrupted();
     PollStation station = worker.station;
     if (!station.isOpen()) {
-      if (!spinFindsWork(SPIN_NANOS)) {
-        park();
-      }
+      spinThenPark();
     } else if (pollMillis(timerToKeep()) > 0 && station.tryOwn()) {
       try {
         poll(station);
@@ -65,14 +66,14 @@ public final class Sleep {
         station.disown();
       }
     } else if (!station.tryPoll() && !spinFindsWork(0)) {
-      park();
+      park(PARKED);
     }
   }
 
   /** Wakes the worker if it has declared itself asleep, and returns whether this call did. */
   public boolean wake() {
     int was = markAwake();
-    if (was == PARKED) {
+    if (was == PARKED || was == NAPPING) {
       core.host.unpark(worker.thread);
     } else if (was == POLLING) {
       worker.station.wakeUp();
@@ -84,6 +85,10 @@ public final class Sleep {
     return state != AWAKE;
   }
 
+  boolean isNapping() {
+    return state == NAPPING;
+  }
+
   boolean wakesBy(long deadlineNanos) {
     return isAsleep() && wakesAtNanos <= deadlineNanos;
   }
@@ -91,6 +96,17 @@ public final class Sleep {
   /** Changes whenever the worker runs out of work. */
   int timesIdle() {
     return timesIdle;
+  }
+
+  private void spinThenPark() {
+    boolean spins = core.workers.spinner.compareAndSet(false, true);
+    boolean found = spinFindsWork(spins ? SPIN_NANOS : 0);
+    if (spins) {
+      core.workers.spinner.set(false);
+    }
+    if (!found) {
+      park(spins ? PARKED : NAPPING);
+    }
   }
 
   private boolean spinFindsWork(long spinNanos) {
@@ -113,8 +129,8 @@ public final class Sleep {
     return false;
   }
 
-  private void park() {
-    if (declare(PARKED)) {
+  private void park(int how) {
+    if (declare(how)) {
       long deadline = wakesAtNanos;
       if (core.host.isRealTime()) {
         long now = core.host.nowNanos();
@@ -122,7 +138,7 @@ public final class Sleep {
           // An overdue timer is being rung by a thread that may need this core to finish.
           deadline = deadline <= now ? now + Nanos.MICRO : deadline - EARLY_NANOS;
         }
-        if (worker.station.isOpen()) {
+        if (how == NAPPING || worker.station.isOpen()) {
           deadline = Math.min(deadline, now + NAP_NANOS);
         }
       }

@@ -87,11 +87,10 @@ public final class Watchdog {
       if (busy || progressed) {
         activeAtNanos = now;
       }
-      // A worker that is getting on is helped only if another is idle. That also spreads chains of
-      // Immediate jobs, which would otherwise stay where they began.
+      // A worker that is getting on is helped only if another is idle.
       if (busy && (!progressed || core.workers.hasSleepers())) {
-        if (!worker.inbox.isEmpty()) {
-          core.workers.offer(worker.inbox);
+        if (!worker.inbox().isEmpty()) {
+          core.workers.offer(worker);
         }
         foundSockets |= pollIfNeglected(worker, now);
       }

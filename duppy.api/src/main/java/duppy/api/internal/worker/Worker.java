@@ -17,6 +17,9 @@ public final class Worker {
   /** How long a busy worker leaves its sockets unpolled, when its jobs are shorter than that. */
   private static final long POLL_INTERVAL_NANOS = 30 * Nanos.MICRO;
 
+  private static final int JOBS_BETWEEN_SHARING = 1024;
+  private static final int SMALLEST_SHARED_BATCH = 8;
+
   public final int index;
   public final PollStation station;
   public final Sleep sleep;
@@ -24,19 +27,16 @@ public final class Worker {
   /** Guarded by {@code UserThreads}. */
   public int userThreads;
 
-  /** The Immediate jobs that this worker made ready, and will take unless it is held up. */
-  final Inbox inbox = new Inbox();
-
   final EngineThread thread;
   private final Core core;
   private final Seat seat;
+  private volatile Batch batch = new Batch(null);
 
   // Used by this worker's thread and by the computation that it is running.
   private boolean looking = true;
   private boolean inBatch;
-  private boolean hasOwnInbox;
   private boolean mayHaveLeftTimers;
-  private @Nullable Job restOfBatch;
+  private int jobsSinceSharing;
 
   Worker(Core core, int index) {
     this.core = core;
@@ -60,18 +60,17 @@ public final class Worker {
   /** One round of the loop. The stress tests call it to play a worker. */
   void dispatch() {
     core.host.betweenJobs();
-    // One worker keeps all its jobs in one order; selective ones could not take each other's.
-    hasOwnInbox = core.workers.all().length > 1 && !core.lanes.isSelective();
     expireTimers();
     if (!hasWork()) {
       sleep.untilNeeded();
       mayHaveLeftTimers = true;
+      jobsSinceSharing = 0;
       return;
     }
     pollIfDue();
-    Job batch = takeBatch();
-    if (batch != null) {
-      runBatch(batch);
+    Job first = takeBatch();
+    if (first != null) {
+      runBatch(new Batch(first));
       expireTimers();
     }
     runOneRanked();
@@ -95,7 +94,7 @@ public final class Worker {
   }
 
   boolean hasWork() {
-    if (!inbox.isEmpty() || core.workers.hasOffer()) {
+    if (!inbox().isEmpty() || core.workers.hasOfferFor(this)) {
       return true;
     }
     for (Lane lane : core.lanes.all()) {
@@ -107,40 +106,53 @@ public final class Worker {
   }
 
   private @Nullable Job takeBatch() {
-    Job batch = null;
+    Job first = null;
     for (Lane lane : core.lanes.all()) {
       if (lane.isServedBy(index)) {
-        batch = Inbox.merge(batch, lane.unclaimed.takeAll(null));
+        first = Inbox.merge(first, lane.unclaimed.takeAll(null));
       }
     }
     // A submitter fills a worker's own inbox before it fills the unclaimed one, never after.
-    return inbox.takeAll(core.workers.takeOffers(batch));
+    return inbox().takeAll(core.workers.takeOffers(this, first));
   }
 
-  private void runBatch(Job first) {
+  private void runBatch(Batch taken) {
+    batch = taken;
     shareBeforeRunning();
     looking = false;
     inBatch = true;
-    restOfBatch = first;
-    for (Job job = takeNextOfBatch(); job != null; job = takeNextOfBatch()) {
+    int size = 0;
+    for (Job job = taken.takeNext(); job != null; job = taken.takeNext()) {
       seat.execute(job);
       Thread.interrupted();
+      size++;
     }
     inBatch = false;
     looking = true;
+    spreadSteadyWork(size);
+  }
+
+  /** Jobs that keep making each other ready would otherwise all stay on one worker. */
+  private void spreadSteadyWork(int batchSize) {
+    jobsSinceSharing += batchSize;
+    if (jobsSinceSharing >= JOBS_BETWEEN_SHARING) {
+      jobsSinceSharing = 0;
+      if (batchSize >= SMALLEST_SHARED_BATCH && !inbox().isEmpty() && core.workers.hasSleepers()) {
+        core.workers.offer(this);
+      }
+    }
+  }
+
+  Inbox inbox() {
+    return batch.followers;
   }
 
   public @Nullable Job nextOfBatch() {
-    return restOfBatch;
+    return batch.rest;
   }
 
-  public @Nullable Job takeNextOfBatch() {
-    Job job = restOfBatch;
-    if (job != null) {
-      restOfBatch = job.next;
-      job.next = null;
-    }
-    return job;
+  public void takeNextOfBatch() {
+    batch.takeNext();
   }
 
   private void runOneRanked() {
@@ -152,8 +164,8 @@ public final class Worker {
       core.auxiliaries.handOff(job, index);
       return;
     }
-    if (!inbox.isEmpty() && core.workers.hasSleepers()) {
-      core.workers.offer(inbox);
+    if (!inbox().isEmpty() && core.workers.hasSleepers()) {
+      core.workers.offer(this);
     }
     shareBeforeRunning();
     looking = false;
@@ -193,13 +205,19 @@ public final class Worker {
     return looking;
   }
 
-  boolean keepsItsImmediateJobs() {
-    return hasOwnInbox && (inBatch || looking);
+  /**
+   * Selective workers could not take over each other's jobs. A lone worker keeps none while older
+   * ones are unclaimed, so that its batches are in the order in which their jobs became ready.
+   */
+  boolean keepsImmediateJobs(Lane lane) {
+    return (inBatch || looking)
+        && !core.lanes.isSelective()
+        && (core.workers.all().length > 1 || lane.unclaimed.isEmpty());
   }
 
   /** Visits the Immediate jobs that are ready at this worker. Exact only while it is held up. */
   public void forEachReady(Consumer<Job> visitor) {
-    inbox.forEach(visitor);
-    Inbox.forEach(restOfBatch, visitor);
+    inbox().forEach(visitor);
+    Inbox.forEach(batch.rest, visitor);
   }
 }

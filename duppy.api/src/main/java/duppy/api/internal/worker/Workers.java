@@ -2,7 +2,6 @@ package duppy.api.internal.worker;
 
 import duppy.api.internal.engine.Core;
 import duppy.api.internal.poll.PollStation;
-import duppy.api.internal.ready.Inbox;
 import duppy.api.internal.ready.Job;
 import duppy.api.internal.ready.Lane;
 import duppy.api.internal.support.Nanos;
@@ -11,6 +10,7 @@ import java.nio.channels.SelectableChannel;
 import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +24,11 @@ public final class Workers {
   /** Never less than the number asleep. */
   private final AtomicInteger sleepers = new AtomicInteger();
 
-  /** The inboxes of held-up workers, for whoever next takes a batch. */
-  private final Queue<Inbox> offered = new ConcurrentLinkedQueue<>();
+  /** Set while an idle worker spins. One is enough, and more would only take cores from the busy. */
+  final AtomicBoolean spinner = new AtomicBoolean();
+
+  /** Held-up workers, whose inboxes go to whichever other worker next takes a batch. */
+  private final Queue<Worker> offered = new ConcurrentLinkedQueue<>();
 
   @SuppressWarnings("VolatileArrayField") // Copied on write.
   private volatile Worker[] all;
@@ -94,11 +97,16 @@ public final class Workers {
     return true;
   }
 
-  /** Wakes one sleeper that serves {@code lane}, or any sleeper if that is null. */
-  void wakeOne(@Nullable Lane lane) {
+  /**
+   * Wakes one sleeper that serves {@code lane}, or any sleeper if that is null. A napping one is soon
+   * back by itself, and is woken only if it is {@code urgent}.
+   */
+  void wakeOne(@Nullable Lane lane, boolean urgent) {
     if (hasSleepers()) {
       for (Worker worker : all) {
-        if ((lane == null || lane.isServedBy(worker.index)) && worker.sleep.wake()) {
+        if ((lane == null || lane.isServedBy(worker.index))
+            && (urgent || !worker.sleep.isNapping())
+            && worker.sleep.wake()) {
           return;
         }
       }
@@ -114,7 +122,7 @@ public final class Workers {
   /** Sees to it that, if any worker is idle, one is awake when {@code deadlineNanos} comes. */
   public void ensureOneWakesBy(long deadlineNanos) {
     if (deadlineNanos != Nanos.NEVER && hasSleepers() && sleepersWakingBy(deadlineNanos) == 0) {
-      wakeOne(null);
+      wakeOne(null, true);
     }
   }
 
@@ -132,21 +140,32 @@ public final class Workers {
     return count;
   }
 
-  void offer(Inbox inbox) {
-    if (!offered.contains(inbox)) {
-      offered.add(inbox);
+  void offer(Worker heldUp) {
+    if (all.length > 1 && !offered.contains(heldUp)) {
+      offered.add(heldUp);
     }
-    wakeOne(null);
+    wakeOne(null, true);
   }
 
-  boolean hasOffer() {
-    return !offered.isEmpty();
+  boolean hasOfferFor(Worker taker) {
+    if (!offered.isEmpty()) {
+      for (Worker heldUp : offered) {
+        if (!heldUp.equals(taker)) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
-  /** Links the jobs of the offered inboxes in front of {@code rest}. */
-  @Nullable Job takeOffers(@Nullable Job rest) {
-    for (Inbox inbox = offered.poll(); inbox != null; inbox = offered.poll()) {
-      rest = inbox.takeAll(rest);
+  /** Links the jobs that other workers have offered in front of {@code rest}. */
+  @Nullable Job takeOffers(Worker taker, @Nullable Job rest) {
+    if (!offered.isEmpty()) {
+      for (Worker heldUp : offered) {
+        if (!heldUp.equals(taker) && offered.remove(heldUp)) {
+          rest = heldUp.inbox().takeAll(rest);
+        }
+      }
     }
     return rest;
   }

@@ -1,0 +1,29 @@
+package duppy.api.internal.worker;
+
+import duppy.api.internal.ready.Inbox;
+import duppy.api.internal.ready.Job;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Immediate jobs that a worker has taken, and those that it has made ready since. It is made
+ * anew each time, since G1 fences every reference stored into an old object but none into a young.
+ */
+final class Batch {
+  /** The worker takes these next, unless it is held up and another does. */
+  final Inbox followers = new Inbox();
+
+  @Nullable Job rest;
+
+  Batch(@Nullable Job first) {
+    rest = first;
+  }
+
+  @Nullable Job takeNext() {
+    Job job = rest;
+    if (job != null) {
+      rest = job.next;
+      job.next = null;
+    }
+    return job;
+  }
+}
