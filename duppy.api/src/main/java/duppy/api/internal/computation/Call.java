@@ -36,7 +36,7 @@ public final class Call<T extends @Nullable Object> implements Runnable {
     OneShot task = new OneShot(priority, route, call);
     wait.outlast(task);
     try {
-      task.startAfter(0);
+      task.startAfter(core, 0);
       core.parking.waitOut(fiber, wait);
     } catch (Cancelled cancelled) {
       if (call.failure != null) {

@@ -215,7 +215,6 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
     Seat own = seat();
     if (own.worker != null
         && !own.isLent()
-        && !unlocked
         && own.worker.nextOfBatch() instanceof Fiber<?> following
         && following.strand instanceof PortableStrand theirs
         && strand instanceof PortableStrand mine

@@ -29,6 +29,9 @@ public final class Core {
   public final StrandKind strands;
   public final @Nullable Tracer tracer;
 
+  /** Whether the pool overrides {@code enter} or {@code leave}. */
+  public final boolean hooked;
+
   /** Whether a computation may resume the next of its batch: nothing has to run between the two. */
   public final boolean passesTurns;
 
@@ -55,7 +58,8 @@ public final class Core {
     this.host = host;
     this.strands = strands;
     this.tracer = tracer;
-    passesTurns = strands == StrandKind.PORTABLE && tracer == null && !settings.poolHasHooks();
+    hooked = settings.poolHasHooks();
+    passesTurns = strands == StrandKind.PORTABLE && tracer == null && !hooked;
     lifecycle = new Lifecycle(this);
     admission = new Admission(lifecycle, settings.maxPending(), !host.isRealTime());
     failures = new Failures(this);

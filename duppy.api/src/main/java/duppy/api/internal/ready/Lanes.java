@@ -6,6 +6,7 @@ import duppy.api.internal.engine.Settings;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns priorities into routes, and makes a lane for each set of accepting workers that it meets.
@@ -19,7 +20,9 @@ public final class Lanes {
   private final Core core;
   private final Settings<?> settings;
   private final List<Predicate<Object>> predicates;
-  private final boolean selective;
+
+  /** The one lane of a pool whose workers all accept everything. */
+  private final @Nullable Lane only;
 
   /** Only grows. A lane is here before any job is in it. */
   @SuppressWarnings("VolatileArrayField") // Copied on write.
@@ -30,14 +33,15 @@ public final class Lanes {
     this.core = core;
     this.settings = settings;
     predicates = settings.workers();
-    selective = predicates.stream().anyMatch(predicate -> predicate != ACCEPT_ALL);
+    boolean selective = predicates.stream().anyMatch(predicate -> predicate != ACCEPT_ALL);
     int most = selective ? Long.SIZE : MOST_WORKERS;
     if (predicates.isEmpty() || predicates.size() > most) {
       throw new IllegalArgumentException(
           "Pool %s has %d workers. Give it 1 to %d."
               .formatted(settings.poolName(), predicates.size(), most));
     }
-    all = selective ? new Lane[0] : new Lane[] {new Lane(core, 0)};
+    only = selective ? null : new Lane(core, 0);
+    all = only == null ? new Lane[0] : new Lane[] {only};
   }
 
   @SuppressWarnings("unchecked") // It takes any object.
@@ -46,7 +50,7 @@ public final class Lanes {
   }
 
   public boolean isSelective() {
-    return selective;
+    return only == null;
   }
 
   /** The caller must not change the array. */
@@ -58,12 +62,15 @@ public final class Lanes {
   public Route route(Object priority) {
     int rank = settings.rank(priority);
     if (rank < 0 || rank >= Route.RANKS) {
-      throw new IllegalArgumentException(
-          "Priority %s has rank %d. Make the rank function return 0 to 63."
-              .formatted(priority, rank));
+      throw badRank(priority, rank);
     }
     Execution execution = settings.classify(priority);
-    return (selective ? laneOf(priority) : all[0]).route(execution, rank);
+    return (only != null ? only : laneOf(priority)).route(execution, rank);
+  }
+
+  private static IllegalArgumentException badRank(Object priority, int rank) {
+    return new IllegalArgumentException(
+        "Priority %s has rank %d. Make the rank function return 0 to 63.".formatted(priority, rank));
   }
 
   private Lane laneOf(Object priority) {

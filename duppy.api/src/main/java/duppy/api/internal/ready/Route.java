@@ -18,12 +18,15 @@ public final class Route {
   public final int rank;
   public final SampleRate sampleRate = new SampleRate();
 
+  private final Core core;
+
   @Nullable Job head;
   @Nullable Job tail;
   int size;
 
   Route(Lane lane, Execution execution, int rank) {
     this.lane = lane;
+    core = lane.core;
     this.execution = execution;
     this.rank = rank;
   }
@@ -35,7 +38,7 @@ public final class Route {
   }
 
   public Core core() {
-    return lane.core;
+    return core;
   }
 
   void addLast(Job job) {

@@ -109,7 +109,7 @@ public final class AsyncTask implements Async {
     OneShot run = new OneShot(priority, route, this::run);
     state = delayNanos == 0 ? State.READY : State.DELAYED;
     nextRun = run;
-    run.startAfter(delayNanos);
+    run.startAfter(core, delayNanos);
   }
 
   private void requireNotStopped() {

@@ -53,12 +53,11 @@ public final class OneShot extends Job implements Handle {
     } else if (core.admission.admit()) {
       STATE.set(task, COUNTED);
     }
-    task.startAfter(delayNanos);
+    task.startAfter(core, delayNanos);
     return task;
   }
 
-  public void startAfter(long delayNanos) {
-    Core core = route.core();
+  public void startAfter(Core core, long delayNanos) {
     if (delayNanos <= 0) {
       core.dispatcher.enqueue(this, Dispatcher.NOW);
     } else {

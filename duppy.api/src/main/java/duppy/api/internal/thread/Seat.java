@@ -26,6 +26,9 @@ public final class Seat {
   public final Sighting sighting = new Sighting();
   private final Thread thread;
 
+  /** Whether nothing goes around a body: no hook of the pool, and no tracing. */
+  private final boolean plain;
+
   private volatile Stage stage = new Stage(0);
 
   /** A computation whose first slice borrows this seat from the current job. */
@@ -39,6 +42,7 @@ public final class Seat {
     this.thread = thread;
     this.role = role;
     this.worker = worker;
+    plain = !core.hooked && core.tracer == null;
   }
 
   /** Returns the seat that the calling code occupies, of any scheduler. */
@@ -52,7 +56,18 @@ public final class Seat {
 
   /** Runs a job, or drops it if the scheduler is stopping. It throws nothing. */
   public void execute(Job job) {
-    execute(job, true);
+    if (!plain || core.lifecycle.isStopping()) {
+      execute(job, true);
+      return;
+    }
+    Object priority = job.priority;
+    try {
+      begin(job);
+      job.run(this);
+    } catch (Throwable failure) {
+      core.failures.report(priority, failure);
+    }
+    showNothing();
   }
 
   /** Runs a job even though the scheduler is stopping. */
@@ -104,7 +119,7 @@ public final class Seat {
   public void show(Job job) {
     Stage shown = stage;
     int steps = shown.steps + 1;
-    if (steps % STEPS_PER_STAGE == 0) {
+    if ((steps & (STEPS_PER_STAGE - 1)) == 0) {
       shown = new Stage(steps);
       stage = shown;
     }
@@ -143,7 +158,7 @@ public final class Seat {
   /** Leaves the pool's hooks, and returns whether the body was inside them. */
   public boolean unlock() {
     Job job = stage.current;
-    if (job == null || !holdsTurn()) {
+    if (job == null || !core.hooked || !holdsTurn()) {
       return false;
     }
     unlocked = true;

@@ -61,19 +61,20 @@ public final class Worker {
   void dispatch() {
     core.host.betweenJobs();
     expireTimers();
-    if (!hasWork()) {
-      sleep.untilNeeded();
-      mayHaveLeftTimers = true;
-      jobsSinceSharing = 0;
-      return;
+    // With nothing else to do, the poll is left to the sleep, which can block in it.
+    if (station.isOpen() && hasWork()) {
+      pollIfDue();
     }
-    pollIfDue();
     Job first = takeBatch();
     if (first != null) {
       runBatch(new Batch(first));
       expireTimers();
     }
-    runOneRanked();
+    if (!runOneRanked() && first == null) {
+      sleep.untilNeeded();
+      mayHaveLeftTimers = true;
+      jobsSinceSharing = 0;
+    }
   }
 
   private void expireTimers() {
@@ -88,7 +89,7 @@ public final class Worker {
   }
 
   private void pollIfDue() {
-    if (station.isOpen() && core.host.nowNanos() - station.polledAtNanos() > POLL_INTERVAL_NANOS) {
+    if (core.host.nowNanos() - station.polledAtNanos() > POLL_INTERVAL_NANOS) {
       station.tryPoll();
     }
   }
@@ -108,7 +109,7 @@ public final class Worker {
   private @Nullable Job takeBatch() {
     Job first = null;
     for (Lane lane : core.lanes.all()) {
-      if (lane.isServedBy(index)) {
+      if (!lane.unclaimed.isEmpty() && lane.isServedBy(index)) {
         first = Inbox.merge(first, lane.unclaimed.takeAll(null));
       }
     }
@@ -155,14 +156,14 @@ public final class Worker {
     batch.takeNext();
   }
 
-  private void runOneRanked() {
+  private boolean runOneRanked() {
     Job job = hasRankedWork() ? core.ranked.take(index) : null;
     if (job == null) {
-      return;
+      return false;
     }
     if (core.ranked.needsSlot(job)) {
       core.auxiliaries.handOff(job, index);
-      return;
+      return true;
     }
     if (!inbox().isEmpty() && core.workers.hasSleepers()) {
       core.workers.offer(this);
@@ -172,6 +173,7 @@ public final class Worker {
     seat.execute(job);
     Thread.interrupted();
     looking = true;
+    return true;
   }
 
   private boolean hasRankedWork() {

@@ -30,6 +30,9 @@ public final class Workers {
   /** Held-up workers, whose inboxes go to whichever other worker next takes a batch. */
   private final Queue<Worker> offered = new ConcurrentLinkedQueue<>();
 
+  /** Never less than the number of offers, and cheaper to read. */
+  private final AtomicInteger offers = new AtomicInteger();
+
   @SuppressWarnings("VolatileArrayField") // Copied on write.
   private volatile Worker[] all;
 
@@ -142,13 +145,14 @@ public final class Workers {
 
   void offer(Worker heldUp) {
     if (all.length > 1 && !offered.contains(heldUp)) {
+      offers.incrementAndGet();
       offered.add(heldUp);
     }
     wakeOne(null, true);
   }
 
   boolean hasOfferFor(Worker taker) {
-    if (!offered.isEmpty()) {
+    if (offers.get() > 0) {
       for (Worker heldUp : offered) {
         if (!heldUp.equals(taker)) {
           return true;
@@ -160,9 +164,10 @@ public final class Workers {
 
   /** Links the jobs that other workers have offered in front of {@code rest}. */
   @Nullable Job takeOffers(Worker taker, @Nullable Job rest) {
-    if (!offered.isEmpty()) {
+    if (offers.get() > 0) {
       for (Worker heldUp : offered) {
         if (!heldUp.equals(taker) && offered.remove(heldUp)) {
+          offers.decrementAndGet();
           rest = heldUp.inbox().takeAll(rest);
         }
       }
