@@ -10,9 +10,9 @@ import java.util.concurrent.locks.LockSupport;
  */
 public final class SpinLock {
   private static final VarHandle HELD = Handles.field(MethodHandles.lookup(), "held", int.class);
-  private static final int FIRST_PAUSE = Integer.getInteger("p1", 16);
-  private static final int LONGEST_PAUSE = Integer.getInteger("p2", 64);
-  private static final int TRIES_BEFORE_SLEEP = Integer.getInteger("p3", 24);
+  private static final int FIRST_PAUSE = 128;
+  private static final int LONGEST_PAUSE = 512;
+  private static final int TRIES_BEFORE_SLEEP = 6;
 
   private volatile int held;
 

@@ -37,7 +37,7 @@ public final class Sleep {
   /** Polling this often finds the channels that were closed behind the poller's back. */
   private static final long LONGEST_POLL_MILLIS = 450;
 
-  private static final int PAUSES_BETWEEN_LOOKS = Integer.getInteger("p4", 32);
+  private static final int PAUSES_BETWEEN_LOOKS = 64;
 
   private final Core core;
   private final Worker worker;
