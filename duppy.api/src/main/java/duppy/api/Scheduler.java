@@ -329,8 +329,8 @@ public interface Scheduler<P> extends AutoCloseable {
   }
 
   /**
-   * Sets up a scheduler. A bad value throws {@link IllegalArgumentException} at once, and a bad pool spec does so in {@link #build}. A builder is
-   * for one thread.
+   * Sets up a scheduler. A bad value throws {@link IllegalArgumentException} at once, and a bad
+   * pool spec does so in {@link #build}. A builder is for one thread.
    *
    * @param <P> the application's priority type
    */

@@ -162,10 +162,9 @@ class IVarTest {
   void callbacksOutliveAnExecutorThatBreaks() throws InterruptedException {
     RuntimeException failure = new IllegalStateException("The executor fails on purpose.");
     IVar<Integer> source =
-        IVar.on(
-            _ -> {
-              throw failure;
-            });
+        IVar.on(_ -> {
+          throw failure;
+        });
     source.addCallback(seen::add);
     Thread.ofPlatform()
         .uncaughtExceptionHandler((_, reported) -> seen.add(reported))

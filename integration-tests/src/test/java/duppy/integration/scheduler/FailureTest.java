@@ -18,8 +18,8 @@ import duppy.api.internal.engine.Core;
 import duppy.api.internal.engine.Engine;
 import duppy.api.internal.engine.EngineBuilder;
 import duppy.api.internal.thread.Host;
-import java.nio.channels.Pipe;
 import java.io.IOException;
+import java.nio.channels.Pipe;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -143,7 +143,9 @@ class FailureTest extends Fixture {
         var _ = pipe.sink()) {
       source.configureBlocking(false);
       Gate worker = occupy(direct(0));
-      s.add(Task.of(direct(0), List.of(Event.read(source)), _ -> trace.add("ran") ? List.of() : null));
+      s.add(
+          Task.of(
+              direct(0), List.of(Event.read(source)), _ -> trace.add("ran") ? List.of() : null));
       until(s.executor(direct(0))::isShutdown);
       worker.open();
       assertThat(s.awaitTermination(LONG)).isTrue();

@@ -6,8 +6,8 @@ public interface Droppable {
   void dropped();
 
   /**
-   * Returns whether {@link #dropped} runs a user's code, and so needs the pool's turn. A mere notice
-   * must not wait for the turn, whose holder may be waiting for the notice.
+   * Returns whether {@link #dropped} runs a user's code, and so needs the pool's turn. A mere
+   * notice must not wait for the turn, whose holder may be waiting for the notice.
    */
   default boolean runsCallbacks() {
     return false;

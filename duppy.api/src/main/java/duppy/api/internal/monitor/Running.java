@@ -11,8 +11,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** A body that was seen running, with its stack at that moment. */
-public record Running(
-    Object priority, String place, Duration age, List<StackTraceElement> stack) {
+public record Running(Object priority, String place, Duration age, List<StackTraceElement> stack) {
 
   /** Returns nothing if the seat is empty, or moved on while its stack was being taken. */
   static Optional<Running> in(Seat seat) {

@@ -70,7 +70,8 @@ public final class Lanes {
 
   private static IllegalArgumentException badRank(Object priority, int rank) {
     return new IllegalArgumentException(
-        "Priority %s has rank %d. Make the rank function return 0 to 63.".formatted(priority, rank));
+        "Priority %s has rank %d. Make the rank function return 0 to 63."
+            .formatted(priority, rank));
   }
 
   private Lane laneOf(Object priority) {

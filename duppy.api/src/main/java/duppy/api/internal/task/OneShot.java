@@ -88,8 +88,16 @@ public final class OneShot extends Job implements Handle {
     Runnable original = claimed instanceof Wrapped wrapped ? wrapped.original : claimed;
     if (original instanceof Droppable droppable) {
       OneShot notice = new OneShot(priority, route, droppable::dropped);
-      route.core().unwinder.add(seat -> {
- if (droppable.runsCallbacks()) { seat.executeRegardless(notice); } else { notice.run(seat); } });
+      route
+          .core()
+          .unwinder
+          .add(seat -> {
+            if (droppable.runsCallbacks()) {
+              seat.executeRegardless(notice);
+            } else {
+              notice.run(seat);
+            }
+          });
     }
   }
 

@@ -186,7 +186,9 @@ public final class Seat {
 
   /** Interrupts the body that runs here, and the one that has lent it the seat. */
   public void interrupt() {
-    Stream.of(stage.current, guest).filter(Objects::nonNull).forEach(job -> job.threadOn(this).interrupt());
+    Stream.of(stage.current, guest)
+        .filter(Objects::nonNull)
+        .forEach(job -> job.threadOn(this).interrupt());
   }
 
   /** Changes whenever a body starts. */

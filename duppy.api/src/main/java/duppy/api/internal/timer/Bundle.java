@@ -4,8 +4,8 @@ import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Distant alarms of one window of time, unsorted, as one entry of the heap that comes up before that
- * window. Most distant alarms are timeouts that get cancelled, and so are never sorted at all.
+ * Distant alarms of one window of time, unsorted, as one entry of the heap that comes up before
+ * that window. Most distant alarms are timeouts that get cancelled, and so are never sorted at all.
  */
 final class Bundle extends Alarm {
   private static final int CAPACITY = 1 << Place.INDEX_BITS;

@@ -2,7 +2,8 @@ package duppy.api.internal.timer;
 
 /**
  * Where an alarm is, packed into an int so that a task needs no reference to it. From the lowest
- * bit: the shard; then either 1 + a heap slot, or an index in a bundle, that bundle's slot and the sign.
+ * bit: the shard; then either 1 + a heap slot, or an index in a bundle, that bundle's slot and the
+ * sign.
  */
 final class Place {
   static final int NOWHERE = 0;

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * An indexed four-way heap, by deadline and then age. Its shard's lock guards it.
  *
- * <p>An alarm keeps its slot, and the heap orders slot numbers. So sifting moves only primitives: it
- * touches no alarm and pays no collector barrier. Past {@code size}, {@code slots} holds the free
- * slot numbers.
+ * <p>An alarm keeps its slot, and the heap orders slot numbers. So sifting moves only primitives:
+ * it touches no alarm and pays no collector barrier. Past {@code size}, {@code slots} holds the
+ * free slot numbers.
  */
 final class TimerHeap {
   private static final int SMALLEST = 64;

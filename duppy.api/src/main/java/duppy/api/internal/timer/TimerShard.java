@@ -105,14 +105,13 @@ final class TimerShard {
     } finally {
       lock.unlock();
     }
-    view.accept(
-        (alarm, deadline) -> {
-          if (alarm instanceof Bundle bundle) {
-            bundle.forEach(visitor);
-          } else {
-            visitor.accept(alarm, deadline);
-          }
-        });
+    view.accept((alarm, deadline) -> {
+      if (alarm instanceof Bundle bundle) {
+        bundle.forEach(visitor);
+      } else {
+        visitor.accept(alarm, deadline);
+      }
+    });
   }
 
   /** Removes and returns any one alarm, or null if there is none. */

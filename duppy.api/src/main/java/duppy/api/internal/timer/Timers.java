@@ -8,8 +8,8 @@ import java.util.function.LongConsumer;
 import java.util.function.ObjLongConsumer;
 
 /**
- * All pending alarms. Each worker adds to a shard of its own, so socket timeouts do not make workers
- * meet at a lock; expiry merges the shards in deadline order. Time is an argument.
+ * All pending alarms. Each worker adds to a shard of its own, so socket timeouts do not make
+ * workers meet at a lock; expiry merges the shards in deadline order. Time is an argument.
  */
 public final class Timers {
   private final TimerShard[] shards;

@@ -9,6 +9,7 @@ import duppy.api.internal.support.Nanos;
 import duppy.api.internal.thread.EngineThread;
 import duppy.api.internal.thread.Host;
 import duppy.api.internal.thread.Seat;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,7 @@ public final class Worker {
   /** Guarded by {@code UserThreads}. */
   public int userThreads;
 
+  final AtomicBoolean offering = new AtomicBoolean();
   final EngineThread thread;
   private final Core core;
   private final Seat seat;

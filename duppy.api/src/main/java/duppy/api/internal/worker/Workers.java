@@ -8,8 +8,6 @@ import duppy.api.internal.support.Nanos;
 import duppy.api.internal.thread.Seat;
 import java.nio.channels.SelectableChannel;
 import java.util.Arrays;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -24,13 +22,12 @@ public final class Workers {
   /** Never less than the number asleep. */
   private final AtomicInteger sleepers = new AtomicInteger();
 
-  /** Set while an idle worker spins. One is enough, and more would only take cores from the busy. */
+  /**
+   * Set while an idle worker spins. One is enough, and more would only take cores from the busy.
+   */
   final AtomicBoolean spinner = new AtomicBoolean();
 
-  /** Held-up workers, whose inboxes go to whichever other worker next takes a batch. */
-  private final Queue<Worker> offered = new ConcurrentLinkedQueue<>();
-
-  /** Never less than the number of offers, and cheaper to read. */
+  /** Never less than the number of workers that offer their inboxes. */
   private final AtomicInteger offers = new AtomicInteger();
 
   @SuppressWarnings("VolatileArrayField") // Copied on write.
@@ -101,8 +98,8 @@ public final class Workers {
   }
 
   /**
-   * Wakes one sleeper that serves {@code lane}, or any sleeper if that is null. A napping one is soon
-   * back by itself, and is woken only if it is {@code urgent}.
+   * Wakes one sleeper that serves {@code lane}, or any sleeper if that is null. A napping one is
+   * soon back by itself, and is woken only if it is {@code urgent}.
    */
   void wakeOne(@Nullable Lane lane, boolean urgent) {
     if (hasSleepers()) {
@@ -143,18 +140,21 @@ public final class Workers {
     return count;
   }
 
+  /** Gives a held-up worker's inbox to whichever other worker next takes a batch. */
   void offer(Worker heldUp) {
-    if (all.length > 1 && !offered.contains(heldUp)) {
+    if (all.length > 1) {
       offers.incrementAndGet();
-      offered.add(heldUp);
+      if (heldUp.offering.getAndSet(true)) {
+        offers.decrementAndGet();
+      }
+      wakeOne(null, true);
     }
-    wakeOne(null, true);
   }
 
   boolean hasOfferFor(Worker taker) {
     if (offers.get() > 0) {
-      for (Worker heldUp : offered) {
-        if (!heldUp.equals(taker)) {
+      for (Worker other : all) {
+        if (other.index != taker.index && other.offering.get()) {
           return true;
         }
       }
@@ -165,10 +165,10 @@ public final class Workers {
   /** Links the jobs that other workers have offered in front of {@code rest}. */
   @Nullable Job takeOffers(Worker taker, @Nullable Job rest) {
     if (offers.get() > 0) {
-      for (Worker heldUp : offered) {
-        if (!heldUp.equals(taker) && offered.remove(heldUp)) {
+      for (Worker other : all) {
+        if (other.index != taker.index && other.offering.compareAndSet(true, false)) {
           offers.decrementAndGet();
-          rest = heldUp.inbox().takeAll(rest);
+          rest = other.inbox().takeAll(rest);
         }
       }
     }

@@ -32,7 +32,8 @@ class TimersTest {
     kept.sort((left, right) -> Long.compare(left.deadline, right.deadline));
 
     timers.expire(499 * unitNanos);
-    assertThat(rung).isEqualTo(kept.stream().filter(entry -> entry.deadline <= 499 * unitNanos).toList());
+    assertThat(rung)
+        .isEqualTo(kept.stream().filter(entry -> entry.deadline <= 499 * unitNanos).toList());
     assertThat(timers.earliest()).isBetween(499 * unitNanos + 1, kept.get(rung.size()).deadline);
     timers.expire(1_000 * unitNanos);
     assertThat(rung).isEqualTo(kept).noneMatch(timers::remove);
