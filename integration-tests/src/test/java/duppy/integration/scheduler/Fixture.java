@@ -11,6 +11,8 @@ import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -30,6 +32,7 @@ abstract class Fixture {
   Scheduler<Priority> s;
 
   private final List<Scheduler<Priority>> made = new ArrayList<>();
+  private final Set<Thread> threadsBefore = Thread.getAllStackTraces().keySet();
   private final List<Gate> gates = new CopyOnWriteArrayList<>();
 
   String engine() {
@@ -130,11 +133,16 @@ abstract class Fixture {
     });
   }
 
-  static List<String> engineThreads() {
-    return Thread.getAllStackTraces().keySet().stream()
+  /** Returns the names of the scheduler threads that were started during this test. */
+  List<String> engineThreads() {
+    return newThreads()
         .map(Thread::getName)
         .filter(name -> name.startsWith("duppy-"))
         .toList();
+  }
+
+  Stream<Thread> newThreads() {
+    return Thread.getAllStackTraces().keySet().stream().filter(t -> !threadsBefore.contains(t));
   }
 
   /** Blocks the threads that come to it until it is opened. */

@@ -147,8 +147,8 @@ class StopTest extends BothEngines {
     assertThat(trace).containsExactly("turn given up", "callback");
   }
 
-  private static boolean anUnwinderWaits() {
-    return Thread.getAllStackTraces().keySet().stream()
+  private boolean anUnwinderWaits() {
+    return newThreads()
         .anyMatch(t -> t.getName().contains("unwinder") && t.getState() == Thread.State.WAITING);
   }
 

@@ -132,7 +132,7 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
     try {
       Strand made = core.strands.create(this::runBody, core.settings.classLoader());
       strand = made;
-      return inline && core.strands == StrandKind.MOUNTED
+      return (inline && core.strands == StrandKind.MOUNTED)
           ? core.spares.resume(made)
           : made.resume();
     } catch (RuntimeException | Error noThread) {
