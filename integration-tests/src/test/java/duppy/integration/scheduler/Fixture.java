@@ -12,7 +12,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -20,6 +19,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 
 /** Makes schedulers, stops them after each test, and fails the test on an unexpected failure. */
@@ -135,10 +135,7 @@ abstract class Fixture {
 
   /** Returns the names of the scheduler threads that were started during this test. */
   List<String> engineThreads() {
-    return newThreads()
-        .map(Thread::getName)
-        .filter(name -> name.startsWith("duppy-"))
-        .toList();
+    return newThreads().map(Thread::getName).filter(name -> name.startsWith("duppy-")).toList();
   }
 
   Stream<Thread> newThreads() {
