@@ -31,14 +31,18 @@ public final class SpinLock {
     for (int tries = 0; held != 0 || !HELD.compareAndSet(this, 0, 1); tries++) {
       if (tries < TRIES_BEFORE_SLEEP) {
         // Staying away lets the holder keep the guarded data in its cache for a few rounds.
-        for (int i = 0; i < pause; i++) {
-          Thread.onSpinWait();
-        }
+        stayAway(pause);
         pause = Math.min(pause * 2, LONGEST_PAUSE);
       } else {
         // The holder has lost its core, perhaps to this thread.
         LockSupport.parkNanos(1);
       }
+    }
+  }
+
+  private static void stayAway(int pauses) {
+    for (int i = 0; i < pauses; i++) {
+      Thread.onSpinWait();
     }
   }
 }

@@ -1,10 +1,13 @@
 package duppy.api.internal.ready;
 
+import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
+
 import duppy.api.Execution;
 import duppy.api.Pool;
 import duppy.api.Priority;
 import duppy.api.internal.engine.EngineBuilder;
 import duppy.api.internal.engine.Settings;
+import duppy.api.internal.support.SpinLock;
 import duppy.api.internal.thread.Seat;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,6 +64,8 @@ public class ReadyLincheckTest {
   private static ModelCheckingOptions options(Class<?> model) {
     return new ModelCheckingOptions()
         .sequentialSpecification(model)
+        // A counted pause touches nothing shared, and is long enough to pass for a livelock.
+        .addGuarantee(forClasses(SpinLock.class.getName()).methods("stayAway").ignore())
         .threads(3)
         .actorsPerThread(2)
         .actorsBefore(1)
