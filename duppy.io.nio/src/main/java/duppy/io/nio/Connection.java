@@ -306,7 +306,9 @@ public final class Connection implements Closeable {
 
   /**
    * Closes the transport and discards what waits in the outbox. A parked read or write wakes and
-   * throws. Later calls do nothing.
+   * throws. Later calls do nothing. TCP resets a connection that is closed with input unread or yet
+   * to come, and the peer may then miss the last bytes: to be sure of those, first call {@link
+   * #shutdownOutput} and read to the end.
    *
    * @throws IOException if the transport fails to close
    */

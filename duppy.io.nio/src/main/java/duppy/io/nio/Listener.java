@@ -97,6 +97,8 @@ public final class Listener implements Closeable {
       if (ownsPath.getAndSet(false) && address instanceof UnixDomainSocketAddress unix) {
         Files.deleteIfExists(unix.getPath());
       }
+    } finally {
+      acceptor.endPauses();
     }
   }
 }

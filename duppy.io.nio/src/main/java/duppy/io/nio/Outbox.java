@@ -1,6 +1,8 @@
 package duppy.io.nio;
 
 import duppy.api.Event;
+import duppy.api.ivar.IVar;
+import duppy.io.nio.internal.flow.Linger;
 import duppy.io.nio.internal.flow.Link;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
@@ -27,13 +29,14 @@ public final class Outbox {
   /*
    * OPEN      -> FINISHING  finish()
    * FINISHING -> ENDING     the queue is empty, and the transport is told to end its stream
-   * ENDING    -> CLOSED     the transport has sent all it held, such as TLS's last record
-   * any       -> CLOSED     a drop, or the connection's close
+   * ENDING    -> SENT       the transport has sent all it held, such as TLS's last record
+   * any       -> CLOSED     a drop, the connection's close, or the end of the linger
    */
   private enum State {
     OPEN,
     FINISHING,
     ENDING,
+    SENT,
     CLOSED
   }
 
@@ -50,6 +53,9 @@ public final class Outbox {
 
   /** Whether a task is waiting for room, in which case it alone writes. */
   private boolean flushing;
+
+  /** From a finish until the state is SENT or CLOSED, the cell that is to tell of that. */
+  private @Nullable IVar<Boolean> settled;
 
   Outbox(Link link, int capacity) {
     if (capacity < 1) {
@@ -87,7 +93,7 @@ public final class Outbox {
         room = link.orIdle(transport.writable());
       }
       return flushAfter(room);
-    } catch (IOException broken) {
+    } catch (IOException | RuntimeException broken) {
       close(broken);
       return false;
     }
@@ -136,6 +142,7 @@ public final class Outbox {
         boolean progressed = writeSome() > 0;
         if (waiting.isEmpty() && state == State.FINISHING) {
           state = State.ENDING;
+          link.refuseReads();
           transport.shutdownOutput();
         }
         if (!waiting.isEmpty() || !transport.flush()) {
@@ -148,9 +155,10 @@ public final class Outbox {
         if (state == State.OPEN) {
           return List.of();
         }
+        state = State.SENT;
       }
-      close(null);
-    } catch (IOException broken) {
+      settle();
+    } catch (IOException | RuntimeException broken) {
       close(broken);
     }
     return List.of();
@@ -169,21 +177,67 @@ public final class Outbox {
     return written;
   }
 
-  /** Refuses further offers, and closes the connection once all that waits has gone out. */
+  /**
+   * Refuses further offers, ends the stream once all that waits has gone out, and then closes the
+   * connection. From the end of the stream on, reads fail and input is discarded. So that no reset
+   * costs the peer the last bytes, the close waits for the peer's own: for 30 s at most, and for 5
+   * s of silence. A stop of the scheduler closes it at once.
+   */
   public void finish() {
+    IVar<Boolean> sentOrClosed = IVar.on(Runnable::run);
+    boolean wasFlushing;
     synchronized (lock) {
       if (state != State.OPEN) {
         return;
       }
       state = State.FINISHING;
-      if (flushing) {
-        return;
-      }
+      settled = sentOrClosed;
+      wasFlushing = flushing;
       flushing = true;
     }
-    List<Event> room = flush(false);
-    if (!room.isEmpty()) {
-      flushAfter(room);
+    List<Event> room = wasFlushing ? List.of() : flush(false);
+    if (room.isEmpty() || flushAfter(room)) {
+      closeAfter(sentOrClosed);
+    }
+  }
+
+  /** A stop drops a task unseen, but fails a computation's result even before its first slice. */
+  private void closeAfter(IVar<Boolean> sentOrClosed) {
+    try {
+      link.scheduling()
+          .spawn(() -> linger(sentOrClosed))
+          .addCallback(_ -> close(null), this::closeEarly);
+    } catch (RejectedExecutionException refused) {
+      closeEarly(refused);
+    }
+  }
+
+  private boolean linger(IVar<Boolean> sentOrClosed) {
+    link.scheduling().scheduler().await(Event.filled(sentOrClosed));
+    if (isSent()) {
+      Linger.run(link);
+    }
+    return true;
+  }
+
+  private void closeEarly(Throwable cause) {
+    close(isSent() ? null : new IOException("The scheduler stopped or refused the outbox.", cause));
+  }
+
+  private boolean isSent() {
+    synchronized (lock) {
+      return state == State.SENT;
+    }
+  }
+
+  private void settle() {
+    IVar<Boolean> cell;
+    synchronized (lock) {
+      cell = settled;
+      settled = null;
+    }
+    if (cell != null) {
+      cell.fill(true);
     }
   }
 
@@ -213,6 +267,7 @@ public final class Outbox {
   /** Lets go of everything, because the connection is being closed. */
   void abandon() {
     markClosed(null);
+    settle();
   }
 
   private void markClosed(@Nullable IOException reason) {
@@ -226,8 +281,12 @@ public final class Outbox {
     }
   }
 
-  private void close(@Nullable IOException reason) {
-    markClosed(reason);
+  private void close(@Nullable Exception reason) {
+    markClosed(
+        reason instanceof RuntimeException
+            ? new IOException("The transport failed.", reason)
+            : (IOException) reason);
+    settle();
     try {
       transport.close();
     } catch (IOException second) {

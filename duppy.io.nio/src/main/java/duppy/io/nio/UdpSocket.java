@@ -67,7 +67,7 @@ public final class UdpSocket implements Closeable {
       if (sender != null) {
         return sender;
       }
-    } while (pacer.awaitUnlessPast(readable, deadline));
+    } while (pacer.awaitUnlessPast(deadline, readable));
     throw new SocketTimeoutException("No datagram came to " + address + " in time.");
   }
 

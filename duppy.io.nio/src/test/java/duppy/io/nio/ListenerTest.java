@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import duppy.api.Computation;
 import duppy.api.Event;
 import duppy.api.Priority;
+import duppy.api.Scheduler;
 import duppy.io.nio.internal.flow.Acceptor;
 import duppy.io.nio.internal.flow.Scheduling;
 import java.io.IOException;
@@ -81,5 +82,25 @@ class ListenerTest extends SocketFixture {
     assertThat(errors.take())
         .hasMessageContaining("Too many open files")
         .hasMessageContaining("ulimit");
+  }
+
+  @Test
+  void aCloseWakesAnAcceptorThatIsBackingOff() throws IOException {
+    ServerSocketChannel channel = closeLater(ServerSocketChannel.open()).bind(ANY_PORT);
+    // With no scheduler started, no pause can end, so only the close can release the wait.
+    try (Scheduler<Priority> idle = Scheduler.standard().pool("domains:1").build()) {
+      Acceptor acceptor =
+          new Acceptor(
+              new Scheduling<>(idle, Priority.immediate(), Priority.threaded(9)),
+              channel.getLocalAddress(),
+              () -> {
+                throw new IOException("Too many open files");
+              },
+              Event.accept(channel));
+      idle.run(Priority.immediate(), () -> acceptor.accept(null));
+      assertThat(idle.dump()).contains("computation waits");
+      acceptor.endPauses();
+      assertThat(idle.dump()).doesNotContain("computation waits");
+    }
   }
 }

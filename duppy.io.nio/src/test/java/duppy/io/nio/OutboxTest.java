@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import duppy.api.Computation;
+import duppy.api.Event;
 import duppy.api.Priority;
 import java.io.IOException;
 import java.net.SocketException;
@@ -13,10 +15,14 @@ import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OutboxTest extends SocketFixture {
   /** The producer is this thread, on which any attempt to park would throw. */
@@ -146,5 +152,79 @@ class OutboxTest extends SocketFixture {
     assertThatIllegalStateException().isThrownBy(() -> connection.write("x"));
     assertThatIllegalStateException().isThrownBy(connection::shutdownOutput);
     assertThatIllegalStateException().isThrownBy(() -> connection.outbox(1));
+  }
+
+  @Test
+  void aFinishedOutboxLosesNothingToInputThatNobodyRead() throws IOException {
+    Pair pair = narrowPair();
+    byte[] bytes = noise(2_000_000);
+    pair.client().write("never read");
+    Outbox outbox = pair.server().outbox(bytes.length);
+    assertThat(outbox.offer(ByteBuffer.wrap(bytes))).isTrue();
+    outbox.finish();
+    compute(() -> {
+      for (int offset = 0; offset < bytes.length; offset += 1_000) {
+        assertThat(pair.client().readBytes(1_000))
+            .isEqualTo(Arrays.copyOfRange(bytes, offset, offset + 1_000));
+        pair.client().write("more");
+      }
+      assertThat(pair.client().atEnd()).isTrue();
+    });
+  }
+
+  @Test
+  void aFinishedOutboxEndsTheReaderOnceThePeerHasGone() throws IOException {
+    Pair pair = pair();
+    Computation<?> reader =
+        runUntilParked(() ->
+            assertThatThrownBy(pair.server()::atEnd).isInstanceOf(ClosedChannelException.class));
+    pair.server().outbox(1).finish();
+    compute(() -> assertThat(pair.client().atEnd()).isTrue());
+    pair.client().close();
+    reader.join();
+  }
+
+  @Test
+  void aStopClosesAFinishedOutboxWhosePeerIsBehind() throws IOException {
+    Connection connection = narrowPair().server();
+    Outbox outbox = connection.outbox(4 << 20);
+    assertThat(outbox.offer(ByteBuffer.allocate(4 << 20))).isTrue();
+    outbox.finish();
+    scheduler.stop();
+    assertThatThrownBy(connection::localAddress).isInstanceOf(ClosedChannelException.class);
+    assertThat(outbox.failure().orElseThrow()).hasMessageContaining("scheduler");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aTransportThatThrowsAnUncheckedExceptionDropsThePeer(int failingWrite) throws Exception {
+    RuntimeException bug = new IllegalStateException("bug");
+    CountDownLatch closed = new CountDownLatch(1);
+    Transport faulty =
+        new Script() {
+          private int writes;
+
+          @Override
+          public int write(ByteBuffer source) {
+            if (++writes == failingWrite) {
+              throw bug;
+            }
+            return 0;
+          }
+
+          @Override
+          public Event writable() {
+            return Event.delay(Duration.ZERO);
+          }
+
+          @Override
+          public void close() {
+            closed.countDown();
+          }
+        };
+    Outbox outbox = io.connection(faulty).outbox(9);
+    outbox.offer(UTF_8.encode("x"));
+    closed.await();
+    assertThat(outbox.failure().orElseThrow()).hasCause(bug);
   }
 }

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import duppy.api.Computation;
+import duppy.api.Priority;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ServerSocketChannel;
@@ -290,5 +292,57 @@ class TlsTest extends SocketFixture {
           .isInstanceOf(SSLException.class)
           .hasMessageContaining("renegotiate");
     });
+  }
+
+  @Test
+  void theDeadlineEndsAHandshakeWhoseSlowStepIsStuck() throws Exception {
+    Semaphore proceed = new Semaphore(0);
+    SSLParameters parameters = clientEngine.getSSLParameters();
+    parameters.setApplicationProtocols(new String[] {"demo"});
+    clientEngine.setSSLParameters(parameters);
+    serverEngine.setHandshakeApplicationProtocolSelector((_, offered) -> {
+      proceed.acquireUninterruptibly();
+      return offered.getFirst();
+    });
+    Pair pair = pair();
+    Computation<?> client =
+        runUntilParked(() ->
+            assertThatThrownBy(() -> pair.client().startTls(clientEngine, LONG))
+                .isInstanceOf(IOException.class));
+    try {
+      spawn(() ->
+              assertThatThrownBy(() -> pair.server().startTls(serverEngine, Duration.ofSeconds(1)))
+                  .isInstanceOf(SocketTimeoutException.class))
+          .result()
+          .toCompletionStage()
+          .toCompletableFuture()
+          .get();
+      client.join();
+    } finally {
+      proceed.release();
+    }
+  }
+
+  /** A TLS 1.3 server sends a session ticket, which a client that only writes never reads. */
+  @Test
+  void aClientThatOnlyWritesLosesNothingByClosing() throws IOException {
+    Pair pair = secure(pair());
+    pair.client().setOption(StandardSocketOptions.SO_SNDBUF, 64 * 1024);
+    pair.server().setOption(StandardSocketOptions.SO_RCVBUF, 128 * 1024);
+    byte[] bytes = noise(2_000_000);
+    Computation<?> client =
+        spawn(() -> {
+          pair.client().write(bytes);
+          pair.client().shutdownOutput();
+          pair.client().close();
+        });
+    compute(() -> {
+      for (int offset = 0; offset < bytes.length; offset += 1_000) {
+        pair.server().readBytes(1_000);
+        scheduler.reschedule(Priority.immediate());
+      }
+      assertThat(pair.server().atEnd()).isTrue();
+    });
+    client.join();
   }
 }

@@ -1,6 +1,7 @@
 package duppy.io.nio.internal.flow;
 
 import duppy.api.Event;
+import duppy.api.ivar.IVar;
 import duppy.io.nio.Transport;
 import duppy.io.nio.internal.transport.SocketTransport;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -40,6 +42,7 @@ public final class Acceptor {
   private final Event clientWaiting;
   private final Pacer pacer;
   private final AtomicReference<Duration> nextReport;
+  private final IVar<Boolean> closed = IVar.on(Runnable::run);
 
   /** Makes one that calls {@code source} again after {@code clientWaiting}. */
   public Acceptor(
@@ -57,24 +60,31 @@ public final class Acceptor {
     pacer.beforeOperation();
     long pauseMillis = FIRST_PAUSE_MILLIS;
     while (true) {
-      Event retry = clientWaiting;
+      List<Event> retry = List.of(clientWaiting);
       try {
         SocketChannel client = source.accept();
         if (client != null) {
           return SocketTransport.adopt(scheduling.scheduler(), client);
         }
         pauseMillis = FIRST_PAUSE_MILLIS;
-      } catch (ClosedChannelException closed) {
-        throw closed;
+      } catch (ClosedChannelException over) {
+        throw over;
       } catch (IOException failure) {
         report(failure);
         // The client is still queued, so waiting for one would spin.
-        retry = Event.delay(Duration.ofMillis(pauseMillis));
+        retry = List.of(Event.delay(Duration.ofMillis(pauseMillis)), Event.filled(closed));
         pauseMillis = Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS);
       }
-      if (!pacer.awaitUnlessPast(retry, deadline)) {
+      if (!pacer.awaitUnlessPast(deadline, retry.toArray(Event[]::new))) {
         throw new SocketTimeoutException("No client connected to " + address + " in time.");
       }
+    }
+  }
+
+  /** Wakes those who are backing off, because the socket has been closed. */
+  public synchronized void endPauses() {
+    if (!closed.isDone()) {
+      closed.fill(true);
     }
   }
 

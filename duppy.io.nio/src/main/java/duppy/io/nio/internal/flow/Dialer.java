@@ -1,7 +1,6 @@
 package duppy.io.nio.internal.flow;
 
 import duppy.api.Event;
-import duppy.api.ivar.IVar;
 import duppy.io.nio.Transport;
 import duppy.io.nio.internal.transport.Closing;
 import duppy.io.nio.internal.transport.SocketTransport;
@@ -18,7 +17,7 @@ import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 
 /** Makes outgoing connections. */
 public final class Dialer {
@@ -65,19 +64,9 @@ public final class Dialer {
   }
 
   private InetAddress[] lookUp(String host, Duration deadline) throws IOException {
-    FutureTask<InetAddress[]> lookUp =
-        new FutureTask<>(() -> scheduling.scheduler().unlocked(() -> resolver.resolve(host)));
-    IVar<Boolean> done = IVar.on(Runnable::run);
-    try {
-      scheduling.startSlowly(() -> {
-        lookUp.run();
-        done.fill(true);
-      });
-      scheduling.scheduler().await(Event.filled(done), Event.deadline(deadline));
-    } finally {
-      // A look-up cannot be interrupted, but one that still waits for a slot need not start.
-      lookUp.cancel(false);
-    }
+    Future<InetAddress[]> lookUp =
+        scheduling.callSlowly(
+            () -> scheduling.scheduler().unlocked(() -> resolver.resolve(host)), deadline);
     return switch (lookUp.state()) {
       case SUCCESS -> lookUp.resultNow();
       case FAILED ->

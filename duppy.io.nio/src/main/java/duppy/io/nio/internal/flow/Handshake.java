@@ -6,7 +6,10 @@ import duppy.io.nio.internal.transport.TlsTransport.Need;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
 
 /** Puts TLS between a link and its transport. */
 public final class Handshake {
@@ -21,14 +24,24 @@ public final class Handshake {
     link.replaceTransport(tls);
     for (Need need; (need = tls.handshake()) != Need.NOTHING; ) {
       if (scheduling.reached(deadline)) {
-        throw new SocketTimeoutException("The TLS handshake took longer than " + timeout + ".");
+        throw tooSlow(timeout);
       }
       if (need == Need.TASKS) {
-        scheduling.callSlowly(tls::runTasks);
+        Future<?> tasks = scheduling.callSlowly(Executors.callable(tls::runTasks), deadline);
+        if (tasks.isCancelled()) {
+          // The engine's lock may still be held, so it must not be asked anything more.
+          throw tooSlow(timeout);
+        } else if (tasks.state() == Future.State.FAILED) {
+          throw new SSLException("A step of the TLS handshake failed.", tasks.exceptionNow());
+        }
       } else {
         Event ready = need == Need.BYTES ? tls.readable() : tls.writable();
         link.pacer().await(ready, Event.deadline(deadline));
       }
     }
+  }
+
+  private static SocketTimeoutException tooSlow(Duration timeout) {
+    return new SocketTimeoutException("The TLS handshake took longer than " + timeout + ".");
   }
 }

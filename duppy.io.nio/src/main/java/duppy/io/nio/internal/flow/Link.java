@@ -5,6 +5,7 @@ import duppy.io.nio.Transport;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ public final class Link {
   private volatile Transport transport;
   private volatile @Nullable Limit idle;
   private volatile @Nullable Limit deadline;
+  private volatile boolean readsRefused;
 
   /** Makes one with no timeouts. */
   public Link(Scheduling<?> scheduling, Transport transport) {
@@ -39,6 +41,11 @@ public final class Link {
 
   void replaceTransport(Transport layered) {
     transport = layered;
+  }
+
+  /** Makes reads fail as after a close. It must come before any input is discarded. */
+  public void refuseReads() {
+    readsRefused = true;
   }
 
   Pacer pacer() {
@@ -75,6 +82,11 @@ public final class Link {
     }
     for (boolean expired = false; ; expired = !await(transport.readable())) {
       int count = transport.read(target);
+      // Checked after the read, so that no byte which follows a discarded one is delivered.
+      if (readsRefused) {
+        target.position(target.position() - Math.max(count, 0));
+        throw new ClosedChannelException();
+      }
       if (count != 0) {
         pacer.moved(count);
         return count;

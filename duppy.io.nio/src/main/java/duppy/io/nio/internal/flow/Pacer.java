@@ -3,6 +3,7 @@ package duppy.io.nio.internal.flow;
 import duppy.api.Event;
 import duppy.api.Scheduler;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -41,11 +42,13 @@ public final class Pacer {
   }
 
   /** Returns false if {@code deadline} has passed; else parks until it or {@code ready} comes. */
-  public boolean awaitUnlessPast(Event ready, @Nullable Duration deadline) {
+  public boolean awaitUnlessPast(@Nullable Duration deadline, Event... ready) {
     if (deadline == null) {
       await(ready);
     } else if (scheduler.now().compareTo(deadline) < 0) {
-      await(ready, Event.deadline(deadline));
+      Event[] events = Arrays.copyOf(ready, ready.length + 1);
+      events[ready.length] = Event.deadline(deadline);
+      await(events);
     } else {
       return false;
     }

@@ -4,9 +4,13 @@ import duppy.api.Body;
 import duppy.api.Event;
 import duppy.api.Scheduler;
 import duppy.api.Task;
+import duppy.api.ivar.IVar;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 
 /** A scheduler with the two priorities that sockets need, so that no other class has to know P. */
@@ -32,18 +36,27 @@ public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
     return scheduler.now().compareTo(time) >= 0;
   }
 
-  /** Parks while {@code work} runs at the slow priority. */
-  public void callSlowly(Runnable work) {
-    scheduler.call(
-        slow,
-        () -> {
-          work.run();
-          return true;
-        });
+  /**
+   * Parks while {@code work} runs at the slow priority, until {@code deadline} at most. Work that
+   * is late by then is cancelled: it never starts, or it runs on with nobody waiting for it.
+   */
+  public <T> Future<T> callSlowly(Callable<T> work, Duration deadline) {
+    FutureTask<T> outcome = new FutureTask<>(work);
+    IVar<Boolean> done = IVar.on(Runnable::run);
+    try {
+      startSlowly(() -> {
+        outcome.run();
+        done.fill(true);
+      });
+      scheduler.await(Event.filled(done), Event.deadline(deadline));
+    } finally {
+      outcome.cancel(false);
+    }
+    return outcome;
   }
 
   /** Runs {@code work} at the slow priority and does not wait, except inside {@code blocking}. */
-  public void startSlowly(Runnable work) {
+  private void startSlowly(Runnable work) {
     // A call runs in place only inside blocking, where the caller may hold the only worker or slot.
     Body<Thread, RuntimeException> whichThread = Thread::currentThread;
     if (scheduler.call(quick, whichThread).equals(Thread.currentThread())) {
@@ -60,6 +73,11 @@ public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
         () -> {
           throw failure;
         });
+  }
+
+  /** Starts a computation at the quick priority, and returns its result. */
+  public <T> IVar<T> spawn(Callable<T> body) {
+    return scheduler.spawn(quick, body).result();
   }
 
   /** Runs {@code step} at the quick priority after {@code events}, then after those it returns. */

@@ -223,6 +223,8 @@ public final class TlsTransport implements Transport {
       // During the handshake a slow task may hold the engine's lock, and a close must not wait.
       if (established) {
         sender.sayGoodbye();
+        // A session ticket is input that even a party who expects none has left unread.
+        wire.socket().ifPresent(Unread::discard);
       }
     }
   }
