@@ -43,6 +43,7 @@ public final class Outbox {
   private final Link link;
   private final Transport transport;
   private final int capacity;
+  private final IVar<Boolean> closed = IVar.on(Runnable::run);
 
   // The lock guards the rest. Tasks are added, and the transport is closed, outside it.
   private final Object lock = new Object();
@@ -54,8 +55,8 @@ public final class Outbox {
   /** Whether a task is waiting for room, in which case it alone writes. */
   private boolean flushing;
 
-  /** From a finish until the state is SENT or CLOSED, the cell that is to tell of that. */
-  private @Nullable IVar<Boolean> settled;
+  /** There is one from SENT on. */
+  private @Nullable Linger linger;
 
   Outbox(Link link, int capacity) {
     if (capacity < 1) {
@@ -101,21 +102,27 @@ public final class Outbox {
 
   private boolean flushAfter(List<Event> room) {
     try {
-      link.scheduling().repeat(room, fired -> flush(link.isOnlyIdle(fired)));
+      link.scheduling().repeat(room, this::step);
       return true;
     } catch (RejectedExecutionException refused) {
-      close(new IOException("The scheduler refused the task that empties the outbox.", refused));
+      closeEarly("The scheduler refused the task that empties the outbox.", refused);
       return false;
     }
   }
 
   private boolean writeThrough(ByteBuffer view) throws IOException {
-    while (view.hasRemaining()) {
-      if (transport.write(view) == 0) {
-        return false;
+    try {
+      while (view.hasRemaining()) {
+        if (transport.write(view) == 0) {
+          return false;
+        }
       }
+      return transport.flush();
+    } catch (IOException | RuntimeException broken) {
+      // Marked under the lock, or another thread's chunk could follow half of this one.
+      markClosed(broken);
+      throw broken;
     }
-    return transport.flush();
   }
 
   private void enqueue(ByteBuffer view) throws TooLongException {
@@ -133,35 +140,51 @@ public final class Outbox {
   }
 
   /** One step of the task that empties the queue. It returns what to wait for next, if anything. */
-  private List<Event> flush(boolean idled) {
+  private List<Event> step(List<Event> fired) {
     try {
+      Linger lingering;
       synchronized (lock) {
         if (state == State.CLOSED) {
           return List.of();
         }
-        boolean progressed = writeSome() > 0;
-        if (waiting.isEmpty() && state == State.FINISHING) {
-          state = State.ENDING;
-          link.refuseReads();
-          transport.shutdownOutput();
-        }
-        if (!waiting.isEmpty() || !transport.flush()) {
-          if (idled && !progressed) {
-            throw new SocketTimeoutException("The peer took nothing for its idle timeout.");
+        if (linger == null) {
+          if (!flush(!fired.isEmpty() && link.isOnlyIdle(fired))) {
+            return link.orIdle(transport.writable());
           }
-          return link.orIdle(transport.writable());
+          if (state == State.OPEN) {
+            flushing = false;
+            return List.of();
+          }
+          state = State.SENT;
+          linger = new Linger(link, Event.filled(closed));
         }
-        flushing = false;
-        if (state == State.OPEN) {
-          return List.of();
-        }
-        state = State.SENT;
+        lingering = linger;
       }
-      settle();
+      List<Event> next = lingering.step(fired);
+      if (next.isEmpty()) {
+        close(null);
+      }
+      return next;
     } catch (IOException | RuntimeException broken) {
       close(broken);
+      return List.of();
     }
-    return List.of();
+  }
+
+  /** Returns whether everything has gone out. */
+  private boolean flush(boolean idled) throws IOException {
+    boolean progressed = writeSome() > 0;
+    if (waiting.isEmpty() && state == State.FINISHING) {
+      state = State.ENDING;
+      transport.shutdownOutput();
+    }
+    if (waiting.isEmpty() && transport.flush()) {
+      return true;
+    }
+    if (idled && !progressed) {
+      throw new SocketTimeoutException("The peer took nothing for its idle timeout.");
+    }
+    return false;
   }
 
   private long writeSome() throws IOException {
@@ -179,66 +202,27 @@ public final class Outbox {
 
   /**
    * Refuses further offers, ends the stream once all that waits has gone out, and then closes the
-   * connection. From the end of the stream on, reads fail and input is discarded. So that no reset
-   * costs the peer the last bytes, the close waits for the peer's own: for 30 s at most, and for 5
-   * s of silence. A stop of the scheduler closes it at once.
+   * connection. So that no reset costs the peer the last bytes, input is discarded from the end of
+   * the stream on, and the close waits for the peer's own: for 30 s at most, and for 5 s of
+   * silence. A reader waits with it, and then fails. A stop of the scheduler closes at once.
    */
   public void finish() {
-    IVar<Boolean> sentOrClosed = IVar.on(Runnable::run);
     boolean wasFlushing;
     synchronized (lock) {
       if (state != State.OPEN) {
         return;
       }
       state = State.FINISHING;
-      settled = sentOrClosed;
       wasFlushing = flushing;
       flushing = true;
     }
-    List<Event> room = wasFlushing ? List.of() : flush(false);
-    if (room.isEmpty() || flushAfter(room)) {
-      closeAfter(sentOrClosed);
+    if (!wasFlushing) {
+      List<Event> next = step(List.of());
+      if (next.isEmpty() || !flushAfter(next)) {
+        return;
+      }
     }
-  }
-
-  /** A stop drops a task unseen, but fails a computation's result even before its first slice. */
-  private void closeAfter(IVar<Boolean> sentOrClosed) {
-    try {
-      link.scheduling()
-          .spawn(() -> linger(sentOrClosed))
-          .addCallback(_ -> close(null), this::closeEarly);
-    } catch (RejectedExecutionException refused) {
-      closeEarly(refused);
-    }
-  }
-
-  private boolean linger(IVar<Boolean> sentOrClosed) {
-    link.scheduling().scheduler().await(Event.filled(sentOrClosed));
-    if (isSent()) {
-      Linger.run(link);
-    }
-    return true;
-  }
-
-  private void closeEarly(Throwable cause) {
-    close(isSent() ? null : new IOException("The scheduler stopped or refused the outbox.", cause));
-  }
-
-  private boolean isSent() {
-    synchronized (lock) {
-      return state == State.SENT;
-    }
-  }
-
-  private void settle() {
-    IVar<Boolean> cell;
-    synchronized (lock) {
-      cell = settled;
-      settled = null;
-    }
-    if (cell != null) {
-      cell.fill(true);
-    }
+    link.scheduling().onStopBefore(closed, () -> closeEarly("The scheduler stopped.", null));
   }
 
   /**
@@ -267,26 +251,33 @@ public final class Outbox {
   /** Lets go of everything, because the connection is being closed. */
   void abandon() {
     markClosed(null);
-    settle();
   }
 
-  private void markClosed(@Nullable IOException reason) {
+  private void markClosed(@Nullable Exception reason) {
     synchronized (lock) {
       if (state != State.CLOSED) {
         state = State.CLOSED;
-        failure = reason;
+        failure =
+            reason instanceof RuntimeException
+                ? new IOException("The transport failed.", reason)
+                : (IOException) reason;
         waiting.clear();
         pending = 0;
+        closed.fill(true); // It only ends waits, which runs no user code.
       }
     }
   }
 
+  /** It is a drop only if some of the stream is still here. */
+  private void closeEarly(String why, @Nullable Throwable cause) {
+    synchronized (lock) {
+      markClosed(state == State.SENT ? null : new IOException(why, cause));
+    }
+    close(null);
+  }
+
   private void close(@Nullable Exception reason) {
-    markClosed(
-        reason instanceof RuntimeException
-            ? new IOException("The transport failed.", reason)
-            : (IOException) reason);
-    settle();
+    markClosed(reason);
     try {
       transport.close();
     } catch (IOException second) {

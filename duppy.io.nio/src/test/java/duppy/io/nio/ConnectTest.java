@@ -158,4 +158,20 @@ class ConnectTest extends SocketFixture {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> io.transport(closeLater(SocketChannel.open())));
   }
+
+  @Test
+  void aLookUpThatTimesOutWaitingForASlotLeavesNothingQueued() {
+    Semaphore slots = new Semaphore(0);
+    for (int slot = 0; slot < 64; slot++) {
+      scheduler.submit(Priority.threaded(0), slots::acquireUninterruptibly);
+    }
+    try {
+      compute(() ->
+          assertThatThrownBy(() -> connectWith(InetAddress::getAllByName, 1, SHORT))
+              .isInstanceOf(SocketTimeoutException.class));
+      assertThat(scheduler.snapshot().counts()).noneMatch(count -> count.rank() == 9);
+    } finally {
+      slots.release(64);
+    }
+  }
 }

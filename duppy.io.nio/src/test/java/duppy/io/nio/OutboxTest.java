@@ -9,12 +9,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import duppy.api.Computation;
 import duppy.api.Event;
 import duppy.api.Priority;
+import duppy.api.Scheduler;
 import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -154,11 +156,21 @@ class OutboxTest extends SocketFixture {
     assertThatIllegalStateException().isThrownBy(() -> connection.outbox(1));
   }
 
-  @Test
-  void aFinishedOutboxLosesNothingToInputThatNobodyRead() throws IOException {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aFinishedOutboxLosesNothingToInputWhetherReadOrNot(boolean read) throws IOException {
     Pair pair = narrowPair();
+    Steps readAndClose =
+        () -> {
+          try (Connection server = pair.server()) {
+            server.readToEnd(1 << 20);
+          }
+        };
+    Steps failing =
+        () -> assertThatThrownBy(readAndClose::run).isInstanceOf(ClosedChannelException.class);
+    Computation<?> reader = spawn(read ? failing : () -> {});
     byte[] bytes = noise(2_000_000);
-    pair.client().write("never read");
+    pair.client().write("input");
     Outbox outbox = pair.server().outbox(bytes.length);
     assertThat(outbox.offer(ByteBuffer.wrap(bytes))).isTrue();
     outbox.finish();
@@ -167,9 +179,12 @@ class OutboxTest extends SocketFixture {
         assertThat(pair.client().readBytes(1_000))
             .isEqualTo(Arrays.copyOfRange(bytes, offset, offset + 1_000));
         pair.client().write("more");
+        scheduler.reschedule(Priority.immediate(), Duration.ofNanos(50_000));
       }
       assertThat(pair.client().atEnd()).isTrue();
     });
+    pair.client().close();
+    reader.join();
   }
 
   @Test
@@ -226,5 +241,35 @@ class OutboxTest extends SocketFixture {
     outbox.offer(UTF_8.encode("x"));
     closed.await();
     assertThat(outbox.failure().orElseThrow()).hasCause(bug);
+  }
+
+  @Test
+  void aBacklogThatWasLetInIsFinishedAtThePendingLimit() throws IOException {
+    try (Scheduler<Priority> full = Scheduler.standard().pool("domains:1").maxPending(1).build();
+        Listener listener = Io.of(full).listen(ANY_PORT);
+        SocketChannel client = SocketChannel.open(listener.address())) {
+      full.start();
+      Connection server = closeLater(full.blocking(listener::accept));
+      server.setOption(StandardSocketOptions.SO_SNDBUF, 64 * 1024);
+      byte[] bytes = noise(2_000_000);
+      Outbox outbox = server.outbox(bytes.length);
+      assertThat(outbox.offer(ByteBuffer.wrap(bytes))).isTrue();
+      outbox.finish();
+      assertThat(client.socket().getInputStream().readAllBytes()).hasSameSizeAs(bytes);
+    }
+  }
+
+  @Test
+  void readingGoesOnUntilTheEndOfTheStreamHasGoneOut() {
+    Connection connection =
+        io.connection(
+            new Script("peer is still writing\n") {
+              @Override
+              public boolean flush() {
+                return false;
+              }
+            });
+    connection.outbox(1).finish();
+    compute(() -> assertThat(connection.readLine(99)).isEqualTo("peer is still writing"));
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import duppy.api.Computation;
 import duppy.api.Priority;
+import duppy.api.Scheduler;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
@@ -344,5 +345,26 @@ class TlsTest extends SocketFixture {
       assertThat(pair.server().atEnd()).isTrue();
     });
     client.join();
+  }
+
+  @Test
+  void aComputationThatWasLetInShakesHandsAtThePendingLimit() throws IOException {
+    try (Scheduler<Priority> full = Scheduler.standard().pool("domains:1").maxPending(1).build();
+        Listener listener = Io.of(full).listen(ANY_PORT)) {
+      full.start();
+      Computation<?> server =
+          full.spawn(
+              Priority.immediate(),
+              () -> {
+                closeLater(listener.accept()).startTls(serverEngine, LONG);
+                return true;
+              });
+      Computation<?> client =
+          spawn(
+              () -> closeLater(io.connect(listener.address(), LONG)).startTls(clientEngine, LONG));
+      server.join();
+      client.join();
+      assertThat(serverEngine.getSession().isValid()).isTrue();
+    }
   }
 }

@@ -4,27 +4,34 @@ import duppy.api.Event;
 import duppy.io.nio.internal.transport.Unread;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.List;
 
 /** The wait between ending a stream and closing its socket, so that the peer gets all of it. */
 public final class Linger {
   private static final Event SILENCE = Event.delay(Duration.ofSeconds(5));
   private static final Duration LONGEST = Duration.ofSeconds(30);
 
-  private Linger() {}
+  private final Link link;
+  private final Duration deadline;
 
-  /** Parks and discards input, until the peer ends its own stream, falls silent, or takes long. */
-  public static void run(Link link) {
+  /** Takes the link's input over. Its reader waits for {@code closed}, and then fails. */
+  public Linger(Link link, Event closed) {
+    this.link = link;
+    deadline = link.scheduling().after(LONGEST);
+    link.holdReaderUntil(closed);
+  }
+
+  /**
+   * Discards input, and returns what to wait for next: nothing once the peer has ended its own
+   * stream, has fallen silent, or has taken too long.
+   */
+  public List<Event> step(List<Event> fired) {
     SocketChannel socket = link.transport().socket().orElse(null);
-    if (socket == null) {
-      return;
-    }
-    Scheduling<?> scheduling = link.scheduling();
-    Duration deadline = scheduling.after(LONGEST);
-    Event input = Event.read(socket);
-    boolean heard = true;
-    while (Unread.discard(socket) && heard && !scheduling.reached(deadline)) {
-      heard =
-          scheduling.scheduler().await(input, SILENCE, Event.deadline(deadline)).contains(input);
-    }
+    return socket == null
+            || !Unread.discard(socket)
+            || fired.equals(List.of(SILENCE))
+            || link.scheduling().reached(deadline)
+        ? List.of()
+        : List.of(Event.read(socket), SILENCE, Event.deadline(deadline));
   }
 }

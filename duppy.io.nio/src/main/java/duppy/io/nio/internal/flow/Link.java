@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,9 @@ public final class Link {
   private volatile Transport transport;
   private volatile @Nullable Limit idle;
   private volatile @Nullable Limit deadline;
-  private volatile boolean readsRefused;
+
+  /** Once input is being discarded, the close for which a reader waits. */
+  private volatile @Nullable Event closed;
 
   /** Makes one with no timeouts. */
   public Link(Scheduling<?> scheduling, Transport transport) {
@@ -43,9 +46,9 @@ public final class Link {
     transport = layered;
   }
 
-  /** Makes reads fail as after a close. It must come before any input is discarded. */
-  public void refuseReads() {
-    readsRefused = true;
+  /** It must come before any input is discarded. */
+  void holdReaderUntil(Event close) {
+    closed = close;
   }
 
   Pacer pacer() {
@@ -81,12 +84,7 @@ public final class Link {
       throw readTimedOut();
     }
     for (boolean expired = false; ; expired = !await(transport.readable())) {
-      int count = transport.read(target);
-      // Checked after the read, so that no byte which follows a discarded one is delivered.
-      if (readsRefused) {
-        target.position(target.position() - Math.max(count, 0));
-        throw new ClosedChannelException();
-      }
+      int count = readNow(target);
       if (count != 0) {
         pacer.moved(count);
         return count;
@@ -95,6 +93,24 @@ public final class Link {
         throw readTimedOut();
       }
     }
+  }
+
+  private int readNow(ByteBuffer target) throws IOException {
+    int position = target.position();
+    // Look after the read, so that nothing which follows a discarded byte reaches the reader.
+    try {
+      int count = transport.read(target);
+      if (closed == null) {
+        return count;
+      }
+    } catch (IOException failure) {
+      if (closed == null) {
+        throw failure;
+      }
+    }
+    target.position(position);
+    // A reader that failed at once would close the socket, and cut the linger short.
+    throw await(Objects.requireNonNull(closed)) ? new ClosedChannelException() : readTimedOut();
   }
 
   /** Writes every remaining byte, and whatever the transport still holds. */

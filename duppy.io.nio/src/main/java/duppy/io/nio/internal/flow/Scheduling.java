@@ -2,6 +2,7 @@ package duppy.io.nio.internal.flow;
 
 import duppy.api.Body;
 import duppy.api.Event;
+import duppy.api.Handle;
 import duppy.api.Scheduler;
 import duppy.api.Task;
 import duppy.api.ivar.IVar;
@@ -11,7 +12,9 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A scheduler with the two priorities that sockets need, so that no other class has to know P. */
 public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
@@ -43,27 +46,41 @@ public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
   public <T> Future<T> callSlowly(Callable<T> work, Duration deadline) {
     FutureTask<T> outcome = new FutureTask<>(work);
     IVar<Boolean> done = IVar.on(Runnable::run);
+    Handle task = null;
     try {
-      startSlowly(() -> {
-        outcome.run();
-        done.fill(true);
-      });
+      task =
+          startSlowly(() -> {
+            outcome.run();
+            done.fill(true);
+          });
       scheduler.await(Event.filled(done), Event.deadline(deadline));
     } finally {
       outcome.cancel(false);
+      if (task != null) {
+        task.cancel();
+      }
     }
     return outcome;
   }
 
-  /** Runs {@code work} at the slow priority and does not wait, except inside {@code blocking}. */
-  private void startSlowly(Runnable work) {
+  /** Returns the task that will run {@code work}, or null if it had to be run before returning. */
+  private @Nullable Handle startSlowly(Runnable work) {
     // A call runs in place only inside blocking, where the caller may hold the only worker or slot.
     Body<Thread, RuntimeException> whichThread = Thread::currentThread;
-    if (scheduler.call(quick, whichThread).equals(Thread.currentThread())) {
-      work.run();
-    } else {
-      scheduler.submit(slow, work);
+    if (!scheduler.call(quick, whichThread).equals(Thread.currentThread())) {
+      try {
+        return scheduler.submit(slow, work);
+      } catch (RejectedExecutionException overloaded) {
+        // The caller was let in and may finish. A call is never refused, but has no deadline.
+      }
     }
+    scheduler.call(
+        slow,
+        () -> {
+          work.run();
+          return true;
+        });
+    return null;
   }
 
   /** Hands {@code failure} to the scheduler's {@code onError}, by way of a task that throws it. */
@@ -75,9 +92,21 @@ public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
         });
   }
 
-  /** Starts a computation at the quick priority, and returns its result. */
-  public <T> IVar<T> spawn(Callable<T> body) {
-    return scheduler.spawn(quick, body).result();
+  /**
+   * Runs {@code action} if the scheduler stops before {@code over} is filled. A stop drops a task
+   * unseen, but fails a computation's result. At the pending limit nobody is left to watch.
+   */
+  public void onStopBefore(IVar<?> over, Runnable action) {
+    try {
+      scheduler
+          .spawn(quick, () -> scheduler.await(Event.filled(over)))
+          .result()
+          .addCallback(_ -> {}, _ -> action.run());
+    } catch (RejectedExecutionException refused) {
+      if (scheduler.executor(quick).isShutdown()) {
+        action.run();
+      }
+    }
   }
 
   /** Runs {@code step} at the quick priority after {@code events}, then after those it returns. */
