@@ -63,7 +63,15 @@ class OperatingSamplesTest {
       ObjectName bean = new ObjectName("duppy:type=Scheduler,name=main");
       assertThat(ManagementFactory.getPlatformMBeanServer().getAttribute(bean, "Pool"))
           .isEqualTo("domains");
-      var stuck = scheduler.spawn(Priority.direct(7), () -> new LinkedBlockingQueue<>().take());
+      CountDownLatch begun = new CountDownLatch(1);
+      var stuck =
+          scheduler.spawn(
+              Priority.direct(7),
+              () -> {
+                begun.countDown();
+                return new LinkedBlockingQueue<>().take();
+              });
+      begun.await();
 
       assertThat(log.take()).startsWith("direct(7) stalls in ");
       Production.shutDown(scheduler, Duration.ofMillis(10), log::add);

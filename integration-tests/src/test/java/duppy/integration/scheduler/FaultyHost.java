@@ -13,6 +13,7 @@ final class FaultyHost implements Host {
   private final Host real = new SystemHost(getClass().getClassLoader());
   volatile Role refused;
   volatile boolean pollersBreak = true;
+  volatile Runnable onThreadBegan = () -> {};
   volatile Runnable onPollerClose = () -> {};
 
   @Override
@@ -31,6 +32,11 @@ final class FaultyHost implements Host {
       throw new OutOfMemoryError("unable to create native thread");
     }
     real.start(thread, role);
+  }
+
+  @Override
+  public void threadBegan() {
+    onThreadBegan.run();
   }
 
   @Override

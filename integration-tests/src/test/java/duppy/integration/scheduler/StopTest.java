@@ -15,6 +15,7 @@ import duppy.api.Handle;
 import duppy.api.Priority;
 import duppy.api.RunningTask;
 import duppy.api.Scheduler;
+import duppy.api.ivar.IVar;
 import java.lang.management.ManagementFactory;
 import java.nio.channels.Pipe;
 import java.time.Duration;
@@ -139,6 +140,21 @@ class StopTest extends BothEngines {
     Computation<String> cancelled = s.spawn(direct(0), () -> "never");
     cancelled.result().addCallback(_ -> {}, _ -> trace.add("callback"));
     cancelled.cancel();
+    Thread stopper = Thread.ofPlatform().start(s::stop);
+    until(() -> !trace.isEmpty() || anUnwinderWaits());
+    trace.add("turn given up");
+    holder.open();
+    stopper.join();
+    assertThat(trace).containsExactly("turn given up", "callback");
+  }
+
+  @Test
+  void soDoCallbacksThatWentThroughAnExecutor() throws Exception {
+    start("threads:1");
+    Gate holder = occupy(direct(0));
+    IVar<String> cell = IVar.on(s.executor(direct(0)));
+    cell.addCallback(trace::add);
+    cell.fill("callback");
     Thread stopper = Thread.ofPlatform().start(s::stop);
     until(() -> !trace.isEmpty() || anUnwinderWaits());
     trace.add("turn given up");

@@ -29,7 +29,7 @@ public final class Core {
   public final StrandKind strands;
   public final @Nullable Tracer tracer;
 
-  /** Whether the pool overrides {@code enter} or {@code leave}. */
+  /** Whether the pool may do anything in {@code enter} or {@code leave}. */
   public final boolean hooked;
 
   /** Whether a computation may resume the next of its batch: nothing has to run between the two. */

@@ -7,6 +7,7 @@ import duppy.api.RunningTask;
 import duppy.api.Stall;
 import duppy.api.Wrapper;
 import duppy.api.internal.monitor.Running;
+import java.lang.reflect.Modifier;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -74,10 +75,12 @@ public record Settings<P>(
     return wrap(priority, Executors.callable(body));
   }
 
+  /** Only a final class is taken at its word: a mock hears of calls that it does not override. */
   boolean poolHasHooks() {
-    return Arrays.stream(pool.getClass().getMethods())
-        .filter(method -> method.getName().equals("enter") || method.getName().equals("leave"))
-        .anyMatch(method -> method.getDeclaringClass() != Pool.class);
+    return !Modifier.isFinal(pool.getClass().getModifiers())
+        || Arrays.stream(pool.getClass().getMethods())
+            .filter(method -> method.getName().equals("enter") || method.getName().equals("leave"))
+            .anyMatch(method -> method.getDeclaringClass() != Pool.class);
   }
 
   public void enter(Object priority, int rank) {

@@ -72,6 +72,11 @@ final class Job implements Runnable, Droppable {
     }
   }
 
+  @Override
+  public boolean runsCallbacks() {
+    return command instanceof Droppable droppable && droppable.runsCallbacks();
+  }
+
   /** Notes the task that is to run this job at once. If a withdrawal misses it, it runs empty. */
   void queuedAs(Handle task) {
     HANDLE.setRelease(this, task);

@@ -6,6 +6,7 @@ import duppy.api.internal.ready.Route;
 import duppy.api.internal.thread.Seat;
 import duppy.api.internal.wait.Wait;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Collectors;
 import jdk.jfr.Category;
 import jdk.jfr.Event;
@@ -21,6 +22,8 @@ public final class FlightRecording implements Tracer {
   private FlightRecording() {}
 
   public static Tracer tracer() {
+    // Loading an event class sets JFR up, which would make the first task 100 ms late.
+    var _ = List.of(new TaskRun(), new Park(), new Stalled(), new Grew());
     return new FlightRecording();
   }
 
@@ -28,7 +31,13 @@ public final class FlightRecording implements Tracer {
   public void run(Job job, Seat seat) throws Exception {
     Object priority = job.priority;
     Route route = job.route;
-    TaskRun event = new TaskRun();
+    TaskRun event;
+    try {
+      event = new TaskRun();
+    } catch (OutOfMemoryError full) {
+      job.run(seat);
+      return;
+    }
     event.begin();
     try {
       job.run(seat);

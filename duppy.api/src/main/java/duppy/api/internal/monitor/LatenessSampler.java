@@ -50,9 +50,13 @@ public final class LatenessSampler {
   public void record(Job job, long nowNanos) {
     long waited = (nowNanos & ~WEIGHT_BITS) - (job.readyStamp & ~WEIGHT_BITS);
     long weight = 1L << ((job.readyStamp & WEIGHT_BITS) - 1);
-    current
-        .computeIfAbsent(job.route.rank, _ -> new Histogram())
-        .record(Math.max(0, waited), weight);
+    try {
+      current
+          .computeIfAbsent(job.route.rank, _ -> new Histogram())
+          .record(Math.max(0, waited), weight);
+    } catch (OutOfMemoryError full) {
+      // The job is in no queue now, so a throw would lose it. Lose the sample instead.
+    }
   }
 
   /** Called by the event thread, to forget old floods and old samples. */

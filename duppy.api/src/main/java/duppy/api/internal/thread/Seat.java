@@ -120,11 +120,19 @@ public final class Seat {
     Stage shown = stage;
     int steps = shown.steps + 1;
     if ((steps & (STEPS_PER_STAGE - 1)) == 0) {
-      shown = new Stage(steps);
-      stage = shown;
+      shown = renewStage();
     }
     Stage.STEPS.setRelease(shown, steps);
     Stage.CURRENT.setRelease(shown, job);
+  }
+
+  private Stage renewStage() {
+    try {
+      stage = new Stage(stage.steps);
+    } catch (OutOfMemoryError full) {
+      // The old one is only slower, and a throw would lose the job.
+    }
+    return stage;
   }
 
   public void showNothing() {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * that window. Most distant alarms are timeouts that get cancelled, and so are never sorted at all.
  */
 final class Bundle extends Alarm {
-  private static final int CAPACITY = 1 << Place.INDEX_BITS;
+  static final int CAPACITY = 1 << Place.INDEX_BITS;
 
   final long windowNanos;
 

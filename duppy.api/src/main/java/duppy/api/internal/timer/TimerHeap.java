@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * free slot numbers.
  */
 final class TimerHeap {
-  private static final int SMALLEST = 64;
+  /** Large enough that a shrink always leaves room to unpack a bundle. */
+  private static final int SMALLEST = 2 * Bundle.CAPACITY;
 
   private final int shard;
   private long[] deadlines = new long[0];
@@ -41,10 +42,15 @@ final class TimerHeap {
     return size == 0 ? Nanos.NEVER : deadlines[0];
   }
 
-  void add(Alarm alarm, long deadlineNanos) {
-    if (size == slots.length) {
-      resize(size + size / 2);
+  /** Makes sure that the next {@code count} adds take no memory, and so cannot fail. */
+  void reserve(int count) {
+    if (size + count > slots.length) {
+      resize(size + Math.max(count, size / 2));
     }
+  }
+
+  void add(Alarm alarm, long deadlineNanos) {
+    reserve(1);
     int slot = slots[size];
     alarms[slot] = alarm;
     alarm.moveTo(Place.inHeap(shard, slot));
@@ -76,9 +82,17 @@ final class TimerHeap {
       slots[last] = slot;
     }
     if (slots.length > SMALLEST && size < slots.length / 64) {
-      resize(Math.max(SMALLEST, size * 4));
+      shrink();
     }
     return alarm;
+  }
+
+  private void shrink() {
+    try {
+      resize(Math.max(SMALLEST, size * 4));
+    } catch (OutOfMemoryError full) {
+      // A throw would lose the alarm that was just removed.
+    }
   }
 
   /** Returns a visit that needs no lock, and may miss or misdate the alarms that move meanwhile. */

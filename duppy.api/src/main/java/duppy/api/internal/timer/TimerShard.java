@@ -83,6 +83,7 @@ final class TimerShard {
       if (heap.isEmpty() || deadline > limitNanos) {
         return false;
       }
+      heap.reserve(Bundle.CAPACITY);
       alarm = heap.removeFirst();
       if (alarm instanceof Bundle bundle) {
         unpack(bundle);
@@ -119,6 +120,7 @@ final class TimerShard {
     lock.lock();
     try {
       while (!heap.isEmpty()) {
+        heap.reserve(Bundle.CAPACITY);
         Alarm alarm = heap.removeLast();
         if (!(alarm instanceof Bundle bundle)) {
           return alarm;

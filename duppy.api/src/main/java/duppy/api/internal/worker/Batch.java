@@ -18,6 +18,16 @@ final class Batch {
     rest = first;
   }
 
+  /** Returns the next batch. With the heap full that is this one, or the jobs would be lost. */
+  Batch succeededBy(Job first) {
+    try {
+      return new Batch(first);
+    } catch (OutOfMemoryError full) {
+      rest = first;
+      return this;
+    }
+  }
+
   @Nullable Job takeNext() {
     Job job = rest;
     if (job != null) {

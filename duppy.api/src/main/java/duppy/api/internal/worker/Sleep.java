@@ -106,7 +106,7 @@ public final class Sleep {
       core.workers.spinner.set(false);
     }
     if (!found) {
-      park(spins ? PARKED : NAPPING);
+      park(spins || !core.host.isRealTime() ? PARKED : NAPPING);
     }
   }
 

@@ -37,6 +37,7 @@ public final class Worker {
   // Used by this worker's thread and by the computation that it is running.
   private boolean looking = true;
   private boolean inBatch;
+  private boolean wasAloneAtLastBatch = true;
   private boolean mayHaveLeftTimers;
   private int jobsSinceSharing;
 
@@ -69,7 +70,7 @@ public final class Worker {
     }
     Job first = takeBatch();
     if (first != null) {
-      runBatch(new Batch(first));
+      runBatch(batch.succeededBy(first));
       expireTimers();
     }
     if (!runOneRanked() && first == null) {
@@ -109,6 +110,7 @@ public final class Worker {
   }
 
   private @Nullable Job takeBatch() {
+    wasAloneAtLastBatch = core.workers.all().length == 1;
     Job first = null;
     for (Lane lane : core.lanes.all()) {
       if (!lane.unclaimed.isEmpty() && lane.isServedBy(index)) {
@@ -216,7 +218,7 @@ public final class Worker {
   boolean keepsImmediateJobs(Lane lane) {
     return (inBatch || looking)
         && !core.lanes.isSelective()
-        && (core.workers.all().length > 1 || lane.unclaimed.isEmpty());
+        && (!wasAloneAtLastBatch || lane.unclaimed.isEmpty());
   }
 
   /** Visits the Immediate jobs that are ready at this worker. Exact only while it is held up. */
