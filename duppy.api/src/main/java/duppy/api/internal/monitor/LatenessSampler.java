@@ -8,13 +8,16 @@ import duppy.api.internal.ready.Route;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.thread.Host;
 import duppy.api.internal.worker.Dispatcher;
+import duppy.api.internal.worker.Worker;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Measures, by rank, how long a sample of the jobs wait from ready or due until they start. */
 public final class LatenessSampler {
@@ -37,12 +40,19 @@ public final class LatenessSampler {
     this.enabled = enabled;
   }
 
-  /** Returns the {@code readyStamp} of a job that becomes ready. */
-  public long stamp(Route route, long dueNanos) {
-    int halvings = enabled ? route.sampleRate.draw() : SampleRate.SKIP;
-    if (halvings == SampleRate.SKIP) {
+  /**
+   * Returns the {@code readyStamp} of a job that {@code caller}, or another thread, makes ready.
+   */
+  public long stamp(Route route, long dueNanos, @Nullable Worker caller) {
+    if (!enabled) {
       return 0;
     }
+    int lot = caller != null ? caller.drawLot() : ThreadLocalRandom.current().nextInt();
+    return route.sampleRate.isWonBy(lot) ? sample(route, dueNanos) : 0;
+  }
+
+  private long sample(Route route, long dueNanos) {
+    int halvings = route.sampleRate.count();
     long readyAt = dueNanos == Dispatcher.NOW ? host.nowNanos() : dueNanos;
     return (readyAt & ~WEIGHT_BITS) | (halvings + 1);
   }

@@ -124,12 +124,7 @@ final class TimerHeap {
 
   private void siftDown(int position, int slot, long deadline) {
     for (int child = 4 * position + 1; child < size; child = 4 * position + 1) {
-      int least = child;
-      for (int other = child + 1; other < Math.min(child + 4, size); other++) {
-        if (precedes(deadlines[other], slots[other], least)) {
-          least = other;
-        }
-      }
+      int least = leastFrom(child);
       if (precedes(deadline, slot, least)) {
         break;
       }
@@ -137,6 +132,34 @@ final class TimerHeap {
       position = least;
     }
     put(position, slot, deadline);
+  }
+
+  /** Returns the position of the first in order among the siblings that start at {@code child}. */
+  private int leastFrom(int child) {
+    if (child + 4 <= size) {
+      // Which sibling is least cannot be predicted, so it is found without a branch.
+      long a = deadlines[child];
+      long b = deadlines[child + 1];
+      long c = deadlines[child + 2];
+      long d = deadlines[child + 3];
+      long min = Math.min(Math.min(a, b), Math.min(c, d));
+      int winners = same(a, min) | same(b, min) << 1 | same(c, min) << 2 | same(d, min) << 3;
+      if (Integer.bitCount(winners) == 1) {
+        return child + Integer.numberOfTrailingZeros(winners);
+      }
+    }
+    int least = child;
+    for (int other = child + 1; other < Math.min(child + 4, size); other++) {
+      if (precedes(deadlines[other], slots[other], least)) {
+        least = other;
+      }
+    }
+    return least;
+  }
+
+  /** Returns 1 or 0. */
+  private static int same(long left, long right) {
+    return Long.numberOfLeadingZeros(left ^ right) / Long.SIZE;
   }
 
   private boolean precedes(long deadline, int slot, int position) {

@@ -25,9 +25,9 @@ public final class Dispatcher {
 
   /** Makes a job ready. From here on it may be running, so the caller must leave it alone. */
   public void enqueue(Job job, long dueNanos) {
-    job.readyStamp = core.lateness.stamp(job.route, dueNanos);
-    Lane lane = job.route.lane;
     Worker caller = core.workers.ofCaller();
+    job.readyStamp = core.lateness.stamp(job.route, dueNanos, caller);
+    Lane lane = job.route.lane;
     boolean immediate = job.route.execution == Execution.IMMEDIATE;
     boolean needsWorker = immediate ? pushImmediate(job, lane, caller) : core.ranked.add(job);
     if (needsWorker && !(caller != null && caller.isLooking() && lane.isServedBy(caller.index))) {

@@ -40,6 +40,7 @@ public final class Worker {
   private boolean wasAloneAtLastBatch = true;
   private boolean mayHaveLeftTimers;
   private int jobsSinceSharing;
+  private int lot;
 
   Worker(Core core, int index) {
     this.core = core;
@@ -199,6 +200,15 @@ public final class Worker {
       }
     }
     mayHaveLeftTimers = false;
+  }
+
+  /**
+   * Stands in for a random number, at the cost of one addition. Steps of the golden ratio spread
+   * the high bits evenly, also over every n-th draw.
+   */
+  public int drawLot() {
+    lot += 0x9E3779B9;
+    return lot;
   }
 
   /** Notes that the computation which this worker was running has parked. */
