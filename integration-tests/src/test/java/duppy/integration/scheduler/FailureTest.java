@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import duppy.api.Computation;
 import duppy.api.Event;
-import duppy.api.Handle;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.api.Task;
@@ -22,14 +21,10 @@ import duppy.api.internal.thread.Host;
 import java.io.IOException;
 import java.nio.channels.Pipe;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.LogRecord;
 import org.junit.jupiter.api.Test;
 
@@ -215,59 +210,6 @@ class FailureTest extends Fixture {
     submitter.open();
     awaitTrace(2);
     assertThat(trace).containsExactly("first", "second");
-  }
-
-  @Test
-  void aFullHeapLosesNoTaskThatIsAlreadyQueued() throws Exception {
-    assertThat(OwnJvm.run(FullHeap.class, "", "-Xmx16m", "-XX:+UseSerialGC").output())
-        .contains("ran 3000 of 3000");
-  }
-
-  static final class FullHeap {
-    private static final int TASKS = 3_000;
-
-    /** Kept, or each task that has run would make room. */
-    private static final List<Handle> HANDLES = new ArrayList<>();
-
-    private static volatile Object[] ballast;
-
-    public static void main(String[] args) throws Exception {
-      AtomicInteger ran = new AtomicInteger();
-      CountDownLatch freed = new CountDownLatch(1);
-      Scheduler<Priority> s =
-          Scheduler.standard().pool("domains:1").onFatal(_ -> {}).onError((_, _) -> {}).build();
-      // The first few link the calls that the rest make, which takes memory too.
-      Runnable count = ran::incrementAndGet;
-      for (int i = 0; i < TASKS; i++) {
-        if (i == 10) {
-          s.submit(Priority.immediate(), FullHeap::fill);
-        }
-        HANDLES.add(s.submit(Priority.immediate(), count));
-      }
-      s.submit(
-          Priority.immediate(),
-          () -> {
-            ballast = null;
-            freed.countDown();
-          });
-      s.start();
-      boolean wasFreed = freed.await(20, TimeUnit.SECONDS);
-      ballast = null;
-      System.out.println(wasFreed ? "ran " + ran + " of " + TASKS : "the last task was lost");
-      System.exit(0);
-    }
-
-    private static void fill() {
-      for (int size = 1 << 16; size > 0; ) {
-        try {
-          Object[] link = new Object[size];
-          link[0] = ballast;
-          ballast = link;
-        } catch (OutOfMemoryError full) {
-          size /= 2;
-        }
-      }
-    }
   }
 
   static final class Crashes {

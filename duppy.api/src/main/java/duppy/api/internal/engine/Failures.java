@@ -66,10 +66,10 @@ public final class Failures {
    * Nobody joins this thread: it may be in {@code System.exit}, waiting for a hook that stops us.
    */
   void reportFatal(Throwable cause) {
-    if (jvmIsExiting()) {
-      return;
-    }
     try {
+      if (jvmIsExiting()) {
+        return;
+      }
       Thread.ofPlatform()
           .name(core.crew.name(Host.Role.REPORTER) + "-fatal")
           .daemon(false)

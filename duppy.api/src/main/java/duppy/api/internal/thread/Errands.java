@@ -1,8 +1,8 @@
 package duppy.api.internal.thread;
 
 import duppy.api.internal.engine.Core;
-import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,10 @@ public final class Errands {
 
   private final Core core;
   private final Host.Role role;
-  private final Queue<Consumer<Seat>> queue = new ArrayDeque<>();
+
+  /** Linked, since an {@code ArrayDeque} that finds no memory to grow loses all that it holds. */
+  private final Queue<Consumer<Seat>> queue = new LinkedBlockingQueue<>();
+
   private int threads;
   private boolean progressed;
 

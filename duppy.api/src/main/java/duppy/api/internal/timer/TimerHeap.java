@@ -57,6 +57,10 @@ final class TimerHeap {
     siftUp(size++, slot, deadlineNanos);
   }
 
+  Alarm first() {
+    return alarmIn(slots[0]);
+  }
+
   Alarm removeFirst() {
     return remove(slots[0]);
   }

@@ -83,7 +83,9 @@ final class TimerShard {
       if (heap.isEmpty() || deadline > limitNanos) {
         return false;
       }
-      heap.reserve(Bundle.CAPACITY);
+      if (heap.first() instanceof Bundle && !findsRoomToUnpack()) {
+        return false;
+      }
       alarm = heap.removeFirst();
       if (alarm instanceof Bundle bundle) {
         unpack(bundle);
@@ -153,6 +155,16 @@ final class TimerShard {
     publishFirst();
     open[key] = bundle;
     return bundle;
+  }
+
+  /** Without memory the bundle stays due, and the next expiry tries again. */
+  private boolean findsRoomToUnpack() {
+    try {
+      heap.reserve(Bundle.CAPACITY);
+      return true;
+    } catch (OutOfMemoryError full) {
+      return false;
+    }
   }
 
   @SuppressWarnings("ReferenceEquality")

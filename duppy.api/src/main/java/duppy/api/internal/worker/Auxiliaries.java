@@ -7,8 +7,6 @@ import duppy.api.internal.support.Nanos;
 import duppy.api.internal.support.SpinLock;
 import duppy.api.internal.thread.EngineThread;
 import duppy.api.internal.thread.Host;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +18,8 @@ public final class Auxiliaries {
   private final Core core;
   private final SpinLock lock = new SpinLock();
 
-  /** The most recently used comes first, since its stack is warm. */
-  private final Deque<Auxiliary> idle = new ArrayDeque<>();
+  /** The most recently used, whose stack is warm. The rest link from it, which takes no memory. */
+  private @Nullable Auxiliary idle;
 
   private int count;
 
@@ -32,7 +30,7 @@ public final class Auxiliaries {
   /** Runs a job for which {@code worker} has taken a slot. */
   void handOff(Job job, int worker) {
     lock.lock();
-    Auxiliary auxiliary = idle.pollFirst();
+    Auxiliary auxiliary = takeIdle();
     if (auxiliary == null) {
       count++;
     }
@@ -71,7 +69,7 @@ public final class Auxiliaries {
     while (true) {
       lock.lock();
       int allowed = core.lifecycle.isStopping() ? 0 : core.ranked.slots();
-      Auxiliary surplus = count > allowed ? idle.pollLast() : null;
+      Auxiliary surplus = count > allowed ? takeIdle() : null;
       if (surplus != null) {
         count--;
       }
@@ -83,8 +81,18 @@ public final class Auxiliaries {
     }
   }
 
+  private @Nullable Auxiliary takeIdle() {
+    Auxiliary taken = idle;
+    if (taken != null) {
+      idle = taken.nextIdle;
+      taken.nextIdle = null;
+    }
+    return taken;
+  }
+
   private final class Auxiliary {
     final EngineThread thread = core.crew.create(Host.Role.AUXILIARY, null, _ -> work());
+    @Nullable Auxiliary nextIdle;
 
     /** Written before {@code mailbox}. */
     private int givenBy;
@@ -133,12 +141,10 @@ public final class Auxiliaries {
 
     private void becomeIdle() {
       lock.lock();
-      try {
-        idle.addFirst(this);
-      } finally {
-        lock.unlock();
-        core.ranked.returnSlot();
-      }
+      nextIdle = idle;
+      idle = this;
+      lock.unlock();
+      core.ranked.returnSlot();
       core.dispatcher.wakeForReadyWork();
       dismissSurplus();
     }

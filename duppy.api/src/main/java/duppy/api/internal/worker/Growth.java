@@ -24,7 +24,11 @@ final class Growth {
     } else if (nowNanos - saturatedSinceNanos >= core.settings.growAfterNanos()) {
       saturatedSinceNanos = Nanos.NEVER;
       asking = true;
-      core.reporter.add(_ -> ask());
+      try {
+        core.reporter.add(_ -> ask());
+      } catch (OutOfMemoryError full) {
+        asking = false;
+      }
     }
   }
 

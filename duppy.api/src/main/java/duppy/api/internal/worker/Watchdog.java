@@ -113,9 +113,13 @@ public final class Watchdog {
   }
 
   private void chores(long now) {
-    stalls.observe(now);
-    core.lateness.age(now);
-    core.crew.forgetEnded();
+    try {
+      stalls.observe(now);
+      core.lateness.age(now);
+      core.crew.forgetEnded();
+    } catch (OutOfMemoryError full) {
+      // These hold no job and come round again, and a throw would end the scheduler.
+    }
     core.reporter.retry();
     if (core.ranked.retryThreads()) {
       core.dispatcher.wakeForReadyWork();

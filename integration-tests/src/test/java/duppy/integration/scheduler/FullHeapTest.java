@@ -1,0 +1,133 @@
+package duppy.integration.scheduler;
+
+import static duppy.api.internal.support.Nanos.MILLI;
+import static duppy.api.internal.support.Nanos.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import duppy.api.Handle;
+import duppy.api.Priority;
+import duppy.api.Scheduler;
+import duppy.api.internal.timer.Alarm;
+import duppy.api.internal.timer.Timers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+/** Each program fills the heap of its own JVM for a while, and then lets go. */
+class FullHeapTest {
+  @Test
+  void queuedTasksRunAndTheSchedulerGoesOn() throws Exception {
+    assertThat(outputOf(QueuedTasks.class)).contains("ran 3000 of 3000, and went on");
+  }
+
+  @Test
+  void aNearTimerRingsAndADistantOneWaitsForMemory() throws Exception {
+    assertThat(outputOf(DueTimers.class)).contains("rang 1 while full, and 2 in all");
+  }
+
+  private static String outputOf(Class<?> program) throws Exception {
+    return OwnJvm.run(program, "", "-Xmx16m", "-XX:+UseSerialGC").output();
+  }
+
+  static final class QueuedTasks {
+    private static final int TASKS = 3_000;
+
+    /** Kept, or each task that has run would make room. */
+    private static final List<Handle> HANDLES = new ArrayList<>();
+
+    public static void main(String[] args) throws Exception {
+      AtomicInteger ran = new AtomicInteger();
+      CountDownLatch freed = new CountDownLatch(1);
+      Scheduler<Priority> s = Scheduler.standard().pool("domains:1").build();
+      // The first few link the calls that the rest make, which takes memory too.
+      Runnable count = ran::incrementAndGet;
+      for (int i = 0; i < TASKS; i++) {
+        if (i == 10) {
+          s.submit(Priority.immediate(), QueuedTasks::keepFull);
+        }
+        HANDLES.add(s.submit(Priority.immediate(), count));
+      }
+      s.submit(
+          Priority.immediate(),
+          () -> {
+            Ballast.drop();
+            freed.countDown();
+          });
+      s.start();
+      freed.await(20, TimeUnit.SECONDS);
+      Ballast.drop();
+      String then = s.spawn(Priority.immediate(), () -> "went on").join();
+      System.out.printf("ran %s of %d, and %s%n", ran, TASKS, then);
+      s.stop();
+    }
+
+    /** The heap stays full over many of the event thread's rounds. */
+    private static void keepFull() {
+      spin(100 * MILLI);
+      Ballast.fill();
+      spin(500 * MILLI);
+    }
+
+    private static void spin(long nanos) {
+      long began = System.nanoTime();
+      while (System.nanoTime() - began < nanos) {
+        Thread.onSpinWait();
+      }
+    }
+  }
+
+  static final class DueTimers {
+    private static int rung;
+
+    public static void main(String[] args) {
+      Timers timers = new Timers(1, _ -> {});
+      // This links the calls of an expiry, which takes memory too.
+      timers.add(new Counted(), SECOND, 0, 0);
+      timers.expire(SECOND);
+      rung = 0;
+
+      // These leave the heap of timers too little room to take in a bundle of distant ones.
+      for (int i = 0; i < 100; i++) {
+        timers.add(new Counted(), 9 * SECOND, 9 * SECOND - MILLI, 0);
+      }
+      timers.add(new Counted(), SECOND + MILLI, SECOND, 0);
+      timers.add(new Counted(), 3 * SECOND, SECOND, 0);
+      Ballast.fill();
+      timers.expire(4 * SECOND);
+      int whileFull = rung;
+      Ballast.drop();
+      timers.expire(4 * SECOND);
+      System.out.printf("rang %d while full, and %d in all%n", whileFull, rung);
+    }
+
+    private static final class Counted extends Alarm {
+      @Override
+      public void ring(long deadlineNanos) {
+        rung++;
+      }
+    }
+  }
+
+  private static final class Ballast {
+    private static volatile Object[] held;
+
+    static void fill() {
+      for (int size = 1 << 16; size > 0; ) {
+        try {
+          Object[] link = new Object[size];
+          link[0] = held;
+          held = link;
+        } catch (OutOfMemoryError full) {
+          size /= 2;
+        }
+      }
+    }
+
+    static void drop() {
+      held = null;
+    }
+  }
+}
