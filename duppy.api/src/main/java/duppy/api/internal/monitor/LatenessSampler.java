@@ -48,11 +48,10 @@ public final class LatenessSampler {
       return 0;
     }
     int lot = caller != null ? caller.drawLot() : ThreadLocalRandom.current().nextInt();
-    return route.sampleRate.isWonBy(lot) ? sample(route, dueNanos) : 0;
-  }
-
-  private long sample(Route route, long dueNanos) {
-    int halvings = route.sampleRate.count();
+    int halvings = route.sampleRate.draw(lot);
+    if (halvings == SampleRate.SKIP) {
+      return 0;
+    }
     long readyAt = dueNanos == Dispatcher.NOW ? host.nowNanos() : dueNanos;
     return (readyAt & ~WEIGHT_BITS) | (halvings + 1);
   }

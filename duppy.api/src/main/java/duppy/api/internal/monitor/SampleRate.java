@@ -5,6 +5,7 @@ package duppy.api.internal.monitor;
  * a flood. Threads update it without a lock, since a lost update only shifts the share a little.
  */
 public final class SampleRate {
+  static final int SKIP = -1;
   private static final int SAMPLES_PER_HALVING = 64;
   private static final int MOST_HALVINGS = 12;
 
@@ -13,13 +14,12 @@ public final class SampleRate {
 
   private int samples;
 
-  boolean isWonBy(int lot) {
-    return (lot & mask) == 0;
-  }
-
-  /** Counts a job that is timed, and returns n if it stands for 2^n jobs. */
-  int count() {
+  /** Returns {@link #SKIP}, or n if the job that drew {@code lot} is to stand for 2^n jobs. */
+  int draw(int lot) {
     int current = mask;
+    if ((lot & current) != 0) {
+      return SKIP;
+    }
     int halvings = Integer.bitCount(current);
     if (halvings < MOST_HALVINGS && ++samples >= SAMPLES_PER_HALVING) {
       samples = 0;

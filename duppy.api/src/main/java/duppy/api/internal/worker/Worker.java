@@ -202,13 +202,10 @@ public final class Worker {
     mayHaveLeftTimers = false;
   }
 
-  /**
-   * Stands in for a random number, at the cost of one addition. Steps of the golden ratio spread
-   * the high bits evenly, also over every n-th draw.
-   */
+  /** Returns a number whose high bits pass for random, more cheaply than the JDK's generators. */
   public int drawLot() {
     lot += 0x9E3779B9;
-    return lot;
+    return (lot ^ lot >>> 16) * 0x85EBCA6B;
   }
 
   /** Notes that the computation which this worker was running has parked. */
