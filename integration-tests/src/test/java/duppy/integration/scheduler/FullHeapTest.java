@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import duppy.api.Handle;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
+import duppy.api.internal.support.Nanos;
 import duppy.api.internal.timer.Alarm;
 import duppy.api.internal.timer.Timers;
 import java.util.ArrayList;
@@ -20,16 +21,26 @@ import org.junit.jupiter.api.Test;
 class FullHeapTest {
   @Test
   void queuedTasksRunAndTheSchedulerGoesOn() throws Exception {
-    assertThat(outputOf(QueuedTasks.class)).contains("ran 3000 of 3000, and went on");
+    assertThat(outputOf(QueuedTasks.class, "")).contains("ran 3000 of 3000, and went on");
   }
 
   @Test
-  void aNearTimerRingsAndADistantOneWaitsForMemory() throws Exception {
-    assertThat(outputOf(DueTimers.class)).contains("rang 1 while full, and 2 in all");
+  void aThreadedTaskWaitsForMemory() throws Exception {
+    assertThat(outputOf(ThreadedTask.class, "")).contains("ran, and went on");
   }
 
-  private static String outputOf(Class<?> program) throws Exception {
-    return OwnJvm.run(program, "", "-Xmx16m", "-XX:+UseSerialGC").output();
+  @Test
+  void timersRingIfThereIsRoomToSortThem() throws Exception {
+    assertThat(outputOf(DueTimers.class, "0")).contains("rang 2 while full, and 2 in all");
+  }
+
+  @Test
+  void aDistantTimerThatWaitsForMemoryHoldsUpNoOther() throws Exception {
+    assertThat(outputOf(DueTimers.class, "100")).contains("rang 1 while full, and 2 in all");
+  }
+
+  private static String outputOf(Class<?> program, String argument) throws Exception {
+    return OwnJvm.run(program, argument, "-Xmx16m", "-XX:+UseSerialGC").output();
   }
 
   static final class QueuedTasks {
@@ -79,27 +90,47 @@ class FullHeapTest {
     }
   }
 
+  static final class ThreadedTask {
+    /** Kept, or each task that has run would make room. */
+    private static final List<Handle> HANDLES = new ArrayList<>();
+
+    public static void main(String[] args) throws Exception {
+      CountDownLatch ran = new CountDownLatch(1);
+      Scheduler<Priority> s = Scheduler.standard().pool("domains:1").log(_ -> {}).build();
+      HANDLES.add(s.submit(Priority.direct(0), () -> {}));
+      HANDLES.add(s.submit(Priority.direct(1), QueuedTasks::keepFull));
+      HANDLES.add(s.submit(Priority.threaded(2), ran::countDown));
+      HANDLES.add(s.submit(Priority.direct(3), Ballast::drop));
+      s.start();
+      String first = ran.await(20, TimeUnit.SECONDS) ? "ran" : "lost";
+      Ballast.drop();
+      String then = s.spawn(Priority.immediate(), () -> "went on").join();
+      System.out.printf("%s, and %s%n", first, then);
+      s.stop();
+    }
+  }
+
   static final class DueTimers {
     private static int rung;
 
     public static void main(String[] args) {
       Timers timers = new Timers(1, _ -> {});
-      // This links the calls of an expiry, which takes memory too.
-      timers.add(new Counted(), SECOND, 0, 0);
+      // Linking takes memory too, so this makes the calls of a scheduler's first timer.
+      timers.add(new Counted(), Nanos.after(0, SECOND), 0, 0);
       timers.expire(SECOND);
       rung = 0;
 
-      // These leave the heap of timers too little room to take in a bundle of distant ones.
-      for (int i = 0; i < 100; i++) {
+      // A hundred leave the heap of timers too little room to take in a bundle of distant ones.
+      for (int i = 0; i < Integer.parseInt(args[0]); i++) {
         timers.add(new Counted(), 9 * SECOND, 9 * SECOND - MILLI, 0);
       }
-      timers.add(new Counted(), SECOND + MILLI, SECOND, 0);
       timers.add(new Counted(), 3 * SECOND, SECOND, 0);
+      timers.add(new Counted(), 4 * SECOND, 4 * SECOND - MILLI, 0);
       Ballast.fill();
       timers.expire(4 * SECOND);
       int whileFull = rung;
       Ballast.drop();
-      timers.expire(4 * SECOND);
+      timers.expire(5 * SECOND);
       System.out.printf("rang %d while full, and %d in all%n", whileFull, rung);
     }
 

@@ -56,9 +56,13 @@ public final class Failures {
 
   public void reportNoThread(Throwable cause) {
     if (noThreadWarnings.allows(core.host.nowNanos())) {
-      String message = "Could not start a thread for a Threaded task. The task waits for one.";
-      logQuietly(Level.WARNING, message, cause);
-      core.log(message);
+      try {
+        String message = "Could not start a thread for a Threaded task. The task waits for one.";
+        logQuietly(Level.WARNING, message, cause);
+        core.log(message);
+      } catch (OutOfMemoryError full) {
+        // Keeping the worker matters more than the message.
+      }
     }
   }
 

@@ -13,10 +13,17 @@ final class TimerShard {
   /** A window is an eighth to a sixteenth of the delay, so each power of two has about 8 in use. */
   private static final int WINDOW_BITS = 4;
 
+  /** A failed allocation costs a full collection, so it is not tried again at once. */
+  private static final long RETRY_NANOS = 250 * Nanos.MILLI;
+
   private final SpinLock lock = new SpinLock();
   private final int id;
   private final TimerHeap heap;
   private final @Nullable Bundle[] open = new Bundle[Long.SIZE << WINDOW_BITS];
+
+  /** Made ahead, since a bundle that has left the heap must not fail to unpack. */
+  private final ObjLongConsumer<Alarm> addToHeap;
+
   private long added;
 
   /** Written under the lock; read without it. */
@@ -25,6 +32,7 @@ final class TimerShard {
   TimerShard(int id) {
     this.id = id;
     heap = new TimerHeap(id);
+    addToHeap = heap::add;
   }
 
   long firstDeadline() {
@@ -84,7 +92,9 @@ final class TimerShard {
         return false;
       }
       if (heap.first() instanceof Bundle && !findsRoomToUnpack()) {
-        return false;
+        long retryAt = Nanos.after(limitNanos, RETRY_NANOS);
+        heap.add(heap.removeFirst(), retryAt);
+        return true;
       }
       alarm = heap.removeFirst();
       if (alarm instanceof Bundle bundle) {
@@ -157,7 +167,6 @@ final class TimerShard {
     return bundle;
   }
 
-  /** Without memory the bundle stays due, and the next expiry tries again. */
   private boolean findsRoomToUnpack() {
     try {
       heap.reserve(Bundle.CAPACITY);
@@ -172,7 +181,7 @@ final class TimerShard {
     if (open[bundle.key] == bundle) {
       open[bundle.key] = null;
     }
-    bundle.forEach(heap::add);
+    bundle.forEach(addToHeap);
   }
 
   private void publishFirst() {
