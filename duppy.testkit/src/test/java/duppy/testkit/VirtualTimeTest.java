@@ -143,6 +143,22 @@ class VirtualTimeTest {
   }
 
   @Test
+  void anExhaustedBudgetIsReportedPromptlyAfterIdleness() {
+    List<Stall<Priority>> stalls = new ArrayList<>();
+    var builder = Scheduler.standard().pool("domains:1").maxBlocking(1).onStall(stalls::add);
+    try (var s = VirtualScheduler.of(builder, 0)) {
+      s.start();
+      // In virtual time the event thread makes no rounds until a task has blocked.
+      s.submit(threaded(0), () -> s.spend(ofMillis(10)));
+      s.advance(ofMillis(500));
+      s.submit(threaded(0), () -> s.spend(ofSeconds(10)));
+      s.submit(threaded(1), () -> {});
+      s.advance(ofSeconds(1));
+      assertThat(stalls).map(Stall::kind).containsExactly(Stall.Kind.BUDGET);
+    }
+  }
+
+  @Test
   void aTimedStopNamesTheSlowTaskAndACloseLetsItFinish() {
     var s = started("domains:1");
     s.submit(threaded(7), () -> s.spend(ofHours(1)));

@@ -17,6 +17,7 @@ public final class Watchdog {
   private static final long STAND_IN_ROUND_NANOS = 200 * Nanos.MICRO;
 
   private static final long DORMANT_ROUND_NANOS = 250 * Nanos.MILLI;
+  private static final long IDLE_ROUND_NANOS = 2 * Nanos.SECOND;
   private static final long CHORES_NANOS = 20 * Nanos.MILLI;
 
   /** Staying alert between the ticks of a clock spares each tick the cost of waking this thread. */
@@ -31,6 +32,11 @@ public final class Watchdog {
   private final int[] seenSteps = new int[Lanes.MOST_WORKERS];
   private final long[] ownPollNanos = new long[Lanes.MOST_WORKERS];
   private volatile boolean dormant;
+
+  /** Dormant, and with no slot in use to watch. */
+  private volatile boolean idle;
+
+  private long mayIdleAtNanos;
   private long activeAtNanos;
   private long choresAtNanos;
 
@@ -48,6 +54,14 @@ public final class Watchdog {
     }
   }
 
+  /** Called by a worker that has taken a slot. */
+  void ensureWatchesBudget() {
+    if (idle) {
+      idle = false;
+      core.lifecycle.wakeEventThread();
+    }
+  }
+
   /** Returns once the scheduler is stopping or has crashed. */
   public void run() {
     while (!core.lifecycle.isClosed()) {
@@ -59,7 +73,7 @@ public final class Watchdog {
       }
       long pause = standingIn ? STAND_IN_ROUND_NANOS : ROUND_NANOS;
       if (mayGoDormant(now)) {
-        pause = Math.clamp(core.settings.stallAfterNanos() / 2, ROUND_NANOS, DORMANT_ROUND_NANOS);
+        pause = dormantPauseNanos(now);
       }
       Thread.interrupted();
       // Waiting for a lock in this round may have used up the unpark of a stop.
@@ -67,6 +81,7 @@ public final class Watchdog {
         core.host.park(now + pause, Host.Pause.IDLE);
       }
       dormant = false;
+      idle = false;
     }
   }
 
@@ -137,5 +152,20 @@ public final class Watchdog {
       return false;
     }
     return true;
+  }
+
+  /** While the workers sleep, only the budget or the turn can stall. */
+  private long dormantPauseNanos(long now) {
+    if (now >= mayIdleAtNanos && !core.settings.runsThreadedInPlace()) {
+      // Set the flag before looking. Pairs with a worker, which takes a slot and then reads it.
+      idle = true;
+      if (core.ranked.slotsInUse() == 0 && !core.ranked.isStarvedOfSlots()) {
+        // Or every task of a trickle would have to wake this thread.
+        mayIdleAtNanos = now + DORMANT_ROUND_NANOS;
+        return IDLE_ROUND_NANOS;
+      }
+      idle = false;
+    }
+    return Math.clamp(core.settings.stallAfterNanos() / 2, ROUND_NANOS, DORMANT_ROUND_NANOS);
   }
 }
