@@ -42,10 +42,12 @@ public final class Slots {
     }
 
     final String finish(String verdict) {
+      rig.drain();
+      if (runs.get() != 2 || rig.slotsInUse() != 0) {
+        return runs + " ran, and slots in use: " + rig.slotsInUse();
+      }
       Rigs.ONE_WORKER.finish(rig);
-      return runs.get() == 2 && rig.slotsInUse() == 0
-          ? verdict
-          : runs + " ran, and slots in use: " + rig.slotsInUse();
+      return verdict;
     }
   }
 

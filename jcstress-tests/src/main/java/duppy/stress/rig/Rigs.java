@@ -26,7 +26,7 @@ public final class Rigs {
     return rig;
   }
 
-  /** Drains the rig and takes it back. */
+  /** Drains the rig and takes it back. Another sample may use it at once, so read it first. */
   public void finish(Rig rig) {
     rig.drain();
     idle.add(rig);
