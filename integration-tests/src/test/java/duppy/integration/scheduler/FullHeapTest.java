@@ -10,6 +10,8 @@ import duppy.api.Scheduler;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.timer.Alarm;
 import duppy.api.internal.timer.Timers;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -19,6 +21,8 @@ import org.junit.jupiter.api.Test;
 
 /** Each program fills the heap of its own JVM for a while, and then lets go. */
 class FullHeapTest {
+  private static final long HOUR = 3_600 * SECOND;
+
   @Test
   void queuedTasksRunAndTheSchedulerGoesOn() throws Exception {
     assertThat(outputOf(QueuedTasks.class, "")).contains("ran 3000 of 3000, and went on");
@@ -37,6 +41,11 @@ class FullHeapTest {
   @Test
   void aDistantTimerThatWaitsForMemoryHoldsUpNoOther() throws Exception {
     assertThat(outputOf(DueTimers.class, "100")).contains("rang 1 while full, and 2 in all");
+  }
+
+  @Test
+  void manyDistantTimersShareOneTryForMemory() throws Exception {
+    assertThat(outputOf(ManyBundles.class, "")).contains("few collections, and rang 20");
   }
 
   private static String outputOf(Class<?> program, String argument) throws Exception {
@@ -111,34 +120,58 @@ class FullHeapTest {
   }
 
   static final class DueTimers {
-    private static int rung;
-
     public static void main(String[] args) {
-      Timers timers = new Timers(1, _ -> {});
-      // Linking takes memory too, so this makes the calls of a scheduler's first timer.
-      timers.add(new Counted(), Nanos.after(0, SECOND), 0, 0);
-      timers.expire(SECOND);
-      rung = 0;
-
-      // A hundred leave the heap of timers too little room to take in a bundle of distant ones.
-      for (int i = 0; i < Integer.parseInt(args[0]); i++) {
-        timers.add(new Counted(), 9 * SECOND, 9 * SECOND - MILLI, 0);
-      }
+      Timers timers = timersHolding(Integer.parseInt(args[0]));
       timers.add(new Counted(), 3 * SECOND, SECOND, 0);
       timers.add(new Counted(), 4 * SECOND, 4 * SECOND - MILLI, 0);
       Ballast.fill();
       timers.expire(4 * SECOND);
-      int whileFull = rung;
+      int whileFull = Counted.rung;
       Ballast.drop();
-      timers.expire(5 * SECOND);
-      System.out.printf("rang %d while full, and %d in all%n", whileFull, rung);
+      timers.expire(HOUR);
+      System.out.printf("rang %d while full, and %d in all%n", whileFull, Counted.rung);
     }
+  }
 
-    private static final class Counted extends Alarm {
-      @Override
-      public void ring(long deadlineNanos) {
-        rung++;
+  static final class ManyBundles {
+    public static void main(String[] args) {
+      Timers timers = timersHolding(100);
+      for (int i = 0; i < 20; i++) {
+        timers.add(new Counted(), 2 * SECOND + i * SECOND, SECOND, 0);
       }
+      GarbageCollectorMXBean old = ManagementFactory.getGarbageCollectorMXBeans().getLast();
+      // The first call links it.
+      old.getCollectionCount();
+      Ballast.fill();
+      long before = old.getCollectionCount();
+      timers.expire(30 * SECOND);
+      long collections = old.getCollectionCount() - before;
+      Ballast.drop();
+      timers.expire(HOUR);
+      String cost = collections > 0 && collections < 5 ? "few" : "" + collections;
+      System.out.printf("%s collections, and rang %d%n", cost, Counted.rung);
+    }
+  }
+
+  /** A hundred that are never due leave the heap of timers too little room to take in a bundle. */
+  private static Timers timersHolding(int sorted) {
+    Timers timers = new Timers(1, _ -> {});
+    // Linking takes memory too, so this makes the calls of a scheduler's first timer.
+    timers.add(new Counted(), Nanos.after(0, SECOND), 0, 0);
+    timers.expire(SECOND);
+    Counted.rung = 0;
+    for (int i = 0; i < sorted; i++) {
+      timers.add(new Counted(), 2 * HOUR, 2 * HOUR - MILLI, 0);
+    }
+    return timers;
+  }
+
+  private static final class Counted extends Alarm {
+    static int rung;
+
+    @Override
+    public void ring(long deadlineNanos) {
+      rung++;
     }
   }
 

@@ -25,6 +25,7 @@ final class TimerShard {
   private final ObjLongConsumer<Alarm> addToHeap;
 
   private long added;
+  private long noRoomUntilNanos = Long.MIN_VALUE;
 
   /** Written under the lock; read without it. */
   private volatile long firstDeadline = Nanos.NEVER;
@@ -91,9 +92,8 @@ final class TimerShard {
       if (heap.isEmpty() || deadline > limitNanos) {
         return false;
       }
-      if (heap.first() instanceof Bundle && !findsRoomToUnpack()) {
-        long retryAt = Nanos.after(limitNanos, RETRY_NANOS);
-        heap.add(heap.removeFirst(), retryAt);
+      if (heap.first() instanceof Bundle && !findsRoomToUnpack(limitNanos)) {
+        heap.add(heap.removeFirst(), noRoomUntilNanos);
         return true;
       }
       alarm = heap.removeFirst();
@@ -167,11 +167,17 @@ final class TimerShard {
     return bundle;
   }
 
-  private boolean findsRoomToUnpack() {
+  private boolean findsRoomToUnpack(long nowNanos) {
+    if (nowNanos < noRoomUntilNanos) {
+      return false;
+    }
+    long began = System.nanoTime();
     try {
       heap.reserve(Bundle.CAPACITY);
       return true;
     } catch (OutOfMemoryError full) {
+      // The collection may itself outlast the pause.
+      noRoomUntilNanos = Nanos.after(nowNanos, System.nanoTime() - began + RETRY_NANOS);
       return false;
     }
   }
