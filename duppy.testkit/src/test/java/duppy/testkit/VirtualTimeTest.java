@@ -159,6 +159,34 @@ class VirtualTimeTest {
   }
 
   @Test
+  void twoShortWaitsForASlotFarApartAreNoStall() {
+    List<Stall<Priority>> stalls = new ArrayList<>();
+    var builder = Scheduler.standard().pool("domains:1").maxBlocking(1).onStall(stalls::add);
+    try (var s = VirtualScheduler.of(builder, 0)) {
+      s.start();
+      for (int wait = 0; wait < 2; wait++) {
+        s.submit(threaded(0), () -> s.spend(ofMillis(10)));
+        s.submit(threaded(1), () -> {});
+        // It wakes the event thread for a round that comes too soon to look for stalls.
+        s.schedule(direct(0), ofMillis(15), () -> {});
+        s.advance(ofMillis(1500));
+      }
+      assertThat(stalls).isEmpty();
+    }
+  }
+
+  @Test
+  void aThreadStartedAfterIdlenessShowsItsAge() {
+    try (var s = started("domains:1")) {
+      s.submit(threaded(0), () -> s.spend(ofMillis(10)));
+      s.advance(ofMillis(500));
+      s.thread(threaded(0), () -> s.spend(ofSeconds(10)));
+      s.advance(ofSeconds(1));
+      assertThat(s.stop(Duration.ZERO).getFirst().duration()).isGreaterThan(ofMillis(700));
+    }
+  }
+
+  @Test
   void aTimedStopNamesTheSlowTaskAndACloseLetsItFinish() {
     var s = started("domains:1");
     s.submit(threaded(7), () -> s.spend(ofHours(1)));

@@ -33,11 +33,9 @@ public final class StallWatch {
         Running.in(seat).ifPresent(body -> report(Stall.Kind.WORKER, body.age(), List.of(body)));
       }
     }
-    if (!core.ranked.isStarvedOfSlots()) {
-      starvedSinceNanos = Nanos.NEVER;
-      starvationReported = false;
-    } else if (starvedSinceNanos == Nanos.NEVER) {
-      starvedSinceNanos = nowNanos;
+    forgetEndedStarvation();
+    if (!isTimingStarvation()) {
+      starvedSinceNanos = core.ranked.isStarvedOfSlots() ? nowNanos : Nanos.NEVER;
     } else if (!starvationReported && nowNanos - starvedSinceNanos >= threshold) {
       List<Running> holders = Running.all(core, seat -> seat.role == Host.Role.AUXILIARY);
       if (!holders.isEmpty()) {
@@ -45,6 +43,19 @@ public final class StallWatch {
         report(Stall.Kind.BUDGET, Duration.ofNanos(nowNanos - starvedSinceNanos), holders);
       }
     }
+  }
+
+  /** For each round of the event thread, any of which may be its last for long. */
+  public void forgetEndedStarvation() {
+    if (isTimingStarvation() && !core.ranked.isStarvedOfSlots()) {
+      starvedSinceNanos = Nanos.NEVER;
+      starvationReported = false;
+    }
+  }
+
+  /** If so, a long sleep would pass for a long starvation. For the event thread. */
+  public boolean isTimingStarvation() {
+    return starvedSinceNanos != Nanos.NEVER;
   }
 
   private boolean holdsOthersUp(Seat seat) {

@@ -87,8 +87,8 @@ public final class RankedQueue {
   public void putBack(Job job) {
     lock.lock();
     job.route.addFirst(job);
-    slotsInUse = slotsInUse - 1;
     outOfThreads = true;
+    slotsInUse = slotsInUse - 1;
     lock.unlock();
   }
 
@@ -113,6 +113,11 @@ public final class RankedQueue {
 
   public int slotsInUse() {
     return slotsInUse;
+  }
+
+  /** Reads in the opposite order to the writes of {@link #putBack}, so it misses none. */
+  public boolean isBudgetAtRest() {
+    return slotsInUse == 0 && !outOfThreads;
   }
 
   /** Removes a job whose route no longer changes, and returns whether it was here. */

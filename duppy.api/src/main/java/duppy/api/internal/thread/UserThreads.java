@@ -75,6 +75,7 @@ public final class UserThreads {
     public void run(Seat seat) {
       seat.show(this);
       try {
+        core.watchdog.ensureNotIdle();
         body.call();
       } catch (Throwable failure) {
         core.failures.report(priority, failure);

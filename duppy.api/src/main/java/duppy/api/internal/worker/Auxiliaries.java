@@ -29,7 +29,7 @@ public final class Auxiliaries {
 
   /** Runs a job for which {@code worker} has taken a slot. */
   void handOff(Job job, int worker) {
-    core.watchdog.ensureWatchesBudget();
+    core.watchdog.ensureNotIdle();
     lock.lock();
     Auxiliary auxiliary = takeIdle();
     if (auxiliary == null) {

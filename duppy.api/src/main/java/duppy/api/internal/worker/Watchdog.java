@@ -33,7 +33,7 @@ public final class Watchdog {
   private final long[] ownPollNanos = new long[Lanes.MOST_WORKERS];
   private volatile boolean dormant;
 
-  /** Dormant, and with no slot in use to watch. */
+  /** Dormant, and with no chore outstanding. */
   private volatile boolean idle;
 
   private long mayIdleAtNanos;
@@ -54,8 +54,8 @@ public final class Watchdog {
     }
   }
 
-  /** Called by a worker that has taken a slot. */
-  void ensureWatchesBudget() {
+  /** Called on taking a slot or starting a body that may run while every worker sleeps. */
+  public void ensureNotIdle() {
     if (idle) {
       idle = false;
       core.lifecycle.wakeEventThread();
@@ -67,13 +67,14 @@ public final class Watchdog {
     while (!core.lifecycle.isClosed()) {
       long now = core.host.nowNanos();
       boolean standingIn = round(now);
-      if (now >= choresAtNanos) {
+      boolean choresDue = now >= choresAtNanos;
+      if (choresDue) {
         choresAtNanos = now + Math.min(CHORES_NANOS, core.settings.stallAfterNanos() / 2);
         chores(now);
       }
       long pause = standingIn ? STAND_IN_ROUND_NANOS : ROUND_NANOS;
       if (mayGoDormant(now)) {
-        pause = dormantPauseNanos(now);
+        pause = choresDue && mayGoIdle(now) ? IDLE_ROUND_NANOS : dormantPauseNanos();
       }
       Thread.interrupted();
       // Waiting for a lock in this round may have used up the unpark of a stop.
@@ -113,6 +114,7 @@ public final class Watchdog {
       seenIdle[index] = timesIdle;
       seenSteps[index] = steps;
     }
+    stalls.forgetEndedStarvation();
     growth.observe(now, allBusy && core.dispatcher.hasWork());
     return foundSockets;
   }
@@ -155,17 +157,25 @@ public final class Watchdog {
   }
 
   /** While the workers sleep, only the budget or the turn can stall. */
-  private long dormantPauseNanos(long now) {
-    if (now >= mayIdleAtNanos && !core.settings.runsThreadedInPlace()) {
-      // Set the flag before looking. Pairs with a worker, which takes a slot and then reads it.
-      idle = true;
-      if (core.ranked.slotsInUse() == 0 && !core.ranked.isStarvedOfSlots()) {
-        // Or every task of a trickle would have to wake this thread.
-        mayIdleAtNanos = now + DORMANT_ROUND_NANOS;
-        return IDLE_ROUND_NANOS;
-      }
-      idle = false;
-    }
+  private long dormantPauseNanos() {
     return Math.clamp(core.settings.stallAfterNanos() / 2, ROUND_NANOS, DORMANT_ROUND_NANOS);
+  }
+
+  private boolean mayGoIdle(long now) {
+    if (now < mayIdleAtNanos
+        || core.settings.runsThreadedInPlace()
+        || stalls.isTimingStarvation()
+        || core.reporter.size() != 0) {
+      return false;
+    }
+    // Set the flag before looking. Pairs with a worker, which takes a slot and then reads it.
+    idle = true;
+    if (!core.ranked.isBudgetAtRest()) {
+      idle = false;
+      return false;
+    }
+    // Or every task of a trickle would have to wake this thread.
+    mayIdleAtNanos = now + DORMANT_ROUND_NANOS;
+    return true;
   }
 }
