@@ -42,30 +42,42 @@ public final class Soak {
 
   /**
    * Spends two fifths of the time on random work, on every setup. The two large phases each run on
-   * the first setup, and on further ones while their share of the time lasts.
+   * the first setup, and on further ones while their share of the time lasts. What they leave goes
+   * to more random work.
    *
    * @throws AssertionError at the first broken promise
    */
   public static void run(Duration length, Consumer<String> out) throws IOException {
     Soak soak = new Soak(out);
     soak.requireRoom();
-    soak.random(length.multipliedBy(2).dividedBy(5));
-    int withSockets =
-        soak.eachSetupUntil(length.dividedBy(2), setup -> soak.sockets(setup, SOCKETS));
-    int withCrowd = soak.eachSetupUntil(length, setup -> soak.parked(setup, PARKED));
+    soak.allPhases(length, SOCKETS, PARKED);
+  }
+
+  void allPhases(Duration length, int sockets, int parked) {
+    random(length.multipliedBy(2).dividedBy(5));
+    int withSockets = eachSetupUntil(length.dividedBy(2), setup -> sockets(setup, sockets));
+    int withCrowd = eachSetupUntil(length, setup -> parked(setup, parked));
+    Duration left = length.minusNanos(System.nanoTime() - beganNanos);
+    if (left.isPositive()) {
+      random(left, PARKED_SLACK_BYTES);
+    }
     out.accept(
         "The soak passed: random work on %d setups, %,d sockets on %d, %,d parked on %d."
-            .formatted(Setup.ALL.size(), SOCKETS, withSockets, PARKED, withCrowd));
+            .formatted(Setup.ALL.size(), sockets, withSockets, parked, withCrowd));
   }
 
   void random(Duration length) {
+    random(length, SLACK_BYTES);
+  }
+
+  private void random(Duration length, long slackBytes) {
     Duration each = length.dividedBy(Setup.ALL.size());
-    Runnable whenIdle = () -> baseline.requireHeap(SLACK_BYTES);
+    Runnable whenIdle = () -> baseline.requireHeap(slackBytes);
     for (Setup setup : Setup.ALL) {
       check(
           "random",
           setup,
-          SLACK_BYTES,
+          slackBytes,
           (scheduler, ledger) -> RandomPhase.run(scheduler, ledger, each, whenIdle));
     }
   }

@@ -35,6 +35,15 @@ class SoakTest {
   }
 
   @Test
+  void aSoakWhoseLargePhasesEndEarlyStillLastsAsLongAsAsked() throws IOException {
+    Duration asked = Duration.ofSeconds(12);
+    long began = System.nanoTime();
+    new Soak(report::add).allPhases(asked, 8, 100);
+
+    assertThat(Duration.ofNanos(System.nanoTime() - began)).isGreaterThanOrEqualTo(asked);
+  }
+
+  @Test
   void workThatEndsTwiceOrNeverIsNoticed() {
     Ledger ledger = new Ledger();
     ledger.open();
