@@ -145,9 +145,7 @@ class VirtualTimeTest {
   @Test
   void anExhaustedBudgetIsReportedPromptlyAfterIdleness() {
     List<Stall<Priority>> stalls = new ArrayList<>();
-    var builder = Scheduler.standard().pool("domains:1").maxBlocking(1).onStall(stalls::add);
-    try (var s = VirtualScheduler.of(builder, 0)) {
-      s.start();
+    try (var s = startedWithOneSlot(stalls)) {
       // In virtual time the event thread makes no rounds until a task has blocked.
       s.submit(threaded(0), () -> s.spend(ofMillis(10)));
       s.advance(ofMillis(500));
@@ -161,9 +159,7 @@ class VirtualTimeTest {
   @Test
   void twoShortWaitsForASlotFarApartAreNoStall() {
     List<Stall<Priority>> stalls = new ArrayList<>();
-    var builder = Scheduler.standard().pool("domains:1").maxBlocking(1).onStall(stalls::add);
-    try (var s = VirtualScheduler.of(builder, 0)) {
-      s.start();
+    try (var s = startedWithOneSlot(stalls)) {
       for (int wait = 0; wait < 2; wait++) {
         s.submit(threaded(0), () -> s.spend(ofMillis(10)));
         s.submit(threaded(1), () -> {});
@@ -173,6 +169,13 @@ class VirtualTimeTest {
       }
       assertThat(stalls).isEmpty();
     }
+  }
+
+  private static VirtualScheduler<Priority> startedWithOneSlot(List<Stall<Priority>> stalls) {
+    var builder = Scheduler.standard().pool("domains:1").maxBlocking(1).onStall(stalls::add);
+    var s = VirtualScheduler.of(builder, 0);
+    s.start();
+    return s;
   }
 
   @Test

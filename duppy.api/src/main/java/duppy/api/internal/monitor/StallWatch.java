@@ -20,7 +20,7 @@ public final class StallWatch {
     this.core = core;
   }
 
-  /** For the event thread. */
+  /** For the event thread, after the round's {@link #forgetEndedStarvation}. */
   public void observe(long nowNanos) {
     long threshold = core.settings.stallAfterNanos();
     for (Seat seat : core.crew.seats()) {
@@ -33,7 +33,6 @@ public final class StallWatch {
         Running.in(seat).ifPresent(body -> report(Stall.Kind.WORKER, body.age(), List.of(body)));
       }
     }
-    forgetEndedStarvation();
     if (!isTimingStarvation()) {
       starvedSinceNanos = core.ranked.isStarvedOfSlots() ? nowNanos : Nanos.NEVER;
     } else if (!starvationReported && nowNanos - starvedSinceNanos >= threshold) {
