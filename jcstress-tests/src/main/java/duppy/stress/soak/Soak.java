@@ -30,6 +30,7 @@ public final class Soak {
   private final Consumer<String> out;
   private final long beganNanos = System.nanoTime();
   private final Baseline baseline;
+  private long slackBytes = SLACK_BYTES;
 
   Soak(Consumer<String> out) throws IOException {
     this.out = out;
@@ -57,9 +58,9 @@ public final class Soak {
     random(length.multipliedBy(2).dividedBy(5));
     int withSockets = eachSetupUntil(length.dividedBy(2), setup -> sockets(setup, sockets));
     int withCrowd = eachSetupUntil(length, setup -> parked(setup, parked));
-    Duration left = length.minusNanos(System.nanoTime() - beganNanos);
+    Duration left = length.minus(elapsed());
     if (left.isPositive()) {
-      random(left, PARKED_SLACK_BYTES);
+      random(left);
     }
     out.accept(
         "The soak passed: random work on %d setups, %,d sockets on %d, %,d parked on %d."
@@ -67,35 +68,23 @@ public final class Soak {
   }
 
   void random(Duration length) {
-    random(length, SLACK_BYTES);
-  }
-
-  private void random(Duration length, long slackBytes) {
     Duration each = length.dividedBy(Setup.ALL.size());
     Runnable whenIdle = () -> baseline.requireHeap(slackBytes);
     for (Setup setup : Setup.ALL) {
       check(
           "random",
           setup,
-          slackBytes,
           (scheduler, ledger) -> RandomPhase.run(scheduler, ledger, each, whenIdle));
     }
   }
 
   void sockets(Setup setup, int count) {
-    check(
-        "sockets",
-        setup,
-        SLACK_BYTES,
-        (scheduler, ledger) -> new SocketsPhase(scheduler, ledger).run(count));
+    check("sockets", setup, (scheduler, ledger) -> new SocketsPhase(scheduler, ledger).run(count));
   }
 
   void parked(Setup setup, int count) {
-    check(
-        "parked",
-        setup,
-        PARKED_SLACK_BYTES,
-        (scheduler, ledger) -> ParkedPhase.run(scheduler, ledger, count));
+    slackBytes = PARKED_SLACK_BYTES;
+    check("parked", setup, (scheduler, ledger) -> ParkedPhase.run(scheduler, ledger, count));
   }
 
   static void stop(Scheduler<Priority> scheduler, Ledger ledger) {
@@ -117,15 +106,19 @@ public final class Soak {
     int done = 0;
     do {
       phase.accept(Setup.ALL.get(done++));
-    } while (done < Setup.ALL.size() && System.nanoTime() - beganNanos < end.toNanos());
+    } while (done < Setup.ALL.size() && elapsed().compareTo(end) < 0);
     return done;
   }
 
-  private void check(String name, Setup setup, long slackBytes, Phase phase) {
+  private Duration elapsed() {
+    return Duration.ofNanos(System.nanoTime() - beganNanos);
+  }
+
+  private void check(String name, Setup setup, Phase phase) {
     try {
       Ledger ledger = play(setup, phase);
       String heap = baseline.requireAll(slackBytes);
-      long seconds = Duration.ofNanos(System.nanoTime() - beganNanos).toSeconds();
+      long seconds = elapsed().toSeconds();
       out.accept("%4d s  %-7s %s: %s; %s".formatted(seconds, name, setup, ledger, heap));
     } catch (IOException | AssertionError failure) {
       throw new AssertionError("The " + name + " phase failed on " + setup + ".", failure);
