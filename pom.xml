@@ -35,6 +35,8 @@
     <!-- ThreadPriorityCheck objects to Thread.yield, which is how a computation parks. -->
     <errorprone>-Xplugin:ErrorProne -Xep:ThreadPriorityCheck:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-(test-)?sources/.*</errorprone>
     <flatten.mode>oss</flatten.mode>
+    <!-- How many cases each *ModelTest property tries. ./duppy stress raises it. -->
+    <model.tries>100</model.tries>
     <!-- More flags for the JVM that runs a module's tests. -->
     <argLine/>
   </properties>
@@ -303,6 +305,7 @@
               junit.jupiter.execution.timeout.thread.mode.default = SEPARATE_THREAD
               jqwik.database = ${project.build.directory}/jqwik-database
               jqwik.reporting.onlyFailures = true
+              jqwik.tries.default = ${model.tries}
             </configurationParameters>
           </properties>
         </configuration>

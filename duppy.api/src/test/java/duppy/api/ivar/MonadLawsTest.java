@@ -67,25 +67,25 @@ class MonadLawsTest {
         .as(Arrow::new);
   }
 
-  @Property(seed = SEED)
+  @Property(seed = SEED, tries = 1_000)
   void leftIdentity(@ForAll int x, @ForAll("arrows") Arrow f) {
     assertThat(observe(w -> IVar.of(x).bind(y -> w.call(f, y))))
         .isEqualTo(observe(w -> w.start(f, x)));
   }
 
-  @Property(seed = SEED)
+  @Property(seed = SEED, tries = 1_000)
   void rightIdentity(@ForAll int x, @ForAll("arrows") Arrow m) {
     assertThat(observe(w -> w.start(m, x).bind(IVar::of))).isEqualTo(observe(w -> w.start(m, x)));
   }
 
-  @Property(seed = SEED)
+  @Property(seed = SEED, tries = 1_000)
   void associativity(
       @ForAll("arrows") Arrow m, @ForAll("arrows") Arrow f, @ForAll("arrows") Arrow g) {
     assertThat(observe(w -> w.start(m, 1).bind(x -> w.call(f, x)).bind(y -> w.call(g, y))))
         .isEqualTo(observe(w -> w.start(m, 1).bind(x -> w.call(f, x).bind(y -> w.call(g, y)))));
   }
 
-  @Property(seed = SEED)
+  @Property(seed = SEED, tries = 1_000)
   void mapIsBindThenReturn(@ForAll int addend, @ForAll("arrows") Arrow m) {
     assertThat(observe(w -> w.start(m, 1).map(x -> x + addend)))
         .isEqualTo(observe(w -> w.start(m, 1).bind(x -> IVar.of(x + addend))));

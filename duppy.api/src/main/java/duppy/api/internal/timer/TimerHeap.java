@@ -197,7 +197,8 @@ final class TimerHeap {
         alarm.moveTo(Place.inHeap(shard, position));
       }
     }
-    for (int free = size; free < capacity; free++) {
+    // A heap that grows keeps its free slots, which may have any numbers below its old capacity.
+    for (int free = capacity > slots.length ? slots.length : size; free < capacity; free++) {
       newSlots[free] = free;
     }
     deadlines = newDeadlines;

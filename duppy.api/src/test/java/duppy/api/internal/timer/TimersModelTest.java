@@ -1,0 +1,171 @@
+package duppy.api.internal.timer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import java.util.TreeSet;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
+
+/** Compares the heaps and their buckets with a sorted set, across every growth and shrink. */
+class TimersModelTest {
+  private static final long MILLI = 1_000_000;
+
+  enum Action {
+    ADD,
+    CANCEL,
+    ADVANCE,
+    MIX
+  }
+
+  /** One action, done {@code count} times with delays of up to {@code spanNanos}. */
+  record Burst(Action action, int count, long spanNanos, long seed) {}
+
+  @Provide
+  Arbitrary<List<Burst>> bursts() {
+    return Combinators.combine(
+            Arbitraries.of(Action.class),
+            Arbitraries.of(1, 2, 10, 63, 65, 100, 130, 400, 5_000),
+            Arbitraries.of(3L, MILLI, 240 * MILLI, 400 * MILLI, 5_000 * MILLI, 3_600_000 * MILLI),
+            Arbitraries.longs())
+        .as(Burst::new)
+        .list()
+        .ofMinSize(5)
+        .ofMaxSize(30);
+  }
+
+  @Property(seed = "1")
+  void everyTimerFiresOnceAndInOrder(
+      @ForAll @IntRange(min = 1, max = 3) int workers, @ForAll("bursts") List<Burst> bursts) {
+    Model model = new Model(workers);
+    for (Burst burst : bursts) {
+      Random random = new Random(burst.seed);
+      for (int i = 0; i < burst.count; i++) {
+        Action action =
+            burst.action == Action.MIX ? Action.values()[random.nextInt(3)] : burst.action;
+        switch (action) {
+          case ADD -> model.add(random.nextLong(burst.spanNanos), random.nextInt(workers));
+          case CANCEL -> model.cancel(random.nextInt(Integer.MAX_VALUE));
+          default -> model.advance(random.nextLong(1 + burst.spanNanos / burst.count));
+        }
+      }
+      model.checkContents();
+    }
+    model.advance(Long.MAX_VALUE / 2);
+    model.checkContents();
+  }
+
+  @Example
+  void aHeapThatGrowsBeforeItIsFullKeepsItsTimers() {
+    Model model = new Model(1);
+    model.add(400 * MILLI, 0);
+    model.add(400 * MILLI, 0);
+    model.advance(220 * MILLI);
+    for (int i = 0; i < 100; i++) {
+      model.add(240 * MILLI, 0);
+    }
+    for (int i = 0; i < 10; i++) {
+      model.cancel(2 + 3 * i);
+    }
+    model.advance(1_000 * MILLI);
+    model.checkContents();
+  }
+
+  private static final class Model {
+    private static final Comparator<Entry> FIRING_ORDER =
+        Comparator.<Entry>comparingLong(entry -> entry.deadline)
+            .thenComparingInt(entry -> entry.worker)
+            .thenComparingInt(entry -> entry.age);
+
+    private final Timers timers;
+    private final TreeSet<Entry> expected = new TreeSet<>(FIRING_ORDER);
+    private final List<Entry> cancellable = new ArrayList<>();
+    private final List<Entry> fired = new ArrayList<>();
+    private int added;
+    private long now;
+
+    Model(int workers) {
+      timers = new Timers(workers, _ -> {});
+    }
+
+    void add(long delay, int worker) {
+      Entry entry = new Entry(now + delay, worker, added++, fired);
+      timers.add(entry, entry.deadline, now, worker);
+      expected.add(entry);
+      cancellable.add(entry);
+      checkEarliest();
+    }
+
+    /** Cancels a timer, which may have fired by now. */
+    void cancel(int choice) {
+      if (!cancellable.isEmpty()) {
+        Entry entry = cancellable.remove(choice % cancellable.size());
+        assertThat(timers.remove(entry)).isEqualTo(expected.remove(entry));
+        checkEarliest();
+      }
+    }
+
+    void advance(long nanos) {
+      now += nanos;
+      timers.expire(now);
+      List<Entry> due = new ArrayList<>();
+      while (!expected.isEmpty() && expected.first().deadline <= now) {
+        due.add(expected.removeFirst());
+      }
+      assertThat(fired).isEqualTo(due);
+      fired.clear();
+      assertThat(timers.earliest()).isGreaterThan(now);
+      checkEarliest();
+    }
+
+    void checkContents() {
+      List<Entry> found = new ArrayList<>();
+      timers.forEach((timer, deadline) -> {
+        assertThat(deadline).isEqualTo(((Entry) timer).deadline);
+        found.add((Entry) timer);
+      });
+      found.sort(FIRING_ORDER);
+      assertThat(found).isEqualTo(List.copyOf(expected));
+    }
+
+    private void checkEarliest() {
+      if (!expected.isEmpty()) {
+        assertThat(timers.earliest()).isLessThanOrEqualTo(expected.first().deadline);
+      }
+    }
+  }
+
+  private static final class Entry extends Alarm {
+    final long deadline;
+    final int worker;
+    final int age;
+    private final List<Entry> fired;
+
+    Entry(long deadline, int worker, int age, List<Entry> fired) {
+      this.deadline = deadline;
+      this.worker = worker;
+      this.age = age;
+      this.fired = fired;
+    }
+
+    @Override
+    public void ring(long deadlineNanos) {
+      assertThat(deadlineNanos).isEqualTo(deadline);
+      fired.add(this);
+    }
+
+    @Override
+    public String toString() {
+      return "timer " + age + " due at " + deadline;
+    }
+  }
+}
