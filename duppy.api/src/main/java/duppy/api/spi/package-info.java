@@ -1,2 +1,4 @@
-/** What a module implements to provide a pool or channel readiness. */
+/**
+ * What a module implements to provide a pool or channel readiness, and the support that it gets.
+ */
 package duppy.api.spi;

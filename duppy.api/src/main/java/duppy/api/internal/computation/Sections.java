@@ -15,7 +15,7 @@ public final class Sections {
 
   private Sections() {}
 
-  static boolean isBlocking(@Nullable Fiber<?> caller) {
+  public static boolean isBlocking(@Nullable Fiber<?> caller) {
     return caller != null ? caller.blocking : BLOCKING.get() != null;
   }
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A condition. A waiter joins the queue before it checks its predicate, so it misses no signal. */
 public final class WaitQueue implements Condition {
-  private final Core core;
+  public final Core core;
   private final SequencedSet<Wait> waits = new LinkedHashSet<>();
 
   public WaitQueue(Core core) {

@@ -41,8 +41,12 @@ public final class OneShot extends Job implements Handle {
   /** Adds a user's task. Unless it is {@code newWork}, {@code maxPending} does not apply. */
   public static OneShot add(
       Core core, Object priority, long delayNanos, Runnable body, boolean newWork) {
+    return add(core, priority, core.lanes.route(priority), delayNanos, body, newWork);
+  }
+
+  public static OneShot add(
+      Core core, Object priority, Route route, long delayNanos, Runnable body, boolean newWork) {
     Objects.requireNonNull(body, "body");
-    Route route = core.lanes.route(priority);
     Runnable wrapped =
         core.settings.hasWrapper()
             ? new Wrapped(core, priority, body, core.settings.wrapRunnable(priority, body))
