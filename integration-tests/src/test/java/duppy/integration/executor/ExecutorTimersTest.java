@@ -1,5 +1,9 @@
 package duppy.integration.executor;
 
+import java.util.concurrent.Future;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -89,5 +93,25 @@ class ExecutorTimersTest extends ExecutorFixture {
       timers.shutdown();
       assertThat(timers.isTerminated()).isTrue();
     }
+  }
+
+  @Test
+  void submitReturnsScheduledFuturesAsTheJdksPoolDoes() throws Exception {
+    List<Future<?>> futures =
+        List.of(executor.submit(() -> {}), executor.submit(() -> {}, 1), executor.submit(() -> 2));
+    assertThat(futures).allMatch(future -> ((ScheduledFuture<?>) future).getDelay(TimeUnit.DAYS) == 0);
+    assertThat(futures.get(1).get()).isEqualTo(1);
+    assertThat(futures.get(2).get()).isEqualTo(2);
+  }
+
+  @Test
+  void aShutdownCancelsARunningPeriodicTaskOnceItsRunHasEnded() throws Exception {
+    Future<?> periodic = executor.scheduleAtFixedRate(blocker, 0, 1, TimeUnit.MILLISECONDS);
+    blocker.started.await();
+    executor.shutdown();
+    assertThat(periodic.isDone()).isFalse();
+    blocker.release.countDown();
+    assertThat(executor.awaitTermination(1, TimeUnit.DAYS)).isTrue();
+    assertThat(periodic.isCancelled()).isTrue();
   }
 }

@@ -214,9 +214,12 @@ class FailureTest extends Fixture {
 
   static final class Crashes {
     public static void main(String[] args) throws Exception {
+      Scheduler.Builder<Priority> builder = Scheduler.standard();
+      if (args[0].equals("and halts")) {
+        builder.onFatal(_ -> Runtime.getRuntime().halt(2));
+      }
       Scheduler<Priority> s =
-          ((EngineBuilder<Priority>) Scheduler.standard())
-              .build(new FaultyHost(), StrandKind.choose());
+          ((EngineBuilder<Priority>) builder).build(new FaultyHost(), StrandKind.choose());
       Pipe.SourceChannel source = Pipe.open().source();
       source.configureBlocking(false);
       Task<Priority> crash = Task.of(direct(0), List.of(Event.read(source)), _ -> List.of());
@@ -237,5 +240,11 @@ class FailureTest extends Fixture {
       }
       s.add(crash);
     }
+  }
+
+  @Test
+  void aCrashIsPrintedWhateverOnFatalDoes() throws Exception {
+    assertThat(OwnJvm.run(Crashes.class, "and halts").output())
+        .contains("failed on duppy-1-", "The poller broke.", "BrokenPoller.poll");
   }
 }

@@ -1,5 +1,7 @@
 package duppy.integration.scheduler;
 
+import duppy.api.internal.support.Nanos;
+
 import duppy.api.internal.thread.Host;
 import duppy.api.internal.thread.SystemHost;
 import duppy.api.spi.Poller;
@@ -8,17 +10,18 @@ import java.io.IOException;
 import java.nio.channels.SelectableChannel;
 import java.util.Optional;
 
-/** The real machine, but its pollers break and it can run out of threads. */
+/** The real machine, but its pollers break, it can run out of threads, and its clock can jump. */
 final class FaultyHost implements Host {
   private final Host real = new SystemHost(getClass().getClassLoader());
   volatile Role refused;
+  volatile long skippedNanos;
   volatile boolean pollersBreak = true;
   volatile Runnable onThreadBegan = () -> {};
   volatile Runnable onPollerClose = () -> {};
 
   @Override
   public long nowNanos() {
-    return real.nowNanos();
+    return real.nowNanos() + skippedNanos;
   }
 
   @Override
@@ -41,7 +44,7 @@ final class FaultyHost implements Host {
 
   @Override
   public void park(long deadlineNanos, Pause why) {
-    real.park(deadlineNanos, why);
+    real.park(deadlineNanos == Nanos.NEVER ? deadlineNanos : deadlineNanos - skippedNanos, why);
   }
 
   @Override

@@ -155,7 +155,7 @@ class FullHeapTest {
 
   /** A hundred that are never due leave the heap of timers too little room to take in a bundle. */
   private static Timers timersHolding(int sorted) {
-    Timers timers = new Timers(1, _ -> {});
+    Timers timers = new Timers(1, () -> 0, _ -> {});
     // Linking takes memory too, so this makes the calls of a scheduler's first timer.
     timers.add(new Counted(), Nanos.after(0, SECOND), 0, 0);
     timers.expire(SECOND);
@@ -168,6 +168,11 @@ class FullHeapTest {
 
   private static final class Counted extends Alarm {
     static int rung;
+
+    @Override
+    public int level() {
+      return 0;
+    }
 
     @Override
     public void ring(long deadlineNanos) {

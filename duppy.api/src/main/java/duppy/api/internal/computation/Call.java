@@ -12,13 +12,17 @@ import org.jspecify.annotations.Nullable;
 /** A function that runs as a plain task while the computation that called it is parked. */
 public final class Call<T extends @Nullable Object> implements Runnable {
   private final Callable<T> function;
+  private final Object priority;
+  private final Fiber<?> caller;
   private final Wait wait;
 
   // Published by resuming the wait.
   private @Nullable T value;
   private @Nullable Throwable failure;
 
-  private Call(Callable<T> function, Wait wait) {
+  private Call(Callable<T> function, Object priority, Fiber<?> caller, Wait wait) {
+    this.priority = priority;
+    this.caller = caller;
     this.function = function;
     this.wait = wait;
   }
@@ -30,9 +34,9 @@ public final class Call<T extends @Nullable Object> implements Runnable {
     if (fiber == null) {
       return function.run();
     }
-    Wait wait = Wait.releasing(fiber);
+    Wait wait = Wait.releasing(fiber, fiber.route);
     Callable<T> body = function::run;
-    Call<T> call = new Call<>(core.settings.wrap(priority, body), wait);
+    Call<T> call = new Call<>(core.settings.wrap(priority, body), priority, fiber, wait);
     OneShot task = new OneShot(priority, route, call);
     wait.outlast(task);
     try {
@@ -43,6 +47,7 @@ public final class Call<T extends @Nullable Object> implements Runnable {
         // Nobody is left to catch it.
         core.failures.report(priority, call.failure);
       }
+      call.discardValue();
       throw cancelled;
     } finally {
       task.cancel();
@@ -58,7 +63,17 @@ public final class Call<T extends @Nullable Object> implements Runnable {
     } catch (Throwable thrown) {
       failure = thrown;
     }
+    if (caller.mustUnwind()) {
+      // Closing may block, as the function may, so it is done here when possible.
+      discardValue();
+    }
     wait.resume();
+  }
+
+  private void discardValue() {
+    T unwanted = value;
+    value = null;
+    caller.core.failures.closeUnwanted(priority, unwanted);
   }
 
   /** The cast is erased, so whatever the function threw is thrown as it is. */

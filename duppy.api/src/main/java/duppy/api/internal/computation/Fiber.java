@@ -1,5 +1,6 @@
 package duppy.api.internal.computation;
 
+import duppy.api.internal.worker.Worker;
 import duppy.api.Cancelled;
 import duppy.api.Computation;
 import duppy.api.internal.engine.Core;
@@ -100,18 +101,22 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
     boolean inline = firstSliceIsInline;
     firstSliceIsInline = false;
     seat = runningOn;
-    boolean parked = strand != null ? strand.resume() : begin(inline);
-    if (parked) {
-      if (!inline && runningOn.worker != null) {
-        runningOn.worker.sliceEnded();
+    Worker worker = inline ? null : runningOn.worker;
+    Worker impatient = core.host.isRealTime() ? worker : null;
+    if (!inline && core.strands == StrandKind.MOUNTED) {
+      runningOn.carriedVirtualThread = true;
+    }
+    Fiber<?> parked = strand != null ? strand.resume(impatient) : begin(inline, impatient);
+    if (parked != null) {
+      if (worker != null) {
+        worker.sliceEnded();
       }
-      Job lastToRun = core.passesTurns ? runningOn.running() : this;
-      ((Fiber<?>) Objects.requireNonNull(lastToRun)).arm();
+      parked.arm();
     }
   }
 
   /** Lets the computation become ready again, now that it has parked. */
-  private void arm() {
+  void arm() {
     Wait pending = wait;
     if (pending != null) {
       pending.arm();
@@ -121,23 +126,23 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
   }
 
   /** The thread is made only now, since the JDK keeps every started one reachable. */
-  private boolean begin(boolean inline) {
+  private @Nullable Fiber<?> begin(boolean inline, @Nullable Worker worker) {
     if (!STATE.compareAndSet(this, 0, STARTED)) {
-      return false;
+      return null;
     }
     if (core.lifecycle.isClosed()) {
       finish(null, cancellation());
-      return false;
+      return null;
     }
     try {
-      Strand made = core.strands.create(this::runBody, core.settings.classLoader());
+      Strand made = core.strands.create(this, this::runBody, core.settings.classLoader());
       strand = made;
       return (inline && core.strands == StrandKind.MOUNTED)
           ? core.spares.resume(made)
-          : made.resume();
+          : made.resume(worker);
     } catch (RuntimeException | Error noThread) {
       finish(null, noThread);
-      return false;
+      return null;
     }
   }
 
@@ -146,6 +151,10 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
     Throwable failure = null;
     try {
       CURRENT.set(this);
+      if (mustUnwind()) {
+        // A portable computation may have waited long for a carrier.
+        throw cancellation();
+      }
       value = Objects.requireNonNull(body).call();
     } catch (Throwable thrown) {
       failure = thrown;
@@ -163,6 +172,7 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
         core.failures.report(priority, failure);
       }
       if (cancelled || unwound) {
+        core.failures.closeUnwanted(priority, value);
         result.completeExceptionally(new CancellationException(cancellationMessage()));
       } else if (failure != null) {
         result.completeExceptionally(failure);
@@ -186,7 +196,16 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
     moveTo(nextPriority, nextRoute);
     boolean parked = false;
     try {
-      parked = (core.passesTurns && parkInFavourOfNext()) || Objects.requireNonNull(strand).park();
+      Object blocker = awaited == null ? null : awaited.blocker();
+      PortableStrand next = core.passesTurns ? takeNextOfBatch() : null;
+      if (next != null && strand instanceof PortableStrand own) {
+        parked = own.parkInFavourOf(next, blocker);
+        if (!parked) {
+          seat().show(this);
+        }
+      } else {
+        parked = Objects.requireNonNull(strand).park(blocker);
+      }
     } finally {
       if (awaited != null) {
         wait = null;
@@ -208,25 +227,20 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
     }
   }
 
-  /**
-   * If a parked computation is next in the worker's batch, goes to it without waking the worker.
-   */
-  private boolean parkInFavourOfNext() {
+  /** If a parked computation is next in the worker's batch, takes it without waking the worker. */
+  private @Nullable PortableStrand takeNextOfBatch() {
     Seat own = seat();
     if (own.worker != null
         && !own.isLent()
         && own.worker.nextOfBatch() instanceof Fiber<?> following
         && following.strand instanceof PortableStrand theirs
-        && strand instanceof PortableStrand mine
         && !core.lifecycle.isStopping()) {
-      // This may overflow the body's stack, so it comes before the job leaves the batch.
       own.begin(following);
       own.worker.takeNextOfBatch();
       following.seat = own;
-      mine.parkInFavourOf(theirs, this::arm);
-      return true;
+      return theirs;
     }
-    return false;
+    return null;
   }
 
   /** Called by the body, inside {@code blocking}. */

@@ -1,5 +1,6 @@
 package duppy.api.internal.computation;
 
+import duppy.api.internal.worker.Worker;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MountedStrand implements Strand {
   private final Relay relay = new Relay(this);
+  private final @Nullable Fiber<?> fiber;
   private final Thread thread;
   private @Nullable Runnable continuation;
   private @Nullable Thread carrier;
@@ -25,19 +27,32 @@ final class MountedStrand implements Strand {
   /** The JDK has asked for the continuation to be run, after an unmount that was no Duppy park. */
   private volatile boolean runnable;
 
-  MountedStrand(Runnable body) {
+  /** Whether the park that is under way waits for something. Set with {@code parking}. */
+  private boolean waits;
+
+  MountedStrand(@Nullable Fiber<?> fiber, Runnable body) {
+    this.fiber = fiber;
     thread = VirtualThreads.unstarted(relay, body);
   }
 
   static boolean parksAndResumes() {
     MountedStrand[] strand = new MountedStrand[1];
     int[] steps = new int[1];
-    strand[0] = new MountedStrand(() -> steps[0] = strand[0].park() ? 1 : -1);
-    return strand[0].resume() && steps[0] == 0 && !strand[0].resume() && steps[0] == 1;
+    strand[0] = new MountedStrand(null, () -> steps[0] = strand[0].park("a check") ? 1 : -1);
+    return strand[0].runSlice()
+        && strand[0].thread.getState() == Thread.State.WAITING
+        && steps[0] == 0
+        && !strand[0].runSlice()
+        && steps[0] == 1;
   }
 
   @Override
-  public boolean resume() {
+  public @Nullable Fiber<?> resume(@Nullable Worker worker) {
+    return runSlice() ? fiber : null;
+  }
+
+  /** Returns true once the body has parked, or false once it has ended. */
+  private boolean runSlice() {
     Thread current = Thread.currentThread();
     if (!current.equals(carrier)) {
       carrier = current;
@@ -46,10 +61,16 @@ final class MountedStrand implements Strand {
       thread.start();
     }
     Runnable slice = Objects.requireNonNull(continuation);
+    if (waits) {
+      VirtualThreads.markYielded(thread);
+    }
     while (true) {
       slice.run();
       if (parking) {
         yielded = true;
+        if (waits) {
+          VirtualThreads.markParked(thread);
+        }
         return true;
       }
       if (!thread.isAlive()) {
@@ -69,14 +90,17 @@ final class MountedStrand implements Strand {
   /** Yields, because {@code LockSupport.park} would spin once interrupted and hang when pinned. */
   @Override
   @SuppressWarnings("ThreadPriorityCheck")
-  public boolean park() {
+  public boolean park(@Nullable Object blocker) {
     yielded = false;
+    waits = blocker != null;
+    LockSupport.setCurrentBlocker(blocker);
     parking = true;
     try {
       Thread.yield();
     } finally {
       parking = false;
     }
+    LockSupport.setCurrentBlocker(null);
     return yielded;
   }
 
@@ -101,8 +125,8 @@ final class MountedStrand implements Strand {
   }
 
   /**
-   * Virtual threads started inside a computation inherit its executor, the JDK's socket pollers
-   * among them. So this never rejects, and lets go of the strand when that ends.
+   * Virtual threads started inside a computation inherit its executor, and may outlive the
+   * scheduler. So this never rejects, and lets go of the strand when that ends.
    */
   private static final class Relay implements Executor {
     volatile @Nullable MountedStrand strand;

@@ -1,5 +1,6 @@
 package duppy.api.internal.computation;
 
+import duppy.api.internal.support.StackProbe;
 import duppy.api.Cancelled;
 import duppy.api.Event;
 import duppy.api.internal.engine.Core;
@@ -57,7 +58,7 @@ public final class Parking {
   public List<Event> await(@Nullable Object priority, Event[] events) {
     Fiber<?> fiber = parker();
     Route route = priority != null ? core.lanes.route(priority) : ownRoute(fiber);
-    Wait wait = newWait(fiber);
+    Wait wait = newWait(fiber, route);
     try {
       wait.on(events, route == null ? null : route.lane);
       waitOut(fiber, wait, priority, route);
@@ -71,7 +72,7 @@ public final class Parking {
   public boolean suspend(Object priority, long timeoutNanos, Consumer<Runnable> register) {
     Fiber<?> fiber = parker();
     Route route = core.lanes.route(priority);
-    Wait wait = newWait(fiber);
+    Wait wait = newWait(fiber, route);
     try {
       long now = timeoutNanos == Nanos.NEVER ? 0 : core.host.nowNanos();
       register.accept(wait::resume);
@@ -119,11 +120,23 @@ public final class Parking {
     if (blocking && core.lifecycle.isClosed()) {
       throw stopped();
     }
-    return blocking ? null : fiber;
+    if (blocking) {
+      return null;
+    }
+    if (core.strands == StrandKind.PORTABLE) {
+      StackProbe.requireRoom();
+    }
+    return fiber;
   }
 
   Wait newWait(@Nullable Fiber<?> parker) {
-    return parker != null ? Wait.releasing(parker) : Wait.blockingCaller(core);
+    return newWait(parker, ownRoute(parker));
+  }
+
+  private Wait newWait(@Nullable Fiber<?> parker, @Nullable Route route) {
+    return parker != null
+        ? Wait.releasing(parker, Objects.requireNonNull(route))
+        : Wait.blockingCaller(core);
   }
 
   /** Waits at the caller's own priority. */
@@ -149,6 +162,9 @@ public final class Parking {
     boolean cancellable = fiber != null && !fiber.isFinished();
     Party blocked = wait::abort;
     core.admission.enter(blocked);
+    // On the threads pool, what it waits for may need another body to run.
+    Seat seat = core.seatOfCaller();
+    boolean unlocked = seat != null && !wait.hasEnded() && seat.unlock();
     try {
       if (core.lifecycle.isClosed()) {
         wait.abort();
@@ -160,6 +176,9 @@ public final class Parking {
       }
     } finally {
       core.admission.leave(blocked, false);
+      if (seat != null && unlocked) {
+        seat.relock();
+      }
     }
     if (fiber != null && cancellable && (wait.wasAborted() || fiber.mustUnwind())) {
       throw fiber.cancellation();

@@ -1,66 +1,81 @@
 package duppy.api.internal.computation;
 
-import java.util.Objects;
+import duppy.api.internal.support.Handles;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
+import java.lang.invoke.MethodHandles;
+import duppy.api.internal.support.Nanos;
 import org.jspecify.annotations.Nullable;
-
+import java.util.Objects;
+import java.lang.invoke.VarHandle;
+import duppy.api.internal.worker.Worker;
 /**
- * An ordinary virtual thread, which takes turns with the thread that resumes it. Waking that thread
- * is dear, so a strand that parks may pass its turn straight to another.
+ * An ordinary virtual thread, which runs while the thread that resumed it waits. Waking that thread
+ * is dear, so a strand that parks may pass the hand-off straight to another.
+ *
+ * <p>A strand needs one of the JDK's carriers to accept a hand-off. A worker withdraws one that is
+ * not accepted in time, and the strand queues its computation again once it has a carrier.
  */
 final class PortableStrand implements Strand {
+  private static final long ROUND_NANOS = Nanos.MILLI;
+  private static final int MOST_HOLD_DOUBLINGS = 7;
+  private static final int SPINS_BEFORE_YIELD = 16;
+
+  private final Fiber<?> fiber;
+  private final JdkCarriers carriers;
   private final Thread thread;
   private boolean started;
 
   /** Set by whoever resumes the body, and cleared by the body before it can be resumed again. */
-  private volatile @Nullable Turn turn;
+  private volatile @Nullable Handoff handoff;
 
-  PortableStrand(Runnable body) {
+  /** How many hand-offs in a row came back to the queue. Published by queueing the computation. */
+  private int missed;
+
+  PortableStrand(Fiber<?> fiber, Runnable body) {
+    this.fiber = fiber;
+    carriers = fiber.core.carriers;
     thread =
         VirtualThreads.unstarted(
             Thread.ofVirtual(),
             () -> {
+              awaitHandoff(this);
               try {
                 body.run();
               } finally {
-                giveUpTurn().handBack(Turn.ENDED);
+                release(null).handBack();
               }
             });
   }
 
-  /** If the turn was passed on, the answer is about the last strand that had it. */
   @Override
-  public boolean resume() {
-    Turn lent = new Turn();
-    turn = lent;
+  public @Nullable Fiber<?> resume(@Nullable Worker worker) {
+    Handoff given = new Handoff();
     if (started) {
-      LockSupport.unpark(thread);
+      offer(given);
     } else {
-      started = true;
-      thread.start();
+      start(given);
     }
-    sleepUntil(() -> lent.outcome != Turn.LENT);
-    return lent.outcome == Turn.PARKED;
+    while (true) {
+      awaitReturn(given, worker);
+      PortableStrand parked = given.parked;
+      if (parked == null || !parked.isPinned()) {
+        return parked == null ? null : parked.fiber;
+      }
+      // It finds itself still named as parked, and so knows that its park is refused.
+      parked.offer(given);
+    }
   }
 
   @Override
-  public boolean park() {
-    giveUpTurn().handBack(Turn.PARKED);
-    sleepUntil(() -> turn != null);
-    return true;
+  public boolean park(@Nullable Object blocker) {
+    release(this).handBack();
+    return awaitHandoff(blocker != null ? blocker : this);
   }
 
-  /** Parks, runs {@code whenParked} as the resumer would have, and resumes {@code next}. */
-  void parkInFavourOf(PortableStrand next, Runnable whenParked) {
-    Turn passed = giveUpTurn();
-    try {
-      whenParked.run();
-    } finally {
-      next.turn = passed;
-      LockSupport.unpark(next.thread);
-    }
-    sleepUntil(() -> turn != null);
+  /** Parks, and resumes {@code next}, which arms this computation's wait. */
+  boolean parkInFavourOf(PortableStrand next, @Nullable Object blocker) {
+    next.offer(release(this));
+    return awaitHandoff(blocker != null ? blocker : this);
   }
 
   @Override
@@ -68,34 +83,161 @@ final class PortableStrand implements Strand {
     return thread;
   }
 
-  private Turn giveUpTurn() {
-    Turn held = Objects.requireNonNull(turn);
-    turn = null;
+  private void start(Handoff given) {
+    started = true;
+    given.state = this;
+    handoff = given;
+    try {
+      thread.start();
+    } catch (OutOfMemoryError noThread) {
+      carriers.noteWait();
+      throw noThread;
+    }
+  }
+
+  private void offer(Handoff given) {
+    given.state = this;
+    handoff = given;
+    LockSupport.unpark(thread);
+  }
+
+  private Handoff release(@Nullable PortableStrand parked) {
+    Handoff held = Objects.requireNonNull(handoff);
+    handoff = null;
+    held.parked = parked;
     return held;
   }
 
-  private void sleepUntil(BooleanSupplier done) {
+  /** For the resumer. It counts rounds and not time, so that a long collection is only one. */
+  @SuppressWarnings("ReferenceEquality")
+  private void awaitReturn(Handoff given, @Nullable Worker worker) {
     boolean interrupted = false;
-    while (!done.getAsBoolean()) {
+    Object seenBefore = null;
+    for (Object seen = given.state; seen != Handoff.RETURNED; seen = given.state) {
+      if (seen instanceof PortableStrand offered) {
+        boolean waited = seen.equals(seenBefore);
+        if (waited) {
+          carriers.noteWait();
+        }
+        if (worker != null
+            && !offered.equals(given.parked)
+            && offered.isWorthWithdrawing(worker, waited)
+            && given.change(offered, Handoff.RETURNED)) {
+          break;
+        }
+      }
+      seenBefore = seen;
       interrupted |= Thread.interrupted();
-      LockSupport.park(this);
+      LockSupport.parkNanos(this, ROUND_NANOS);
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
   }
 
-  private static final class Turn {
-    // LENT -> PARKED | ENDED   by the strand that hands it back
-    static final int LENT = 0;
-    static final int PARKED = 1;
-    static final int ENDED = 2;
+  /** A strand that missed a hand-off is holding a carrier for this one, so it gets a round. */
+  private boolean isWorthWithdrawing(Worker worker, boolean waited) {
+    return waited
+        ? carriers.areScarce() || worker.hasMoreUrgentWork(fiber.route.rank)
+        : carriers.areScarce() && missed == 0;
+  }
+
+  /** For the body. Returns false if its park is refused. */
+  private boolean awaitHandoff(Object blocker) {
+    boolean interrupted = false;
+    try {
+      while (true) {
+        Handoff given = handoff;
+        if (given == null) {
+          interrupted |= Thread.interrupted();
+          LockSupport.park(blocker);
+        } else if (accept(given)) {
+          boolean refused = equals(given.parked);
+          given.parked = null;
+          return !refused;
+        } else {
+          queueAgain();
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private boolean accept(Handoff given) {
+    carriers.noteCarrier();
+    if (!given.change(this, Handoff.ACCEPTED)) {
+      return false;
+    }
+    PortableStrand before = given.parked;
+    if (before != null && !equals(before)) {
+      if (before.isPinned()) {
+        given.handBack();
+        return false;
+      }
+      before.fiber.arm();
+    }
+    missed = 0;
+    return true;
+  }
+
+  /** Keeps the carrier for a while, or the next hand-off might never find one either. */
+  private void queueAgain() {
+    long holdNanos = ROUND_NANOS << Math.min(missed++, MOST_HOLD_DOUBLINGS);
+    handoff = null;
+    fiber.core.dispatcher.putBack(fiber);
+    long began = System.nanoTime();
+    while (handoff == null && System.nanoTime() - began < holdNanos) {
+      Thread.onSpinWait();
+    }
+  }
+
+  /**
+   * Returns whether this strand, which is parking, has kept its carrier. No public method tells, but
+   * the text of a mounted thread ends with its carrier's state and name.
+   */
+  private boolean isPinned() {
+    for (int spins = 0; ; spins++) {
+      String text = thread.toString();
+      int at = text.indexOf('@', text.lastIndexOf("]/"));
+      if (at < 0 || text.startsWith("waiting", at - "waiting".length())) {
+        return at >= 0;
+      }
+      if (spins < SPINS_BEFORE_YIELD) {
+        Thread.onSpinWait();
+      } else {
+        Thread.yield();
+      }
+    }
+  }
+
+  /** The right to run, which a resumer lends and then waits for. */
+  private static final class Handoff {
+    private static final VarHandle STATE =
+        Handles.field(MethodHandles.lookup(), "state", Object.class);
+
+    // a strand -> ACCEPTED    by that strand, to which it was offered
+    // a strand -> RETURNED    by the resumer, which withdraws it
+    // ACCEPTED -> a strand    by the holder, which parks in favour of that one
+    // ACCEPTED -> RETURNED    by the holder, which parks or ends
+    // RETURNED -> a strand    by the resumer, to refuse a pinned park
+    static final Object ACCEPTED = "accepted";
+    static final Object RETURNED = "returned";
 
     private final Thread resumer = Thread.currentThread();
-    volatile int outcome;
+    volatile Object state = RETURNED;
 
-    void handBack(int how) {
-      outcome = how;
+    /** The strand that has just parked, and whose wait is not armed yet. Published by the state. */
+    @Nullable PortableStrand parked;
+
+    boolean change(Object from, Object to) {
+      return STATE.compareAndSet(this, from, to);
+    }
+
+    void handBack() {
+      state = RETURNED;
       LockSupport.unpark(resumer);
     }
   }

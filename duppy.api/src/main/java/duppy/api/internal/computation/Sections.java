@@ -93,6 +93,11 @@ public final class Sections {
     }
 
     @Override
+    public int level() {
+      return 0;
+    }
+
+    @Override
     public void ring(long deadlineNanos) {
       lower();
     }

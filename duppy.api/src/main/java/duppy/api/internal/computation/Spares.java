@@ -22,7 +22,7 @@ public final class Spares {
   }
 
   /** Resumes {@code strand} on a spare carrier, and blocks until it parks or ends. */
-  boolean resume(Strand strand) {
+  @Nullable Fiber<?> resume(Strand strand) {
     Slice slice = new Slice(strand);
     Spare spare = idle.pollFirst();
     if (spare == null) {
@@ -43,11 +43,11 @@ public final class Spares {
     idle.forEach(spare -> core.host.unpark(spare.thread));
   }
 
-  private final class Slice extends FutureTask<Boolean> {
+  private final class Slice extends FutureTask<@Nullable Fiber<?>> {
     private final Thread caller = Thread.currentThread();
 
     Slice(Strand strand) {
-      super(strand::resume);
+      super(() -> strand.resume(null));
     }
 
     @Override

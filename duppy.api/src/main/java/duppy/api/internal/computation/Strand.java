@@ -1,14 +1,23 @@
 package duppy.api.internal.computation;
 
+import org.jspecify.annotations.Nullable;
+import duppy.api.internal.worker.Worker;
 /** The virtual thread of a computation, which runs only while some other thread waits in resume. */
 interface Strand {
   /**
-   * Starts or continues the body, and returns true once it has parked or false once it has ended.
+   * Starts or continues the body, and returns once it has parked or ended.
+   *
+   * @param worker the calling worker, if it has other work to turn to
+   * @return the computation that has parked, whose wait the caller must arm; or null
    */
-  boolean resume();
+  @Nullable Fiber<?> resume(@Nullable Worker worker);
 
-  /** Called by the body. Returns true after the next resume, or false at once if it is pinned. */
-  boolean park();
+  /**
+   * Called by the body. Returns true after the next resume, or false at once if it is pinned.
+   *
+   * @param blocker what thread dumps show it waiting for; null if it is ready again at once
+   */
+  boolean park(@Nullable Object blocker);
 
   Thread thread();
 }

@@ -38,8 +38,8 @@ public enum StrandKind {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  Strand create(Runnable body, ClassLoader loader) {
-    Strand strand = this == MOUNTED ? new MountedStrand(body) : new PortableStrand(body);
+  Strand create(Fiber<?> fiber, Runnable body, ClassLoader loader) {
+    Strand strand = this == MOUNTED ? new MountedStrand(fiber, body) : new PortableStrand(fiber, body);
     strand.thread().setContextClassLoader(loader);
     return strand;
   }
@@ -59,7 +59,7 @@ public enum StrandKind {
             .name("duppy-self-check")
             .daemon()
             .uncaughtExceptionHandler((_, _) -> passed.set(false))
-            .start(() -> passed.set(MountedStrand.parksAndResumes()));
+            .start(() -> passed.set(VirtualThreads.startJdkPollers() && MountedStrand.parksAndResumes()));
     Blocking.join(carrier);
     return passed.get();
   }

@@ -1,5 +1,6 @@
 package duppy.api.internal.engine;
 
+import duppy.api.internal.computation.JdkCarriers;
 import duppy.api.internal.computation.Parking;
 import duppy.api.internal.computation.Spares;
 import duppy.api.internal.computation.StrandKind;
@@ -49,6 +50,7 @@ public final class Core {
   public final Auxiliaries auxiliaries;
   public final UserThreads userThreads;
   public final Spares spares;
+  public final JdkCarriers carriers = new JdkCarriers();
   public final Parking parking;
   public final LatenessSampler lateness;
   public final Watchdog watchdog;
@@ -69,7 +71,7 @@ public final class Core {
     lanes = new Lanes(this, settings);
     ranked = new RankedQueue(lanes, settings.maxBlocking(), !settings.runsThreadedInPlace());
     workers = new Workers(this, settings.workers().size());
-    timers = new Timers(settings.workers().size(), workers::ensureOneWakesBy);
+    timers = new Timers(settings.workers().size(), host::nowNanos, workers::ensureOneWakesBy);
     dispatcher = new Dispatcher(this);
     auxiliaries = new Auxiliaries(this);
     userThreads = new UserThreads(this);

@@ -1,5 +1,8 @@
 package duppy.api.internal.engine;
 
+import duppy.api.internal.support.JvmExit;
+import java.util.List;
+import duppy.api.internal.support.Log;
 import duppy.api.Classifier;
 import duppy.api.Execution;
 import duppy.api.Pool;
@@ -140,12 +143,15 @@ public final class EngineBuilder<P> implements Scheduler.Builder<P> {
 
   @Override
   public Engine<P> build() {
-    return build(new SystemHost(classLoader()), StrandKind.choose());
+    SystemHost host = new SystemHost(classLoader());
+    // These are needed when descriptors have run out, and loading them then would fail.
+    var _ = List.of(host.pollers(), Log.class, JvmExit.class);
+    return build(host, StrandKind.choose());
   }
 
   /** Builds an engine on another host. */
   public Engine<P> build(Host host, StrandKind strands) {
-    return build(host, strands, new Fallbacks<>(null, Failures::log, Failures::printAndExit));
+    return build(host, strands, new Fallbacks<>(null, Failures::log, _ -> Failures.exit()));
   }
 
   /** Builds an engine on another host, with other defaults. */

@@ -1,5 +1,8 @@
 package duppy.api.internal.engine;
 
+import duppy.api.internal.support.JvmExit;
+import duppy.api.internal.support.Log;
+import org.jspecify.annotations.Nullable;
 import duppy.api.Cancelled;
 import duppy.api.internal.monitor.RateLimit;
 import duppy.api.internal.thread.Host;
@@ -16,19 +19,14 @@ public final class Failures {
     this.core = core;
   }
 
-  public static System.Logger logger() {
-    return System.getLogger("duppy");
-  }
-
   /** The default {@code onError}. */
   static void log(Object priority, Throwable failure) {
-    logger().log(Level.ERROR, "A task of priority " + priority + " failed.", failure);
+    Log.write(Level.ERROR, "A task of priority " + priority + " failed.", failure);
   }
 
-  /** The default {@code onFatal}. */
-  static void printAndExit(Throwable cause) {
-    System.err.println("Duppy's event loop crashed, so the JVM exits.");
-    cause.printStackTrace(System.err);
+  /** The default {@code onFatal}. The cause has been printed by then. */
+  static void exit() {
+    Log.print("Duppy's event loop crashed, so the JVM exits.", null);
     System.exit(1);
   }
 
@@ -44,21 +42,32 @@ public final class Failures {
       count.increment();
       core.settings.onError(priority, failure);
     } catch (Throwable second) {
-      logQuietly(Level.ERROR, "A task failed, and onError could not take it.", failure);
+      Log.write(Level.ERROR, "A task failed, and onError could not take it.", failure);
       reportHandler(second);
+    }
+  }
+
+  /** Closes a result that a cancel has left nobody to receive. */
+  public void closeUnwanted(Object priority, @Nullable Object result) {
+    if (result instanceof AutoCloseable resource) {
+      try {
+        resource.close();
+      } catch (Throwable failure) {
+        report(priority, failure);
+      }
     }
   }
 
   /** For the failure of a listener or a hook, which has no priority. */
   public void reportHandler(Throwable failure) {
-    logQuietly(Level.ERROR, "A handler given to the scheduler failed.", failure);
+    Log.write(Level.ERROR, "A handler given to the scheduler failed.", failure);
   }
 
   public void reportNoThread(Throwable cause) {
     if (noThreadWarnings.allows(core.host.nowNanos())) {
       try {
         String message = "Could not start a thread for a Threaded task. The task waits for one.";
-        logQuietly(Level.WARNING, message, cause);
+        Log.write(Level.WARNING, message, cause);
         core.log(message);
       } catch (OutOfMemoryError full) {
         // Keeping the worker matters more than the message.
@@ -71,7 +80,7 @@ public final class Failures {
    */
   void reportFatal(Throwable cause) {
     try {
-      if (jvmIsExiting()) {
+      if (JvmExit.hasBegun()) {
         return;
       }
       Thread.ofPlatform()
@@ -79,24 +88,9 @@ public final class Failures {
           .daemon(false)
           .start(() -> core.settings.onFatal(cause));
     } catch (OutOfMemoryError noThread) {
-      logQuietly(Level.ERROR, "The event loop crashed, and onFatal could not be run.", cause);
+      Log.write(Level.ERROR, "The event loop crashed, and onFatal could not be run.", cause);
     }
   }
 
-  private static boolean jvmIsExiting() {
-    try {
-      Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
-      return false;
-    } catch (IllegalStateException exiting) {
-      return true;
-    }
-  }
 
-  private static void logQuietly(Level level, String message, Throwable failure) {
-    try {
-      logger().log(level, message, failure);
-    } catch (Throwable ignored) {
-      // Out of memory or stack even for this. Keeping the thread matters more than the message.
-    }
-  }
 }

@@ -1,5 +1,7 @@
 package duppy.api.internal.engine;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import duppy.api.internal.support.Log;
 import duppy.api.internal.monitor.Running;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.thread.Blocking;
@@ -27,6 +29,7 @@ public final class Lifecycle {
 
   private final Core core;
   private final Set<Thread> awaitingEnd = ConcurrentHashMap.newKeySet();
+  private final AtomicBoolean crashPrinted = new AtomicBoolean();
   private volatile int state;
   private volatile boolean started;
   private volatile @Nullable EngineThread eventThread;
@@ -77,6 +80,10 @@ public final class Lifecycle {
   }
 
   public void crash(Throwable cause) {
+    // Printed first: what follows lets the application end, and onFatal may halt the JVM.
+    if (!crashPrinted.getAndSet(true)) {
+      Log.print("Duppy's event loop failed on ".concat(Thread.currentThread().getName()), cause);
+    }
     synchronized (this) {
       if (isClosed()) {
         return;

@@ -1,5 +1,6 @@
 package duppy.api.internal.engine;
 
+import duppy.api.internal.support.JvmExit;
 import duppy.api.internal.monitor.Running;
 import duppy.api.internal.ready.Job;
 import duppy.api.internal.support.Nanos;
@@ -12,6 +13,7 @@ final class Shutdown {
   private static final long ROUND_NANOS = 10 * Nanos.MILLI;
 
   private final Core core;
+  private boolean hasExitingBody;
 
   Shutdown(Core core) {
     this.core = core;
@@ -37,7 +39,7 @@ final class Shutdown {
     while (true) {
       core.dispatcher.dropReady();
       releaseThreads();
-      if (isDeserted() && core.crew.disband()) {
+      if (isDeserted() && core.crew.disband(hasExitingBody)) {
         break;
       }
       long now = core.host.nowNanos();
@@ -47,6 +49,9 @@ final class Shutdown {
         core.reporter.retry();
         for (Seat seat : core.crew.seats()) {
           seat.sighting.observe(seat, now);
+          if (!seat.exiting && JvmExit.hasBegun() && seat.hasCalledExit()) {
+            abandon(seat);
+          }
         }
       }
       if (core.lifecycle.takeDueInterrupt(now)) {
@@ -57,6 +62,18 @@ final class Shutdown {
 
     // 5. Close the poller of a worker that was added while step 1 ran.
     closePollers();
+  }
+
+  /** A body in {@code System.exit} waits for the shutdown hooks, which may wait for this stop. */
+  private void abandon(Seat seat) {
+    seat.exiting = true;
+    hasExitingBody = true;
+    core.unwinder.add(_ -> seat.unlock());
+    Worker worker = seat.worker;
+    while (worker != null && worker.nextOfBatch() instanceof Job job) {
+      worker.takeNextOfBatch();
+      job.drop();
+    }
   }
 
   private void endWaits() {
@@ -89,9 +106,10 @@ final class Shutdown {
   }
 
   private boolean isDeserted() {
-    return core.admission.parties().isEmpty()
+    // With every other thread ended, a party that is left waits for the exiting body.
+    return (hasExitingBody || core.admission.parties().isEmpty())
         && core.unwinder.size() == 0
-        && core.reporter.size() == 0;
+        && (hasExitingBody || core.reporter.size() == 0);
   }
 
   private void pause() {

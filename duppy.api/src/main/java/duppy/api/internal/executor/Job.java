@@ -61,6 +61,10 @@ final class Job implements Runnable, Droppable {
     if (!claim()) {
       return;
     }
+    Handle task = handle;
+    if (task != null) {
+      task.cancel();
+    }
     try {
       if (command instanceof Droppable droppable) {
         droppable.dropped();

@@ -1,5 +1,6 @@
 package duppy.api.internal.executor;
 
+import java.util.concurrent.Future;
 import duppy.api.Handle;
 import duppy.api.internal.executor.TimedFuture.Repeat;
 import java.util.ArrayList;
@@ -40,6 +41,21 @@ public final class PriorityExecutor extends AbstractExecutorService
   @Override
   public void execute(Runnable command) {
     admission.submit(Objects.requireNonNull(command, "command"));
+  }
+
+  @Override
+  public Future<?> submit(Runnable task) {
+    return schedule(task, 0, TimeUnit.NANOSECONDS);
+  }
+
+  @Override
+  public <T extends @Nullable Object> Future<T> submit(Runnable task, T result) {
+    return submit(Executors.callable(task, result));
+  }
+
+  @Override
+  public <T extends @Nullable Object> Future<T> submit(Callable<T> task) {
+    return schedule(task, 0, TimeUnit.NANOSECONDS);
   }
 
   @Override
@@ -109,7 +125,8 @@ public final class PriorityExecutor extends AbstractExecutorService
     roster.close();
     for (Job job : roster.jobs()) {
       if (job.command instanceof TimedFuture<?> timed && timed.isPeriodic()) {
-        timed.cancel(false);
+        // One that is running cancels itself, when its next run is refused.
+        job.dropped();
       }
     }
   }

@@ -1,5 +1,7 @@
 package duppy.api.internal.ivar;
 
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 
 /**
@@ -8,7 +10,13 @@ import java.util.ArrayDeque;
  */
 final class Trampoline {
   private static final int MAX_DEPTH = 16;
-  private static final ThreadLocal<Trampoline> CURRENT = ThreadLocal.withInitial(Trampoline::new);
+
+  /**
+   * Weak, or a thread that outlives the application would keep Duppy's classes loaded. One that is
+   * in use is held by the frames that have entered it.
+   */
+  private static final ThreadLocal<WeakReference<Trampoline>> CURRENT =
+      ThreadLocal.withInitial(() -> new WeakReference<>(new Trampoline()));
 
   private final ArrayDeque<Runnable> postponed = new ArrayDeque<>(2);
   private int depth;
@@ -16,7 +24,12 @@ final class Trampoline {
   private Trampoline() {}
 
   static Trampoline current() {
-    return CURRENT.get();
+    Trampoline own = CURRENT.get().get();
+    if (own == null) {
+      own = new Trampoline();
+      CURRENT.set(new WeakReference<>(own));
+    }
+    return own;
   }
 
   /** Gives an exception that has no caller to go to, to the thread's handler. */
@@ -45,6 +58,7 @@ final class Trampoline {
       }
     } finally {
       depth--;
+      Reference.reachabilityFence(this);
     }
   }
 

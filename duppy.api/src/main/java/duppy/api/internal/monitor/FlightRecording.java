@@ -24,6 +24,7 @@ public final class FlightRecording implements Tracer {
   public static Tracer tracer() {
     // Loading an event class sets JFR up, which would make the first task 100 ms late.
     var _ = List.of(new TaskRun(), new Park(), new Stalled(), new Grew());
+    UnmountEvent.write();
     return new FlightRecording();
   }
 
@@ -42,7 +43,9 @@ public final class FlightRecording implements Tracer {
     try {
       job.run(seat);
     } finally {
+      event.end();
       if (event.shouldCommit()) {
+        seat.repairJfr();
         event.priority = priority.toString();
         event.execution = route.execution.name();
         event.rank = route.rank;
@@ -56,6 +59,7 @@ public final class FlightRecording implements Tracer {
     Park event = new Park();
     event.begin();
     return () -> {
+      event.end();
       if (event.shouldCommit()) {
         event.priority = priority.toString();
         event.waitedFor = wait == null ? "its turn" : wait.toString();

@@ -59,10 +59,14 @@ public final class LatenessSampler {
   public void record(Job job, long nowNanos) {
     long waited = (nowNanos & ~WEIGHT_BITS) - (job.readyStamp & ~WEIGHT_BITS);
     long weight = 1L << ((job.readyStamp & WEIGHT_BITS) - 1);
+    record(job.route.rank, Math.max(0, waited), weight);
+  }
+
+  public void record(int rank, long waitedNanos, long weight) {
     try {
-      current
-          .computeIfAbsent(job.route.rank, _ -> new Histogram())
-          .record(Math.max(0, waited), weight);
+      if (enabled) {
+        current.computeIfAbsent(rank, _ -> new Histogram()).record(waitedNanos, weight);
+      }
     } catch (OutOfMemoryError full) {
       // The job is in no queue now, so a throw would lose it. Lose the sample instead.
     }

@@ -1,5 +1,6 @@
 package duppy.api.internal.monitor;
 
+import duppy.api.internal.support.Log;
 import duppy.api.Scheduler;
 import duppy.api.SchedulerMXBean;
 import duppy.api.Snapshot;
@@ -44,7 +45,7 @@ public final class Management implements SchedulerMXBean {
     try {
       server.unregisterMBean(name);
     } catch (JMException e) {
-      Failures.logger().log(Level.DEBUG, "The MXBean was already unregistered.", e);
+      Log.write(Level.DEBUG, "The MXBean was already unregistered.", e);
     }
   }
 

@@ -1,5 +1,6 @@
 package duppy.api.internal.monitor;
 
+import duppy.api.internal.support.Log;
 import duppy.api.RunningTask;
 import duppy.api.Stall;
 import duppy.api.internal.engine.Failures;
@@ -37,7 +38,7 @@ public final class StallWarning implements Consumer<Stall<?>> {
           .limit(MOST_FRAMES)
           .forEach(frame -> text.append("\n    at ").append(frame));
     }
-    Failures.logger().log(Level.WARNING, text.toString());
+    Log.write(Level.WARNING, text.toString(), null);
   }
 
   private static String headline(Stall<?> stall) {

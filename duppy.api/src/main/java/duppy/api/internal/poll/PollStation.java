@@ -1,5 +1,11 @@
 package duppy.api.internal.poll;
 
+import duppy.api.internal.wait.Events;
+import java.util.LinkedHashMap;
+import java.util.List;
+import duppy.api.internal.support.Log;
+import java.util.Map;
+import java.util.Objects;
 import duppy.api.internal.engine.Core;
 import duppy.api.internal.worker.Worker;
 import duppy.api.spi.Poller;
@@ -26,6 +32,11 @@ public final class PollStation {
   private volatile @Nullable Poller poller;
   private volatile boolean closed;
 
+  /** The watches that wait for the poller to be opened. Guarded by this. */
+  private final Map<Runnable, Events.Ready> deferred = new LinkedHashMap<>();
+
+  private boolean shortageWasPrinted;
+
   /** Written by the owner; the event thread reads it to see whether the worker still polls. */
   private volatile long polledAtNanos;
 
@@ -38,10 +49,17 @@ public final class PollStation {
     return poller != null && !closed;
   }
 
-  public void watch(SelectableChannel channel, int operation, Runnable onReady) {
+  /** Returns false if the system has no poller to give, for want of descriptors as a rule. */
+  public boolean tryOpen() {
+    return poller != null || open() != null;
+  }
+
+  public void watch(Events.Ready event, Runnable onReady) {
+    SelectableChannel channel = event.channel();
+    int operation = event.operation();
     Poller open = poller;
     if (open == null) {
-      open = open();
+      open = openOrDefer(event, onReady);
     }
     // The watch is published before the worker's state is read. Pairs with its going to sleep.
     if (open != null && open.watch(channel, operation, onReady)) {
@@ -51,13 +69,38 @@ public final class PollStation {
 
   public void unwatch(SelectableChannel channel, Runnable onReady) {
     Poller open = poller;
+    if (open == null) {
+      synchronized (this) {
+        deferred.remove(onReady);
+        open = poller;
+      }
+    }
     if (open != null) {
       open.unwatch(channel, onReady);
     }
   }
 
+  public synchronized boolean hasDeferredWatches() {
+    return !deferred.isEmpty();
+  }
+
+  /** Tries again to open the poller, if a watch waits for that. */
+  public synchronized void retryOpen() {
+    if (!deferred.isEmpty() && open() == null) {
+      for (Runnable onReady : List.copyOf(deferred.keySet())) {
+        if (!Objects.requireNonNull(deferred.get(onReady)).channel().isOpen()) {
+          deferred.remove(onReady);
+          onReady.run();
+        }
+      }
+    }
+  }
+
   /** Wakes the waiters of a closed channel, and lets go of its descriptor. */
   public void release(SelectableChannel channel) {
+    if (poller == null) {
+      retryOpen();
+    }
     Poller open = poller;
     if (open != null && open.closed(channel)) {
       pollNow();
@@ -159,15 +202,32 @@ public final class PollStation {
     }
   }
 
-  /** Returns null after a stop, which ends the caller's wait by other means. */
+  private synchronized @Nullable Poller openOrDefer(Events.Ready event, Runnable onReady) {
+    if (open() == null && !closed) {
+      deferred.put(onReady, event);
+      core.watchdog.ensureNotIdle();
+    }
+    return poller;
+  }
+
+  /** Returns null if it cannot, and after a stop, which ends every wait by other means. */
   private synchronized @Nullable Poller open() {
     if (poller == null && !closed) {
       PollerProvider provider = core.host.pollers().orElseThrow(PollStation::noProvider);
+      Poller opened;
       try {
-        poller = provider.open();
-      } catch (IOException e) {
-        throw new UncheckedIOException("Could not open a poller: " + e.getMessage(), e);
+        opened = provider.open();
+      } catch (IOException shortage) {
+        if (!shortageWasPrinted) {
+          shortageWasPrinted = true;
+          Log.print("Duppy could not open a poller, and will try again: " + shortage, null);
+        }
+        return null;
       }
+      deferred.forEach((onReady, event) ->
+          opened.watch(event.channel(), event.operation(), onReady));
+      deferred.clear();
+      poller = opened;
       worker.sleep.wake();
     }
     return poller;

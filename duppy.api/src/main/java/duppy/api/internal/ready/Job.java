@@ -34,6 +34,11 @@ public abstract class Job extends Alarm {
   }
 
   @Override
+  public final int level() {
+    return route.timerLevel;
+  }
+
+  @Override
   public final void ring(long deadlineNanos) {
     route.core().dispatcher.enqueue(this, deadlineNanos);
   }

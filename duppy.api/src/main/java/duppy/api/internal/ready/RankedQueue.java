@@ -30,11 +30,20 @@ public final class RankedQueue {
 
   /** Returns whether a worker could take the job now, rather than once a slot is free. */
   public boolean add(Job job) {
+    return add(job, false);
+  }
+
+  /** With {@code first}, the job goes in front of the others of its rank. */
+  public boolean add(Job job, boolean first) {
     Route route = job.route;
     lock.lock();
     try {
-      job.order = added++;
-      route.addLast(job);
+      if (first) {
+        route.addFirst(job);
+      } else {
+        job.order = added++;
+        route.addLast(job);
+      }
       return route.execution == Execution.DIRECT || hasFreeSlot();
     } finally {
       // The caller is user code, whose stack may overflow at any call.
@@ -141,6 +150,12 @@ public final class RankedQueue {
   /** A hint, unless {@link #synchronize} came first. */
   public boolean hasTakeable(Lane lane) {
     return lane.directRanks != 0 || (lane.threadedRanks != 0 && hasFreeSlot());
+  }
+
+  /** A hint of whether {@code lane} has a job that could be taken, of a rank below {@code rank}. */
+  public boolean hasTakeableBelow(Lane lane, int rank) {
+    long ranks = lane.directRanks | (hasFreeSlot() ? lane.threadedRanks : 0);
+    return Long.numberOfTrailingZeros(ranks) < rank;
   }
 
   /**

@@ -16,6 +16,10 @@ public final class Route {
   public final Lane lane;
   public final Execution execution;
   public final int rank;
+
+  /** Immediate jobs run in the order of their deadlines, whatever their ranks. */
+  public final int timerLevel;
+
   public final SampleRate sampleRate = new SampleRate();
 
   private final Core core;
@@ -29,6 +33,7 @@ public final class Route {
     core = lane.core;
     this.execution = execution;
     this.rank = rank;
+    timerLevel = execution == Execution.IMMEDIATE ? 0 : 1 + rank;
   }
 
   /** Numbers the {@link #KINDS} pairs of a class and a rank. */

@@ -118,7 +118,7 @@ public final class Chain implements Handle, Party {
     Step(Task<?> task) {
       super(task.priority(), core.lanes.route(task.priority()));
       events = task.events().toArray(Event[]::new);
-      wait = Wait.releasing(this);
+      wait = Wait.releasing(this, route);
       body = core.settings.wrap(priority, () -> handle(task));
     }
 

@@ -60,6 +60,10 @@ public final class Ticker extends Job implements Handle {
     }
     long now = core.host.nowNanos();
     long skipped = missed == Tick.Missed.SKIP ? (now - deadlineNanos) / periodNanos : 0;
+    if (skipped > 0 && readyStamp == 0) {
+      // One run stands for the whole hold-up, so sampling must not miss it.
+      core.lateness.record(route.rank, now - deadlineNanos, 1);
+    }
     deadlineNanos += skipped * periodNanos;
     try {
       tick =

@@ -85,9 +85,9 @@ public final class Crew {
   }
 
   /** If only the event thread is still at work, refuses new threads and joins the others. */
-  public boolean disband() {
+  public boolean disband(boolean hasExitingBody) {
     synchronized (this) {
-      if (!seats.stream().allMatch(seat -> seat.role == Host.Role.EVENTS || isFinished(seat))) {
+      if (!seats.stream().allMatch(seat -> isFinished(seat) || isExcused(seat, hasExitingBody))) {
         return false;
       }
       disbanded = true;
@@ -95,6 +95,13 @@ public final class Crew {
     seats.stream().filter(Crew::isFinished).map(Seat::thread).forEach(Blocking::join);
     seats.clear();
     return true;
+  }
+
+  /** A spare carrier may be carrying the exiting body. */
+  private static boolean isExcused(Seat seat, boolean hasExitingBody) {
+    return seat.role == Host.Role.EVENTS
+        || seat.exiting
+        || (hasExitingBody && seat.role == Host.Role.SPARE && seat.running() == null);
   }
 
   private static boolean isFinished(Seat seat) {

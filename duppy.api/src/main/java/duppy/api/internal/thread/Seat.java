@@ -1,5 +1,7 @@
 package duppy.api.internal.thread;
 
+import duppy.api.internal.monitor.JfrRepair;
+import duppy.api.internal.support.JvmExit;
 import duppy.api.internal.computation.Fiber;
 import duppy.api.internal.engine.Core;
 import duppy.api.internal.monitor.Sighting;
@@ -36,6 +38,12 @@ public final class Seat {
 
   /** Whether the running body has left the pool's hooks for a while. */
   private volatile boolean unlocked;
+
+  /** Whether a computation was mounted on this thread since it last ran a plain body. */
+  public boolean carriedVirtualThread;
+
+  /** Set by a stop, if the body has called {@code System.exit} and so will never end. */
+  public boolean exiting;
 
   public Seat(Core core, Thread thread, Host.Role role, @Nullable Worker worker) {
     this.core = core;
@@ -102,7 +110,24 @@ public final class Seat {
     if (job.readyStamp != 0) {
       core.lateness.record(job, core.host.nowNanos());
     }
+    if (carriedVirtualThread && !(job instanceof Fiber)) {
+      repairJfr();
+    }
     show(job);
+  }
+
+  /** Keeps JFR from dropping the next event of this thread. */
+  public void repairJfr() {
+    if (carriedVirtualThread) {
+      carriedVirtualThread = false;
+      JfrRepair.afterVirtualThread();
+    }
+  }
+
+  /** Returns whether the code that runs here has called {@code System.exit}. */
+  public boolean hasCalledExit() {
+    Job job = running();
+    return JvmExit.wasCalledBy(thread) || (job != null && JvmExit.wasCalledBy(job.threadOn(this)));
   }
 
   private void run(Job job) throws Exception {

@@ -1,5 +1,6 @@
 package duppy.api.internal.thread;
 
+import org.jspecify.annotations.Nullable;
 import duppy.api.internal.support.Nanos;
 import duppy.api.spi.PollerProvider;
 import java.util.Optional;
@@ -9,11 +10,11 @@ import java.util.function.Supplier;
 
 /** The real machine. */
 public final class SystemHost implements Host {
-  private static final ThreadLocal<Supplier<Optional<Host>>> DRIVEN =
-      ThreadLocal.withInitial(() -> Optional::empty);
+  private static final ThreadLocal<@Nullable Supplier<Optional<Host>>> DRIVEN = new ThreadLocal<>();
 
   private final long originNanos = System.nanoTime();
   private final ClassLoader loader;
+  private volatile @Nullable PollerProvider pollers;
 
   /** Providers are looked up through {@code loader}. */
   public SystemHost(ClassLoader loader) {
@@ -22,7 +23,7 @@ public final class SystemHost implements Host {
 
   /** Returns a host for a thread that waits on no scheduler in particular. */
   public static Host forOutsiders() {
-    return DRIVEN.get().get().orElseGet(() -> new SystemHost(ClassLoader.getSystemClassLoader()));
+    return Optional.ofNullable(DRIVEN.get()).flatMap(Supplier::get).orElseGet(() -> new SystemHost(ClassLoader.getSystemClassLoader()));
   }
 
   /** Makes the calling thread wait on {@code driven}, while there is one: only it can run that. */
@@ -61,6 +62,11 @@ public final class SystemHost implements Host {
 
   @Override
   public Optional<PollerProvider> pollers() {
-    return ServiceLoader.load(PollerProvider.class, loader).findFirst();
+    // Kept, since looking it up again may need a descriptor when there is none.
+    PollerProvider found = pollers;
+    if (found == null) {
+      pollers = found = ServiceLoader.load(PollerProvider.class, loader).findFirst().orElse(null);
+    }
+    return Optional.ofNullable(found);
   }
 }

@@ -14,6 +14,9 @@ public abstract class Alarm {
   /** A {@link Place}. Written under its shard's lock, with no fence. */
   volatile int place;
 
+  /** Returns how urgent it is, below {@link Timers#LEVELS}. It is constant while this is set. */
+  public abstract int level();
+
   /** Called once the deadline has passed, under no lock. It must not run user code. */
   public abstract void ring(long deadlineNanos);
 

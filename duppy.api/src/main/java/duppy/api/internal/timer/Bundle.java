@@ -67,6 +67,12 @@ final class Bundle extends Alarm {
     }
   }
 
+  /** Only its shard ever sees it. */
+  @Override
+  public int level() {
+    throw new IllegalStateException("A bundle has no level.");
+  }
+
   /** Its shard unpacks it instead, under the lock. */
   @Override
   public void ring(long deadlineNanos) {

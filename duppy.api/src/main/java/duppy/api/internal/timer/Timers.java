@@ -1,31 +1,45 @@
 package duppy.api.internal.timer;
 
-import duppy.api.internal.support.Nanos;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
+import duppy.api.internal.support.Nanos;
+import org.jspecify.annotations.Nullable;
 import java.util.function.ObjLongConsumer;
-
 /**
- * All pending alarms. Each worker adds to a shard of its own, so socket timeouts do not make
- * workers meet at a lock; expiry merges the shards in deadline order. Time is an argument.
+ * All pending alarms. Each level of urgency has its own order, and expiry works in short slices, so
+ * a flood of due alarms does not hold up a more urgent one.
  */
 public final class Timers {
-  private final TimerShard[] shards;
+  /** One for Immediate work, and one for each rank. */
+  public static final int LEVELS = 1 + Long.SIZE;
+
+  private static final long SLICE_NANOS = 20 * Nanos.MICRO;
+
+  private final int workers;
+  private final LongSupplier clock;
   private final LongConsumer onEarlier;
-  private final AtomicBoolean expiring = new AtomicBoolean();
+  private final AtomicReferenceArray<@Nullable TimerLevel> byLevel =
+      new AtomicReferenceArray<>(LEVELS);
+
+  /** The levels that have ever had an alarm, the most urgent first. */
+  @SuppressWarnings("VolatileArrayField") // Copied on write.
+  private volatile TimerLevel[] inUse = new TimerLevel[0];
 
   /** No alarm is due before this. Removals leave it too early, and the next expiry corrects it. */
   private final AtomicLong earliest = new AtomicLong(Nanos.NEVER);
 
-  /** {@code onEarlier} hears whenever a new alarm brings {@link #earliest} forward. */
-  public Timers(int workers, LongConsumer onEarlier) {
+  /**
+   * {@code clock} only measures the slices. {@code onEarlier} hears whenever a new alarm brings
+   * {@link #earliest} forward.
+   */
+  public Timers(int workers, LongSupplier clock, LongConsumer onEarlier) {
+    this.workers = workers;
+    this.clock = clock;
     this.onEarlier = onEarlier;
-    shards = new TimerShard[Math.min(workers, 1 << Place.SHARD_BITS)];
-    for (int id = 0; id < shards.length; id++) {
-      shards[id] = new TimerShard(id);
-    }
   }
 
   public long earliest() {
@@ -34,7 +48,7 @@ public final class Timers {
 
   /** {@code worker} is the index of the caller's worker, or 0 for any other thread. */
   public void add(Alarm alarm, long deadlineNanos, long nowNanos, int worker) {
-    TimerShard shard = shards[worker < shards.length ? worker : worker % shards.length];
+    TimerShard shard = levelOf(alarm).shard(worker);
     shard.add(alarm, deadlineNanos, nowNanos);
     long first = shard.firstDeadline();
     if (lowerEarliest(first)) {
@@ -45,52 +59,59 @@ public final class Timers {
   /** Returns whether the alarm was pending, in which case it will not ring. */
   public boolean remove(Alarm alarm) {
     int place = alarm.place;
-    return place != Place.NOWHERE && shards[Place.shard(place)].remove(alarm);
+    return place != Place.NOWHERE && levelOf(alarm).shard(Place.shard(place)).remove(alarm);
   }
 
-  /** Rings what is due. One thread does so at a time, which keeps the order; others return. */
+  /** Rings what is due, for one slice. If some are left, {@link #earliest} stays in the past. */
   public void expire(long nowNanos) {
-    if (expiring.get() || !expiring.compareAndSet(false, true)) {
-      return;
-    }
     try {
-      TimerShard shard = firstDue();
-      while (shard.advance(nowNanos)) {
-        shard = firstDue();
+      for (TimerLevel level : inUse) {
+        level.expire(nowNanos, clock, Nanos.after(nowNanos, SLICE_NANOS));
       }
     } finally {
       // Reset before reading the shards. Pairs with add(), which fills its shard before it reads
       // this bound: one of the two lowers it.
       earliest.set(Nanos.NEVER);
-      lowerEarliest(firstDue().firstDeadline());
-      expiring.set(false);
+      for (TimerLevel level : inUse) {
+        lowerEarliest(level.firstDeadline());
+      }
     }
   }
 
   /** Visits each alarm with its deadline. Exact only while no alarm is added or removed. */
   public void forEach(ObjLongConsumer<Alarm> visitor) {
-    for (TimerShard shard : shards) {
-      shard.forEach(visitor);
+    for (TimerLevel level : inUse) {
+      level.forEach(visitor);
     }
   }
 
   /** Removes every alarm without ringing it. */
   public void clear(Consumer<Alarm> removed) {
-    for (TimerShard shard : shards) {
-      for (Alarm alarm = shard.removeAny(); alarm != null; alarm = shard.removeAny()) {
-        removed.accept(alarm);
-      }
+    for (TimerLevel level : inUse) {
+      level.clear(removed);
     }
   }
 
-  private TimerShard firstDue() {
-    TimerShard first = shards[0];
-    for (int id = 1; id < shards.length; id++) {
-      if (shards[id].firstDeadline() < first.firstDeadline()) {
-        first = shards[id];
+  private TimerLevel levelOf(Alarm alarm) {
+    TimerLevel known = byLevel.get(alarm.level());
+    return known != null ? known : addLevel(alarm.level());
+  }
+
+  private synchronized TimerLevel addLevel(int index) {
+    TimerLevel level = byLevel.get(index);
+    if (level == null) {
+      level = new TimerLevel(index, workers);
+      TimerLevel[] longer = Arrays.copyOf(inUse, inUse.length + 1);
+      int position = inUse.length;
+      for (; position > 0 && longer[position - 1].level > index; position--) {
+        longer[position] = longer[position - 1];
       }
+      longer[position] = level;
+      // Expiry must find the level before any alarm is in it.
+      inUse = longer;
+      byLevel.set(index, level);
     }
-    return first;
+    return level;
   }
 
   private boolean lowerEarliest(long deadlineNanos) {

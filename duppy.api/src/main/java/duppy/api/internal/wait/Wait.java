@@ -1,5 +1,6 @@
 package duppy.api.internal.wait;
 
+import duppy.api.internal.ready.Route;
 import duppy.api.Event;
 import duppy.api.Handle;
 import duppy.api.internal.engine.Core;
@@ -40,6 +41,7 @@ public final class Wait extends Alarm {
 
   private final Core core;
   private final @Nullable Thread blocked;
+  private final byte level;
   private @Nullable Job job;
   private volatile int state;
   private Event[] events = NO_EVENTS;
@@ -48,18 +50,20 @@ public final class Wait extends Alarm {
   private long beganNanos;
   private long deadlineNanos = Nanos.NEVER;
 
-  private Wait(Core core, @Nullable Job job, @Nullable Thread blocked) {
+  private Wait(Core core, @Nullable Job job, int level, @Nullable Thread blocked) {
+    this.level = (byte) level;
     this.core = core;
     this.job = job;
     this.blocked = blocked;
   }
 
-  public static Wait releasing(Job job) {
-    return new Wait(job.route.core(), job, null);
+  /** Makes a wait after which {@code job} will be ready on {@code route}. */
+  public static Wait releasing(Job job, Route route) {
+    return new Wait(route.core(), job, route.timerLevel, null);
   }
 
   public static Wait blockingCaller(Core core) {
-    return new Wait(core, null, Thread.currentThread());
+    return new Wait(core, null, 0, Thread.currentThread());
   }
 
   /** Registers events, preferring the pollers of {@code lane}. If this throws, close the wait. */
@@ -142,6 +146,16 @@ public final class Wait extends Alarm {
     if (task == null || task.cancel()) {
       end(ABORTED);
     }
+  }
+
+  @Override
+  public int level() {
+    return level;
+  }
+
+  /** Returns what a thread dump shows the owner waiting for. */
+  public Object blocker() {
+    return events.length > 0 ? events[0] : this;
   }
 
   @Override

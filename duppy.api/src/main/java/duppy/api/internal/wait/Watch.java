@@ -33,7 +33,7 @@ final class Watch implements Runnable {
       }
       PollStation chosen = core.workers.stationFor(ready.channel(), lane);
       station = chosen;
-      chosen.watch(ready.channel(), ready.operation(), this);
+      chosen.watch(ready, this);
     } else {
       subscription = ((Cell<?>) ((Events.Filled) event).cell()).subscribe(this);
     }
@@ -54,6 +54,7 @@ final class Watch implements Runnable {
 
   void tryPoll() {
     if (station != null) {
+      station.retryOpen();
       station.tryPoll();
     }
   }

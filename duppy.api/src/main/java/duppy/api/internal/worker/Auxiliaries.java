@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * new thread is made only when all the others hold slots: there are never more than the budget.
  */
 public final class Auxiliaries {
+  private static final long KEEP_ALIVE_NANOS = 10 * Nanos.SECOND;
+
   private final Core core;
   private final SpinLock lock = new SpinLock();
 
@@ -118,15 +120,41 @@ public final class Auxiliaries {
     }
 
     private void work() {
+      long leaveAtNanos = Nanos.NEVER;
       while (!dismissed) {
-        if (mailbox == null) {
-          Thread.interrupted();
-          core.host.park(Nanos.NEVER, Host.Pause.IDLE);
-        } else {
+        if (mailbox != null) {
           runWhileJobsFollow();
           becomeIdle();
+          // In virtual time a deadline here would make the clock run on before a deadlock shows.
+          leaveAtNanos =
+              core.host.isRealTime() ? core.host.nowNanos() + KEEP_ALIVE_NANOS : Nanos.NEVER;
+        } else if (core.host.nowNanos() >= leaveAtNanos) {
+          leaveAtNanos = Nanos.NEVER;
+          leaveIfIdle();
+        } else {
+          Thread.interrupted();
+          core.host.park(leaveAtNanos, Host.Pause.IDLE);
         }
       }
+    }
+
+    /** One that is no longer listed has a job on the way. */
+    private void leaveIfIdle() {
+      lock.lock();
+      Auxiliary before = null;
+      for (Auxiliary each = idle; each != null; before = each, each = each.nextIdle) {
+        if (each.equals(this)) {
+          if (before == null) {
+            idle = nextIdle;
+          } else {
+            before.nextIdle = nextIdle;
+          }
+          count--;
+          dismissed = true;
+          break;
+        }
+      }
+      lock.unlock();
     }
 
     private void runWhileJobsFollow() {

@@ -27,9 +27,19 @@ public final class Dispatcher {
   public void enqueue(Job job, long dueNanos) {
     Worker caller = core.workers.ofCaller();
     job.readyStamp = core.lateness.stamp(job.route, dueNanos, caller);
+    publish(job, caller, false);
+  }
+
+  /** Makes a job ready again that a worker took and could not run. It goes first in its rank. */
+  public void putBack(Job job) {
+    publish(job, null, true);
+  }
+
+  private void publish(Job job, @Nullable Worker caller, boolean first) {
     Lane lane = job.route.lane;
     boolean immediate = job.route.execution == Execution.IMMEDIATE;
-    boolean needsWorker = immediate ? pushImmediate(job, lane, caller) : core.ranked.add(job);
+    boolean needsWorker =
+        immediate ? pushImmediate(job, lane, caller) : core.ranked.add(job, first);
     if (needsWorker && !(caller != null && caller.isLooking() && lane.isServedBy(caller.index))) {
       core.workers.wakeOne(lane, !immediate);
     }

@@ -86,10 +86,12 @@ public final class Watchdog {
     }
   }
 
-  /** Returns whether it found ready sockets. */
+  /** Returns whether it found ready sockets, or left due timers. */
   private boolean round(long now) {
+    boolean timersLeft = false;
     if (now - NEGLECT_NANOS / 4 >= core.timers.earliest()) {
       core.timers.expire(now);
+      timersLeft = core.timers.earliest() <= now;
       core.workers.ensureOneWakesBy(core.timers.earliest());
     }
     boolean allBusy = true;
@@ -116,7 +118,7 @@ public final class Watchdog {
     }
     stalls.forgetEndedStarvation();
     growth.observe(now, allBusy && core.dispatcher.hasWork());
-    return foundSockets;
+    return foundSockets || timersLeft;
   }
 
   private boolean pollIfNeglected(Worker worker, long now) {
@@ -138,6 +140,10 @@ public final class Watchdog {
       // These hold no job and come round again, and a throw would end the scheduler.
     }
     core.reporter.retry();
+    core.carriers.restartIfNone();
+    for (Worker worker : core.workers.all()) {
+      worker.station.retryOpen();
+    }
     if (core.ranked.retryThreads()) {
       core.dispatcher.wakeForReadyWork();
     }
@@ -165,12 +171,13 @@ public final class Watchdog {
     if (now < mayIdleAtNanos
         || core.settings.runsThreadedInPlace()
         || stalls.isTimingStarvation()
+        || core.carriers.areAwaited()
         || core.reporter.size() != 0) {
       return false;
     }
     // Set the flag before looking. Pairs with a worker, which takes a slot and then reads it.
     idle = true;
-    if (!core.ranked.isBudgetAtRest()) {
+    if (!core.ranked.isBudgetAtRest() || core.workers.awaitPoller()) {
       idle = false;
       return false;
     }

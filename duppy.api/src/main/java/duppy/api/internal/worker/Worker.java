@@ -190,6 +190,17 @@ public final class Worker {
     return false;
   }
 
+  /** For this worker, while it holds a job of {@code rank} that has not begun. */
+  public boolean hasMoreUrgentWork(int rank) {
+    expireTimers();
+    for (Lane lane : core.lanes.all()) {
+      if (lane.isServedBy(index) && core.ranked.hasTakeableBelow(lane, rank)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** User code may take any time, so others must now see to all that this worker leaves. */
   private void shareBeforeRunning() {
     core.watchdog.ensureAlert();

@@ -70,14 +70,30 @@ public final class Workers {
     return seat == null ? null : seat.worker;
   }
 
-  /** Spreads channels over the workers that serve {@code lane}, the same way each time. */
+  /** Spreads channels over the workers that serve {@code lane}, the same way each time. While that worker cannot open a poller, another's will do. */
   public PollStation stationFor(SelectableChannel channel, @Nullable Lane lane) {
     Worker[] workers = all;
     int index = System.identityHashCode(channel) % workers.length;
     while (lane != null && !lane.isServedBy(index)) {
       index = (index + 1) % workers.length;
     }
+    if (!workers[index].station.tryOpen()) {
+      for (Worker other : workers) {
+        if (other.station.isOpen()) {
+          return other.station;
+        }
+      }
+    }
     return workers[index].station;
+  }
+
+  boolean awaitPoller() {
+    for (Worker worker : all) {
+      if (worker.station.hasDeferredWatches()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   boolean hasSleepers() {

@@ -94,7 +94,7 @@ class TimersModelTest {
     private long now;
 
     Model(int workers) {
-      timers = new Timers(workers, _ -> {});
+      timers = new Timers(workers, () -> 0, _ -> {});
     }
 
     void add(long delay, int worker) {
@@ -155,6 +155,11 @@ class TimersModelTest {
       this.worker = worker;
       this.age = age;
       this.fired = fired;
+    }
+
+    @Override
+    public int level() {
+      return 0;
     }
 
     @Override

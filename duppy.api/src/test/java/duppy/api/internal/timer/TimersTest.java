@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TimersTest {
   private final List<Entry> rung = new ArrayList<>();
   private final List<Long> announced = new ArrayList<>();
-  private final Timers timers = new Timers(3, announced::add);
+  private final Timers timers = new Timers(3, () -> 0, announced::add);
 
   @ParameterizedTest
   @ValueSource(longs = {1, 1_000_000, 100_000_000_000L})
@@ -79,6 +79,11 @@ class TimersTest {
 
     Entry(long deadline) {
       this.deadline = deadline;
+    }
+
+    @Override
+    public int level() {
+      return 0;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package duppy.testkit.internal.time;
 
+import duppy.api.internal.support.Log;
 import duppy.api.internal.engine.Core;
 import duppy.api.internal.engine.Failures;
 import duppy.api.internal.support.Nanos;
@@ -87,12 +88,11 @@ final class Guard {
 
   /** The test may have a good reason to be elsewhere, so this is no failure. */
   private void warnOfNeglect() {
-    Failures.logger()
-        .log(
+    Log.write(
             System.Logger.Level.WARNING,
             "A virtual scheduler has work, but nothing has driven it for "
                 + patience
                 + ". Future.get, Thread.join and latches do not: call runUntilIdle or advance"
-                + " before them, and close the scheduler at the end.");
+                + " before them, and close the scheduler at the end.", null);
   }
 }

@@ -1,0 +1,63 @@
+package duppy.api.internal.computation;
+
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
+import duppy.api.internal.thread.Blocking;
+/** Notices when the JDK's scheduler has no carrier for the portable engine's computations. */
+public final class JdkCarriers {
+  /** A resume that waits this many rounds is more than a slow wake-up. */
+  private static final int PATIENT_ROUNDS = 40;
+
+  /** The JDK's pool wakes a carrier whenever a queue doubles, first at 512 entries. */
+  private static final int MOST_WAKE_UPS = 4096;
+
+  /** The rounds that resumes have waited since a computation last got a carrier. */
+  private final AtomicInteger roundsWaited = new AtomicInteger();
+
+  void noteWait() {
+    roundsWaited.updateAndGet(rounds -> Math.min(rounds + 1, PATIENT_ROUNDS));
+  }
+
+  void noteCarrier() {
+    if (roundsWaited.get() != 0) {
+      roundsWaited.set(0);
+    }
+  }
+
+  boolean areScarce() {
+    return roundsWaited.get() >= PATIENT_ROUNDS;
+  }
+
+  public boolean areAwaited() {
+    return roundsWaited.get() != 0;
+  }
+
+  /**
+   * If the JDK could not start its only carrier, it leaves the thread that needed one in its queue,
+   * and starts none for those queued behind. Filling that queue makes it try again.
+   */
+  public void restartIfNone() {
+    if (!areAwaited() || exist()) {
+      return;
+    }
+    try {
+      // While no thread can be made, filling the queue would only make it longer.
+      Blocking.join(Thread.ofPlatform().name("duppy-probe").daemon().start(() -> {}));
+      for (int i = 0; i < MOST_WAKE_UPS && !exist(); i++) {
+        Thread.startVirtualThread(this::noteCarrier);
+      }
+    } catch (OutOfMemoryError noThread) {
+      // The event thread comes round again.
+    }
+  }
+
+  private static boolean exist() {
+    ThreadGroup root = Thread.currentThread().getThreadGroup();
+    while (root.getParent() != null) {
+      root = root.getParent();
+    }
+    ThreadGroup[] groups = new ThreadGroup[root.activeGroupCount() + 1];
+    return Arrays.stream(groups, 0, root.enumerate(groups))
+        .anyMatch(group -> group.getName().equals("CarrierThreads") && group.activeCount() > 0);
+  }
+}

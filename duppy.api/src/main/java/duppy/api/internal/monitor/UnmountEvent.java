@@ -1,0 +1,25 @@
+package duppy.api.internal.monitor;
+
+import jdk.jfr.StackTrace;
+import jdk.jfr.Category;
+import jdk.jfr.Description;
+import jdk.jfr.Event;
+import jdk.jfr.Label;
+import jdk.jfr.Name;
+
+/**
+ * JDK 25 drops the first event of a platform thread after a virtual thread has written one on it.
+ * This event is there to be dropped, so that the next one is not.
+ */
+@Name("duppy.Unmount")
+@Label("Computation Unmount")
+@Description("Keeps the JDK from dropping the event that follows a computation on its thread")
+@Category("Duppy")
+@StackTrace(false)
+final class UnmountEvent extends Event {
+  private UnmountEvent() {}
+
+  static void write() {
+    new UnmountEvent().commit();
+  }
+}

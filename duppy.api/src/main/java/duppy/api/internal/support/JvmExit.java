@@ -1,0 +1,26 @@
+package duppy.api.internal.support;
+
+import java.util.Arrays;
+/** Tells whether the JVM is exiting, and who is waiting for that. */
+public final class JvmExit {
+  private JvmExit() {}
+
+  public static boolean hasBegun() {
+    try {
+      Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
+      return false;
+    } catch (IllegalStateException exiting) {
+      return true;
+    } catch (VirtualMachineError cannotTell) {
+      return false;
+    }
+  }
+
+  /** Returns whether {@code thread} has called {@code System.exit}, which never returns. */
+  public static boolean wasCalledBy(Thread thread) {
+    return Arrays.stream(thread.getStackTrace())
+        .anyMatch(frame ->
+            frame.getClassName().equals(Runtime.class.getName())
+                && frame.getMethodName().equals("exit"));
+  }
+}

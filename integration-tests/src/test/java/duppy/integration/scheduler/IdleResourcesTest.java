@@ -1,0 +1,103 @@
+package duppy.integration.scheduler;
+
+import java.util.ArrayList;
+import java.util.concurrent.Callable;
+import duppy.api.internal.engine.EngineBuilder;
+import java.io.File;
+import duppy.api.ivar.IVar;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.nio.file.Path;
+import duppy.api.Priority;
+import java.lang.ref.Reference;
+import duppy.api.Scheduler;
+import java.net.ServerSocket;
+import java.net.SocketTimeoutException;
+import duppy.api.internal.computation.StrandKind;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.lang.ref.WeakReference;
+import static org.assertj.core.api.Assertions.assertThat;
+import static duppy.api.Priority.threaded;
+import static java.time.Duration.ofSeconds;
+
+/** Threads and classes that are no longer needed are let go. */
+@Timeout(30)
+class IdleResourcesTest extends Fixture {
+  @Test
+  void blockingThreadsLeaveAfterTenIdleSecondsAndComeBackOnDemand() {
+    FaultyHost host = new FaultyHost();
+    adopt(((EngineBuilder<Priority>) on("domains:1")).build(host, StrandKind.choose()));
+    s.start();
+    List<Gate> burst = Stream.generate(() -> occupy(threaded(0))).limit(20).toList();
+    List<Thread> threads = newThreads().filter(t -> t.getName().contains("auxiliary")).toList();
+    burst.forEach(Gate::open);
+    until(() -> s.snapshot().slotsInUse() == 0);
+    runOne(threaded(0));
+    assertThat(threads).hasSize(20).allMatch(Thread::isAlive);
+    until(() -> threads.stream().allMatch(t -> t.getState() == Thread.State.TIMED_WAITING));
+
+    host.skippedNanos = ofSeconds(11).toNanos();
+    threads.forEach(LockSupport::unpark);
+    until(() -> threads.stream().noneMatch(Thread::isAlive));
+    runOne(threaded(0));
+  }
+
+  @Test
+  void aClassLoaderThatRanASchedulerIsCollected() throws Exception {
+    assertThat(OwnJvm.run(Unloads.class, "").output()).isEqualTo("collected");
+  }
+
+  static final class Unloads {
+    public static void main(String[] args) throws Exception {
+      Reference<ClassLoader> loader = runInOwnLoader();
+      for (int i = 0; i < 20 && !loader.refersTo(null); i++) {
+        System.gc();
+      }
+      System.out.print(loader.refersTo(null) ? "collected" : "kept");
+    }
+
+    private static Reference<ClassLoader> runInOwnLoader() throws Exception {
+      List<URL> path = new ArrayList<>();
+      for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+        path.add(Path.of(entry).toUri().toURL());
+      }
+      Thread main = Thread.currentThread();
+      try (URLClassLoader loader =
+          new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+        main.setContextClassLoader(loader);
+        Class<?> application = loader.loadClass(Application.class.getName());
+        ((Callable<?>) application.getConstructor().newInstance()).call();
+        return new WeakReference<>(loader);
+      } finally {
+        main.setContextClassLoader(ClassLoader.getSystemClassLoader());
+      }
+    }
+  }
+
+  /** Makes the JVM's first socket wait and first timed park, and uses cells on the main thread. */
+  public static final class Application implements Callable<Object> {
+    @Override
+    public Object call() throws Exception {
+      try (Scheduler<Priority> s = Scheduler.standard().build();
+          ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+        s.start();
+        silent.setSoTimeout(20);
+        Callable<Object> accept =
+            () -> {
+              try {
+                return silent.accept();
+              } catch (SocketTimeoutException expected) {
+                return "timed out";
+              }
+            };
+        s.spawn(threaded(0), accept).result().join();
+        return IVar.of(1).map(one -> one + 1).join();
+      }
+    }
+  }
+}
