@@ -19,6 +19,7 @@ module duppy.examples {
   requires static duppy.pool.domains;
   requires static duppy.pool.growing;
   requires static duppy.pool.threads;
+  requires static java.net.http;
   requires static micrometer.core;
   requires static org.slf4j;
 }

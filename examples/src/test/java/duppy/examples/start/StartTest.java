@@ -1,5 +1,6 @@
 package duppy.examples.start;
 
+import duppy.api.Event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -71,6 +72,17 @@ class StartTest {
       scheduler.start();
 
       assertThat(alarm.get()).isGreaterThanOrEqualTo(earliest);
+    }
+  }
+
+  @Test
+  void theClockReportsTheWholeOfAHoldUp() throws Exception {
+    BlockingQueue<Duration> heldUp = new LinkedBlockingQueue<>();
+    try (Scheduler<Priority> s = Scheduler.standard().build()) {
+      Clock.start(s, Duration.ofMillis(2), heldUp::add);
+      s.blocking(() -> s.await(Event.delay(Duration.ofMillis(102))));
+      s.start();
+      assertThat(heldUp.take()).isGreaterThanOrEqualTo(Duration.ofMillis(100));
     }
   }
 }

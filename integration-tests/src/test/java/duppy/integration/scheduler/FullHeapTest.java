@@ -1,5 +1,17 @@
 package duppy.integration.scheduler;
 
+import java.nio.ByteBuffer;
+import duppy.api.Computation;
+import duppy.api.Event;
+import java.util.concurrent.Executors;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.channels.Pipe;
+import java.util.concurrent.Semaphore;
+import org.junit.jupiter.params.provider.ValueSource;
+import static duppy.api.Priority.immediate;
+import static java.time.Duration.ofMillis;
+import static duppy.api.Priority.direct;
+import static duppy.api.Priority.threaded;
 import static duppy.api.internal.support.Nanos.MILLI;
 import static duppy.api.internal.support.Nanos.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -46,6 +58,13 @@ class FullHeapTest {
   @Test
   void manyDistantTimersShareOneTryForMemory() throws Exception {
     assertThat(outputOf(ManyBundles.class, "")).contains("few collections, and rang 20");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mounted", "portable"})
+  void aBusySchedulerOutlivesAFullHeap(String engine) throws Exception {
+    assertThat(OwnJvm.run(Busy.class, engine, "-Xmx24m").output())
+        .endsWith("the clock ticks, every computation ended, and new work runs");
   }
 
   private static String outputOf(Class<?> program, String argument) throws Exception {
@@ -116,6 +135,53 @@ class FullHeapTest {
       String then = s.spawn(Priority.immediate(), () -> "went on").join();
       System.out.printf("%s, and %s%n", first, then);
       s.stop();
+    }
+  }
+
+  /** Clocks, sleepers, calls and socket reads, with the default collector and handlers. */
+  static final class Busy {
+    private static volatile boolean over;
+
+    public static void main(String[] args) throws Exception {
+      System.setProperty("duppy.engine", args[0]);
+      Scheduler<Priority> s = Scheduler.standard().build();
+      s.start();
+      Pipe pipe = Pipe.open();
+      pipe.source().configureBlocking(false);
+      pipe.sink().write(ByteBuffer.allocate(1));
+      Semaphore ticks = new Semaphore(0);
+      s.every(direct(0), ofMillis(5), _ -> ticks.release());
+      List<Runnable> waits =
+          List.of(
+              () -> s.reschedule(direct(1), ofMillis(3)),
+              () -> s.reschedule(immediate(), ofMillis(300)),
+              () -> s.call(threaded(2), () -> true),
+              () -> s.await(Event.read(pipe.source()), Event.delay(ofMillis(500))));
+      List<Computation<?>> loops = new ArrayList<>();
+      for (int i = 0; i < 20; i++) {
+        loops.add(s.spawn(direct(1), Executors.callable(repeating(waits.get(i % waits.size())))));
+      }
+      ticks.acquire(20);
+      for (int i = 0; i < 3; i++) {
+        Ballast.fill();
+        QueuedTasks.spin(100 * MILLI);
+      }
+      Ballast.drop();
+      over = true;
+      ticks.drainPermits();
+      ticks.acquire(3);
+      Fixture.until(() -> loops.stream().allMatch(loop -> loop.result().isDone()));
+      waits.forEach(wait -> s.spawn(direct(1), Executors.callable(wait)).join());
+      s.stop();
+      System.out.print("the clock ticks, every computation ended, and new work runs");
+    }
+
+    private static Runnable repeating(Runnable wait) {
+      return () -> {
+        while (!over) {
+          wait.run();
+        }
+      };
     }
   }
 

@@ -39,19 +39,22 @@ class ParkingLimitsTest extends BothEngines {
       s.spawn(direct(0), Executors.callable(park)).join();
       List<Computation<Integer>> deep =
           List.of(
-              s.spawn(immediate(), () -> parkAtTheDeepest(park)),
-              s.spawn(immediate(), () -> parkAtTheDeepest(park)));
+              s.spawn(immediate(), () -> parkAtTheDeepest(park, 0, new int[1])),
+              s.spawn(immediate(), () -> parkAtTheDeepest(park, 0, new int[1])));
       assertThat(deep).map(Computation::join).containsExactly(1, 1);
     }
     runOne(direct(0));
     assertThat(s.snapshot().waiting()).isZero();
   }
 
-  /** Overflows the stack, and then tries {@code park} at each depth until it has room. */
-  private static int parkAtTheDeepest(Runnable park) {
+  /** Overflows the stack, and tries {@code park} on the way back, ever more seldom, until it fits. */
+  private static int parkAtTheDeepest(Runnable park, int depth, int[] tries) {
     try {
-      return parkAtTheDeepest(park);
+      return parkAtTheDeepest(park, depth + 1, tries);
     } catch (StackOverflowError full) {
+      if (tries[0]++ > 150 && depth % 500 != 0) {
+        throw full;
+      }
       park.run();
       return 1;
     }

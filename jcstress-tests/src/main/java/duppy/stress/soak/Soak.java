@@ -42,7 +42,7 @@ public final class Soak {
   }
 
   /**
-   * Spends two fifths of the time on random work, on every setup. The two large phases each run on
+   * Spends a quarter of the time on random work and a fifth on timers, on every setup. The two large phases each run on
    * the first setup, and on further ones while their share of the time lasts. What they leave goes
    * to more random work.
    *
@@ -55,15 +55,17 @@ public final class Soak {
   }
 
   void allPhases(Duration length, int sockets, int parked) {
-    random(length.multipliedBy(2).dividedBy(5));
-    int withSockets = eachSetupUntil(length.dividedBy(2), setup -> sockets(setup, sockets));
+    random(length.dividedBy(4));
+    Duration each = length.dividedBy(5L * Setup.ALL.size());
+    Setup.ALL.forEach(setup -> timers(setup, each));
+    int withSockets = eachSetupUntil(length.multipliedBy(3).dividedBy(5), setup -> sockets(setup, sockets));
     int withCrowd = eachSetupUntil(length, setup -> parked(setup, parked));
     Duration left = length.minus(elapsed());
     if (left.isPositive()) {
       random(left);
     }
     out.accept(
-        "The soak passed: random work on %d setups, %,d sockets on %d, %,d parked on %d."
+        "The soak passed: random work and timers on %d setups, %,d sockets on %d, %,d parked on %d."
             .formatted(Setup.ALL.size(), sockets, withSockets, parked, withCrowd));
   }
 
@@ -76,6 +78,10 @@ public final class Soak {
           setup,
           (scheduler, ledger) -> RandomPhase.run(scheduler, ledger, each, whenIdle));
     }
+  }
+
+  void timers(Setup setup, Duration length) {
+    check("timers", setup, (scheduler, ledger) -> TimersPhase.run(scheduler, ledger, length));
   }
 
   void sockets(Setup setup, int count) {

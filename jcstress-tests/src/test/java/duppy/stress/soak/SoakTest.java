@@ -25,6 +25,13 @@ class SoakTest {
   }
 
   @Test
+  void timersThatSwellAndShrinkAreAccountedFor() throws IOException {
+    new Soak(report::add).timers(Setup.ALL.getFirst(), Duration.ofSeconds(2));
+
+    assertThat(report).singleElement().asString().contains(" ran", " cancelled");
+  }
+
+  @Test
   void theLargePhasesBalanceAtASmallSize() throws IOException {
     Soak soak = new Soak(report::add);
     soak.sockets(Setup.ALL.getFirst(), 200);
@@ -36,7 +43,7 @@ class SoakTest {
 
   @Test
   void aSoakWhoseLargePhasesEndEarlyStillLastsAsLongAsAsked() throws IOException {
-    Duration asked = Duration.ofSeconds(12);
+    Duration asked = Duration.ofSeconds(8);
     long began = System.nanoTime();
     new Soak(report::add).allPhases(asked, 8, 100);
 

@@ -99,8 +99,8 @@ final class MountedStrand implements Strand {
       Thread.yield();
     } finally {
       parking = false;
+      LockSupport.setCurrentBlocker(null);
     }
-    LockSupport.setCurrentBlocker(null);
     return yielded;
   }
 

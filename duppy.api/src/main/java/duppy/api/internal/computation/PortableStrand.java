@@ -31,6 +31,9 @@ final class PortableStrand implements Strand {
   /** How many hand-offs in a row came back to the queue. Published by queueing the computation. */
   private int missed;
 
+  /** Set while the body waits on its carrier, because its stack was too full to unmount. */
+  private volatile @Nullable StackOverflowError overflow;
+
   PortableStrand(Fiber<?> fiber, Runnable body) {
     this.fiber = fiber;
     carriers = fiber.core.carriers;
@@ -150,10 +153,17 @@ final class PortableStrand implements Strand {
         Handoff given = handoff;
         if (given == null) {
           interrupted |= Thread.interrupted();
-          LockSupport.park(blocker);
+          parkOrSpin(blocker);
         } else if (accept(given)) {
           boolean refused = equals(given.parked);
+          StackOverflowError cause = overflow;
           given.parked = null;
+          if (cause != null) {
+            overflow = null;
+            if (refused) {
+              throw cause;
+            }
+          }
           return !refused;
         } else {
           queueAgain();
@@ -163,6 +173,17 @@ final class PortableStrand implements Strand {
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
+    }
+  }
+
+  /** The JVM needs stack to unmount a thread, in proportion to the frames that it has to save. */
+  private void parkOrSpin(Object blocker) {
+    try {
+      if (overflow == null) {
+        LockSupport.park(blocker);
+      }
+    } catch (StackOverflowError cannotUnmount) {
+      overflow = cannotUnmount;
     }
   }
 
@@ -199,7 +220,7 @@ final class PortableStrand implements Strand {
    * the text of a mounted thread ends with its carrier's state and name.
    */
   private boolean isPinned() {
-    for (int spins = 0; ; spins++) {
+    for (int spins = 0; overflow == null; spins++) {
       String text = thread.toString();
       int at = text.indexOf('@', text.lastIndexOf("]/"));
       if (at < 0 || text.startsWith("waiting", at - "waiting".length())) {
@@ -211,6 +232,7 @@ final class PortableStrand implements Strand {
         Thread.yield();
       }
     }
+    return true;
   }
 
   /** The right to run, which a resumer lends and then waits for. */

@@ -17,6 +17,8 @@ public enum StrandKind {
   /** Returns the mounted engine where it works, unless the system property asks for the other. */
   public static StrandKind choose() {
     String asked = System.getProperty(PROPERTY, "").strip().toLowerCase(Locale.ROOT);
+    // The JDK's class starts a thread as it loads, and stays broken if there is none to be had.
+    var _ = Thread.ofVirtual().unstarted(() -> {});
     return switch (asked) {
       case "" -> mountingWorks() ? MOUNTED : PORTABLE;
       case "portable" -> PORTABLE;

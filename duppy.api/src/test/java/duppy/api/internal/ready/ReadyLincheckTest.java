@@ -24,7 +24,7 @@ public class ReadyLincheckTest {
       List.of(Priority.direct(0), Priority.direct(1), Priority.threaded(1), Priority.threaded(0));
 
   /** The second worker refuses rank 0, so there are two lanes. */
-  private static final Settings<?> SETTINGS =
+  static final Settings<?> SETTINGS =
       new EngineBuilder<Priority>()
           .rank(Priority::rank)
           .classifier(Priority::execution)
@@ -74,7 +74,7 @@ public class ReadyLincheckTest {
         .invocationsPerIteration(60);
   }
 
-  private static final class Numbered extends Job {
+  static final class Numbered extends Job {
     final int number;
 
     Numbered(int number, Route route) {

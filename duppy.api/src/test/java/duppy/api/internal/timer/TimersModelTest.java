@@ -20,6 +20,8 @@ import net.jqwik.api.constraints.IntRange;
 class TimersModelTest {
   private static final long MILLI = 1_000_000;
 
+  private static final int[] LEVELS = {7, 0, 64};
+
   enum Action {
     ADD,
     CANCEL,
@@ -53,7 +55,7 @@ class TimersModelTest {
         Action action =
             burst.action == Action.MIX ? Action.values()[random.nextInt(3)] : burst.action;
         switch (action) {
-          case ADD -> model.add(random.nextLong(burst.spanNanos), random.nextInt(workers));
+          case ADD -> model.add(random.nextLong(burst.spanNanos), random.nextInt(workers), LEVELS[random.nextInt(1 + burst.count % LEVELS.length)]);
           case CANCEL -> model.cancel(random.nextInt(Integer.MAX_VALUE));
           default -> model.advance(random.nextLong(1 + burst.spanNanos / burst.count));
         }
@@ -67,11 +69,11 @@ class TimersModelTest {
   @Example
   void aHeapThatGrowsBeforeItIsFullKeepsItsTimers() {
     Model model = new Model(1);
-    model.add(400 * MILLI, 0);
-    model.add(400 * MILLI, 0);
+    model.add(400 * MILLI, 0, 0);
+    model.add(400 * MILLI, 0, 0);
     model.advance(220 * MILLI);
     for (int i = 0; i < 100; i++) {
-      model.add(240 * MILLI, 0);
+      model.add(240 * MILLI, 0, 0);
     }
     for (int i = 0; i < 10; i++) {
       model.cancel(2 + 3 * i);
@@ -82,25 +84,29 @@ class TimersModelTest {
 
   private static final class Model {
     private static final Comparator<Entry> FIRING_ORDER =
-        Comparator.<Entry>comparingLong(entry -> entry.deadline)
+        Comparator.comparingInt(Entry::level)
+            .thenComparingLong(entry -> entry.deadline)
             .thenComparingInt(entry -> entry.worker)
             .thenComparingInt(entry -> entry.age);
 
     private final Timers timers;
-    private final TreeSet<Entry> expected = new TreeSet<>(FIRING_ORDER);
     private final List<Entry> cancellable = new ArrayList<>();
     private final List<Entry> fired = new ArrayList<>();
+    private final TreeSet<Entry> byDeadline =
+        new TreeSet<>(Comparator.<Entry>comparingLong(entry -> entry.deadline).thenComparing(FIRING_ORDER));
+    private final Random slices = new Random(1);
     private int added;
     private long now;
 
     Model(int workers) {
-      timers = new Timers(workers, () -> 0, _ -> {});
+      // This clock ends the slices of an expiry at random.
+      timers = new Timers(workers, () -> slices.nextBoolean() ? 0 : Long.MAX_VALUE, _ -> {});
     }
 
-    void add(long delay, int worker) {
-      Entry entry = new Entry(now + delay, worker, added++, fired);
+    void add(long delay, int worker, int level) {
+      Entry entry = new Entry(now + delay, worker, level, added++, fired);
       timers.add(entry, entry.deadline, now, worker);
-      expected.add(entry);
+      byDeadline.add(entry);
       cancellable.add(entry);
       checkEarliest();
     }
@@ -109,21 +115,25 @@ class TimersModelTest {
     void cancel(int choice) {
       if (!cancellable.isEmpty()) {
         Entry entry = cancellable.remove(choice % cancellable.size());
-        assertThat(timers.remove(entry)).isEqualTo(expected.remove(entry));
+        assertThat(timers.remove(entry)).isEqualTo(byDeadline.remove(entry));
         checkEarliest();
       }
     }
 
     void advance(long nanos) {
       now += nanos;
-      timers.expire(now);
+      do {
+        timers.expire(now);
+      } while (timers.earliest() <= now);
       List<Entry> due = new ArrayList<>();
-      while (!expected.isEmpty() && expected.first().deadline <= now) {
-        due.add(expected.removeFirst());
+      while (!byDeadline.isEmpty() && byDeadline.first().deadline <= now) {
+        due.add(byDeadline.removeFirst());
       }
+      // Levels may interleave. A stable sort keeps the order within each.
+      fired.sort(Comparator.comparingInt(Entry::level));
+      due.sort(FIRING_ORDER);
       assertThat(fired).isEqualTo(due);
       fired.clear();
-      assertThat(timers.earliest()).isGreaterThan(now);
       checkEarliest();
     }
 
@@ -133,13 +143,13 @@ class TimersModelTest {
         assertThat(deadline).isEqualTo(((Entry) timer).deadline);
         found.add((Entry) timer);
       });
-      found.sort(FIRING_ORDER);
-      assertThat(found).isEqualTo(List.copyOf(expected));
+      found.sort(byDeadline.comparator());
+      assertThat(found).isEqualTo(List.copyOf(byDeadline));
     }
 
     private void checkEarliest() {
-      if (!expected.isEmpty()) {
-        assertThat(timers.earliest()).isLessThanOrEqualTo(expected.first().deadline);
+      if (!byDeadline.isEmpty()) {
+        assertThat(timers.earliest()).isLessThanOrEqualTo(byDeadline.first().deadline);
       }
     }
   }
@@ -148,18 +158,20 @@ class TimersModelTest {
     final long deadline;
     final int worker;
     final int age;
+    private final int level;
     private final List<Entry> fired;
 
-    Entry(long deadline, int worker, int age, List<Entry> fired) {
+    Entry(long deadline, int worker, int level, int age, List<Entry> fired) {
       this.deadline = deadline;
       this.worker = worker;
-      this.age = age;
+      this.level = level;
+this.age = age;
       this.fired = fired;
     }
 
     @Override
     public int level() {
-      return 0;
+      return level;
     }
 
     @Override

@@ -1,0 +1,40 @@
+package duppy.api.internal.executor;
+
+import java.util.ArrayList;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.constraints.IntRange;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import static org.assertj.core.api.Assertions.assertThat;
+import net.jqwik.api.Property;
+
+/** Compares an executor's list of unfinished commands with a plain one, across its pages. */
+class RosterModelTest {
+  @Property(seed = "1")
+  void itHoldsExactlyTheUnfinishedCommandsOldestFirst(
+      @ForAll long seed, @ForAll @IntRange(max = 400) int closeAt) {
+    Random random = new Random(seed);
+    Roster roster = new Roster();
+    List<Job> model = new ArrayList<>();
+    for (int step = 0; step <= closeAt || !model.isEmpty(); step++) {
+      if (step == closeAt) {
+        roster.close();
+      } else if (random.nextInt(4) < (step % 200 < 120 ? 3 : 1)) {
+        Job added = roster.add(() -> {});
+        assertThat(added == null).isEqualTo(step > closeAt);
+        Optional.ofNullable(added).ifPresent(model::add);
+      } else if (!model.isEmpty()) {
+        Job ending = model.remove(random.nextBoolean() ? 0 : random.nextInt(model.size()));
+        if (random.nextBoolean()) {
+          ending.run();
+        } else {
+          assertThat(ending.withdraw()).isTrue();
+        }
+        assertThat(ending.withdraw()).isFalse();
+      }
+      assertThat(roster.jobs()).isEqualTo(model);
+      assertThat(roster.isFinished()).isEqualTo(step >= closeAt && model.isEmpty());
+    }
+  }
+}
