@@ -57,7 +57,7 @@ public interface Scheduler<P> extends AutoCloseable {
   /**
    * Lets running tasks finish, drops the others, unwinds parked computations and blocks until the
    * scheduler's threads have ended. Called from one of those threads, it only sets this going. It
-   * may be called more than once.
+   * does not wait for a body that is in {@code System.exit}. It may be called more than once.
    */
   void stop();
 
@@ -223,7 +223,8 @@ public interface Scheduler<P> extends AutoCloseable {
   /**
    * Parks while {@code function} runs as a plain task of {@code priority}, then continues at the
    * caller's priority with its result or its exception. A cancel waits for a function that has
-   * started. Inside {@link #blocking} the function runs in place.
+   * started, and closes its result if that is {@link AutoCloseable}. Inside {@link #blocking} the
+   * function runs in place.
    *
    * @param <T> the type of the result
    * @param <X> the checked exception of the function
@@ -237,8 +238,9 @@ public interface Scheduler<P> extends AutoCloseable {
 
   /**
    * Runs {@code function} in place. A wait inside it blocks the thread and keeps the worker or
-   * slot. Use it to hold a lock across a wait, or to wait in a plain task or on a plain thread. An
-   * interrupt does not end such a wait, and is still set after it.
+   * slot; on the {@code threads} pool, the other workers run bodies meanwhile. Use it to hold a
+   * lock across a wait, or to wait in a plain task or on a plain thread. An interrupt does not end
+   * such a wait, and is still set after it.
    *
    * @param <T> the type of the result
    * @param <X> the checked exception of the function
@@ -419,8 +421,8 @@ public interface Scheduler<P> extends AutoCloseable {
     Builder<P> onError(BiConsumer<? super P, ? super Throwable> handler);
 
     /**
-     * Sets who hears that the event loop crashed, after which the scheduler stops. The default
-     * prints the cause and exits the JVM.
+     * Sets who hears that the event loop crashed, after which the scheduler stops. The cause is
+     * printed first. The default exits the JVM.
      *
      * @param handler is given the cause
      * @return this builder

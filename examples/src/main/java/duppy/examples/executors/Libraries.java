@@ -1,12 +1,12 @@
 package duppy.examples.executors;
 
-import java.util.concurrent.Executor;
-import duppy.api.ivar.IVar;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
+import duppy.api.ivar.IVar;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.concurrent.Executor;
 
 /** Libraries that take an executor, each with the kind of priority that suits it. */
 final class Libraries {

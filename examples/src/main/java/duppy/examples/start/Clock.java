@@ -1,10 +1,11 @@
 package duppy.examples.start;
 
-import java.util.function.Consumer;
-import java.time.Duration;
 import duppy.api.Handle;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
+import java.time.Duration;
+import java.util.function.Consumer;
+
 /** A clock that reports how long it was held up. */
 final class Clock {
   private Clock() {}

@@ -1,23 +1,25 @@
 package duppy.examples.executors;
 
-import java.util.concurrent.CompletableFuture;
+import static duppy.api.Priority.direct;
+import static duppy.api.Priority.threaded;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpServer;
 import duppy.api.Computation;
+import duppy.api.Priority;
+import duppy.api.Scheduler;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.List;
-import duppy.api.Priority;
-import duppy.api.Scheduler;
-import java.nio.channels.Selector;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static duppy.api.Priority.direct;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static duppy.api.Priority.threaded;
-import com.sun.net.httpserver.HttpServer;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.nio.channels.Selector;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class LibrariesTest {
   @Test
@@ -28,12 +30,14 @@ class LibrariesTest {
         HttpClient client = Libraries.client(s)) {
       s.start();
       server.setExecutor(s.executor(threaded(30)));
-      server.createContext("/", exchange -> {
-        try (exchange) {
-          exchange.sendResponseHeaders(200, 2);
-          exchange.getResponseBody().write("ok".getBytes(UTF_8));
-        }
-      });
+      server.createContext(
+          "/",
+          exchange -> {
+            try (exchange) {
+              exchange.sendResponseHeaders(200, 2);
+              exchange.getResponseBody().write("ok".getBytes(UTF_8));
+            }
+          });
       server.start();
       int port = server.getAddress().getPort();
       URI uri = new URI("http", null, loopback.getHostAddress(), port, "/", null, null);
@@ -56,13 +60,14 @@ class LibrariesTest {
         Selector selector = Selector.open()) {
       s.start();
       CompletableFuture<Integer> selected = new CompletableFuture<>();
-      Libraries.forLoops(s).execute(() -> {
-        try {
-          selected.complete(selector.select());
-        } catch (IOException failure) {
-          selected.completeExceptionally(failure);
-        }
-      });
+      Libraries.forLoops(s)
+          .execute(() -> {
+            try {
+              selected.complete(selector.select());
+            } catch (IOException failure) {
+              selected.completeExceptionally(failure);
+            }
+          });
 
       assertThat(s.spawn(direct(0), () -> s.snapshot().slotsInUse()).join()).isZero();
       assertThat(selected).isNotDone();

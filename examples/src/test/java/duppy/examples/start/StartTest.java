@@ -1,9 +1,9 @@
 package duppy.examples.start;
 
-import duppy.api.Event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import duppy.api.Event;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.examples.Jvm;

@@ -1,9 +1,5 @@
 package duppy.integration.executor;
 
-import java.util.concurrent.Future;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
-
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -14,10 +10,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -99,7 +98,8 @@ class ExecutorTimersTest extends ExecutorFixture {
   void submitReturnsScheduledFuturesAsTheJdksPoolDoes() throws Exception {
     List<Future<?>> futures =
         List.of(executor.submit(() -> {}), executor.submit(() -> {}, 1), executor.submit(() -> 2));
-    assertThat(futures).allMatch(future -> ((ScheduledFuture<?>) future).getDelay(TimeUnit.DAYS) == 0);
+    assertThat(futures)
+        .allMatch(future -> ((ScheduledFuture<?>) future).getDelay(TimeUnit.DAYS) == 0);
     assertThat(futures.get(1).get()).isEqualTo(1);
     assertThat(futures.get(2).get()).isEqualTo(2);
   }

@@ -1,7 +1,6 @@
 package duppy.integration.scheduler;
 
 import duppy.api.internal.support.Nanos;
-
 import duppy.api.internal.thread.Host;
 import duppy.api.internal.thread.SystemHost;
 import duppy.api.spi.Poller;

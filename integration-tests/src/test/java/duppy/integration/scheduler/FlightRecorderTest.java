@@ -1,22 +1,23 @@
 package duppy.integration.scheduler;
 
-import java.util.ArrayList;
-import duppy.api.Event;
-import java.util.List;
-import java.nio.file.Path;
-import duppy.api.Priority;
-import jdk.jfr.consumer.RecordedEvent;
-import jdk.jfr.Recording;
-import jdk.jfr.consumer.RecordingFile;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static duppy.api.Priority.direct;
-import static duppy.api.Priority.threaded;
 import static duppy.api.Priority.immediate;
+import static duppy.api.Priority.threaded;
 import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import duppy.api.Event;
+import duppy.api.Priority;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import jdk.jfr.Name;
+import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordingFile;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Recordings with the settings that the JDK ships. */
 class FlightRecorderTest extends BothEngines {
   @TempDir Path folder;

@@ -1,21 +1,15 @@
 package duppy.integration.scheduler;
 
-import java.nio.ByteBuffer;
-import duppy.api.Computation;
-import duppy.api.Event;
-import java.util.concurrent.Executors;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.channels.Pipe;
-import java.util.concurrent.Semaphore;
-import org.junit.jupiter.params.provider.ValueSource;
-import static duppy.api.Priority.immediate;
-import static java.time.Duration.ofMillis;
 import static duppy.api.Priority.direct;
+import static duppy.api.Priority.immediate;
 import static duppy.api.Priority.threaded;
 import static duppy.api.internal.support.Nanos.MILLI;
 import static duppy.api.internal.support.Nanos.SECOND;
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import duppy.api.Computation;
+import duppy.api.Event;
 import duppy.api.Handle;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
@@ -24,12 +18,18 @@ import duppy.api.internal.timer.Alarm;
 import duppy.api.internal.timer.Timers;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each program fills the heap of its own JVM for a while, and then lets go. */
 class FullHeapTest {
@@ -162,10 +162,7 @@ class FullHeapTest {
         loops.add(s.spawn(direct(1), Executors.callable(repeating(waits.get(i % waits.size())))));
       }
       ticks.acquire(20);
-      for (int i = 0; i < 3; i++) {
-        Ballast.fill();
-        QueuedTasks.spin(100 * MILLI);
-      }
+      Ballast.keepFull(1_500 * MILLI);
       Ballast.drop();
       over = true;
       ticks.drainPermits();
@@ -257,6 +254,19 @@ class FullHeapTest {
           held = link;
         } catch (OutOfMemoryError full) {
           size /= 2;
+        }
+      }
+    }
+
+    /** Other threads keep making room, so this takes whatever is free until the time is up. */
+    static void keepFull(long nanos) {
+      // Linking this call takes memory too.
+      drop();
+      for (long began = System.nanoTime(); System.nanoTime() - began < nanos; ) {
+        try {
+          held = new Object[] {held, null, null, null};
+        } catch (OutOfMemoryError full) {
+          // It is meant to be.
         }
       }
     }

@@ -1,29 +1,30 @@
 package duppy.integration.scheduler;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import duppy.api.internal.engine.EngineBuilder;
-import java.io.File;
-import duppy.api.ivar.IVar;
-import java.net.InetAddress;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.nio.file.Path;
+import static duppy.api.Priority.threaded;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import duppy.api.Priority;
-import java.lang.ref.Reference;
 import duppy.api.Scheduler;
+import duppy.api.internal.computation.StrandKind;
+import duppy.api.internal.engine.EngineBuilder;
+import duppy.api.ivar.IVar;
+import java.io.File;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.SocketTimeoutException;
-import duppy.api.internal.computation.StrandKind;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import java.net.URL;
-import java.net.URLClassLoader;
-import java.lang.ref.WeakReference;
-import static org.assertj.core.api.Assertions.assertThat;
-import static duppy.api.Priority.threaded;
-import static java.time.Duration.ofSeconds;
 
 /** Threads and classes that are no longer needed are let go. */
 @Timeout(30)

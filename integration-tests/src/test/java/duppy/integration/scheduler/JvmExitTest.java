@@ -1,18 +1,19 @@
 package duppy.integration.scheduler;
 
-import java.util.concurrent.CompletableFuture;
+import static duppy.api.Priority.direct;
+import static duppy.api.Priority.immediate;
+import static duppy.api.Priority.threaded;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import duppy.api.Event;
-import java.util.logging.Logger;
-import org.junit.jupiter.params.ParameterizedTest;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
+import java.util.concurrent.CompletableFuture;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static duppy.api.Priority.direct;
-import static duppy.api.Priority.threaded;
-import static duppy.api.Priority.immediate;
 
 /** What happens while the JVM exits. Each program has a JVM of its own. */
 @Timeout(20)
@@ -43,8 +44,7 @@ class JvmExitTest {
     public static void main(String[] args) {
       String[] setup = args[0].split(" ", -1);
       System.setProperty("duppy.engine", setup[1]);
-      Scheduler<Priority> s =
-          Scheduler.standard().pool(setup[0]).onError((_, _) -> exit()).build();
+      Scheduler<Priority> s = Scheduler.standard().pool(setup[0]).onError((_, _) -> exit()).build();
       Runnable hook =
           () -> {
             s.close();

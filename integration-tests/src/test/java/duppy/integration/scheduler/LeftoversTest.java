@@ -1,13 +1,14 @@
 package duppy.integration.scheduler;
 
-import java.util.concurrent.CancellationException;
-import duppy.api.Computation;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static duppy.api.Priority.direct;
 import static duppy.api.Priority.threaded;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import duppy.api.Computation;
+import java.util.concurrent.CancellationException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Nothing is kept that nobody can use. */
 @Timeout(30)
@@ -21,7 +22,8 @@ class LeftoversTest extends BothEngines {
     start("domains:1");
     Gate function = gate();
     Computation<?> caller =
-        s.spawn(direct(0), () -> s.call(threaded(0), () -> function.pass() ? resource("it") : null));
+        s.spawn(
+            direct(0), () -> s.call(threaded(0), () -> function.pass() ? resource("it") : null));
     function.awaitArrival();
     caller.cancel();
     function.open();

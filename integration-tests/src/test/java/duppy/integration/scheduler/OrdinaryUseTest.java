@@ -1,24 +1,25 @@
 package duppy.integration.scheduler;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicIntegerArray;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofNanos;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import duppy.api.Computation;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
 import duppy.api.Event;
 import duppy.api.Execution;
 import duppy.api.Handle;
-import java.util.stream.IntStream;
+import duppy.api.Priority;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import duppy.api.Priority;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
-import static java.time.Duration.ofNanos;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Ordinary programs on the real clock, with nothing set but the pool. */
 @ParameterizedClass

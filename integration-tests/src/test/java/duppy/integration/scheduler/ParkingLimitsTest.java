@@ -1,24 +1,25 @@
 package duppy.integration.scheduler;
 
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import duppy.api.Computation;
-import duppy.api.Event;
-import java.util.concurrent.Executors;
-import java.io.InputStream;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.lang.invoke.MethodHandles;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static duppy.api.Priority.direct;
 import static duppy.api.Priority.immediate;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import duppy.api.Computation;
+import duppy.api.Event;
+import java.io.InputStream;
+import java.lang.invoke.MethodHandles;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Parks that cannot be made, and parks as other tools see them. */
 @Timeout(20)
@@ -47,7 +48,9 @@ class ParkingLimitsTest extends BothEngines {
     assertThat(s.snapshot().waiting()).isZero();
   }
 
-  /** Overflows the stack, and tries {@code park} on the way back, ever more seldom, until it fits. */
+  /**
+   * Overflows the stack, and tries {@code park} on the way back, ever more seldom, until it fits.
+   */
   private static int parkAtTheDeepest(Runnable park, int depth, int[] tries) {
     try {
       return parkAtTheDeepest(park, depth + 1, tries);

@@ -1,19 +1,20 @@
 package duppy.integration.scheduler;
 
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import duppy.api.internal.engine.EngineBuilder;
-import org.junit.jupiter.params.provider.EnumSource;
-import duppy.api.Execution;
-import org.junit.jupiter.params.ParameterizedTest;
-import duppy.api.Priority;
-import duppy.api.internal.computation.StrandKind;
-import org.junit.jupiter.api.Test;
-import duppy.api.Tick;
-import static org.assertj.core.api.Assertions.assertThat;
 import static duppy.api.Priority.direct;
 import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import duppy.api.Execution;
+import duppy.api.Priority;
+import duppy.api.Tick;
+import duppy.api.internal.computation.StrandKind;
+import duppy.api.internal.engine.EngineBuilder;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The scheduler's own work does not hold up urgent tasks, and a hold-up shows in its figures. */
 class PunctualityTest extends Fixture {
@@ -39,14 +40,16 @@ class PunctualityTest extends Fixture {
     adopt(((EngineBuilder<Priority>) on("domains:1")).build(host, StrandKind.choose()));
     CompletableFuture<Tick> late = new CompletableFuture<>();
     Duration period = ofSeconds(1);
-    s.submit(direct(1), () -> {
-      // The flood lowers the share of this priority's tasks that are timed.
-      for (int i = 0; i < 100_000; i++) {
-        s.submit(direct(0), () -> {}).cancel();
-      }
-      s.every(direct(0), period, late::complete);
-      host.skippedNanos = ofSeconds(31).toNanos();
-    });
+    s.submit(
+        direct(1),
+        () -> {
+          // The flood lowers the share of this priority's tasks that are timed.
+          for (int i = 0; i < 100_000; i++) {
+            s.submit(direct(0), () -> {}).cancel();
+          }
+          s.every(direct(0), period, late::complete);
+          host.skippedNanos = ofSeconds(31).toNanos();
+        });
     s.start();
     assertThat(late.join().lateness()).isLessThan(period);
     assertThat(late.join().skipped()).isGreaterThanOrEqualTo(30);

@@ -1,30 +1,30 @@
 package duppy.integration.scheduler;
 
-import java.nio.channels.Pipe;
-
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.nio.ByteBuffer;
-import java.io.Closeable;
-import duppy.api.Computation;
-import java.util.concurrent.CountDownLatch;
-import duppy.api.Event;
-import java.io.FileInputStream;
-import java.nio.file.Files;
-import java.io.IOException;
-import duppy.api.ivar.IVar;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import duppy.api.Priority;
-import duppy.api.Scheduler;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 import static duppy.api.Priority.direct;
 import static duppy.api.Priority.immediate;
 import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import duppy.api.Computation;
+import duppy.api.Event;
+import duppy.api.Priority;
+import duppy.api.Scheduler;
+import duppy.api.ivar.IVar;
+import java.io.Closeable;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A shortage that passes does no lasting harm. Each program has a JVM of its own. */
 @Timeout(30)

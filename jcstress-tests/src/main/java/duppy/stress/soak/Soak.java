@@ -42,9 +42,9 @@ public final class Soak {
   }
 
   /**
-   * Spends a quarter of the time on random work and a fifth on timers, on every setup. The two large phases each run on
-   * the first setup, and on further ones while their share of the time lasts. What they leave goes
-   * to more random work.
+   * Spends a quarter of the time on random work and a fifth on timers, on every setup. The two
+   * large phases each run on the first setup, and on further ones while their share of the time
+   * lasts. What they leave goes to more random work.
    *
    * @throws AssertionError at the first broken promise
    */
@@ -58,7 +58,8 @@ public final class Soak {
     random(length.dividedBy(4));
     Duration each = length.dividedBy(5L * Setup.ALL.size());
     Setup.ALL.forEach(setup -> timers(setup, each));
-    int withSockets = eachSetupUntil(length.multipliedBy(3).dividedBy(5), setup -> sockets(setup, sockets));
+    int withSockets =
+        eachSetupUntil(length.multipliedBy(3).dividedBy(5), setup -> sockets(setup, sockets));
     int withCrowd = eachSetupUntil(length, setup -> parked(setup, parked));
     Duration left = length.minus(elapsed());
     if (left.isPositive()) {

@@ -1,14 +1,14 @@
 package duppy.stress.soak;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.time.Duration;
 import duppy.api.Handle;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.stress.soak.Ledger.Fate;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 
 /** Populations of timers that swell and shrink, with delays from microseconds to seconds. */
 final class TimersPhase {
@@ -19,7 +19,9 @@ final class TimersPhase {
   static void run(Scheduler<Priority> scheduler, Ledger ledger, Duration length) {
     List<Runnable> cancels = new ArrayList<>();
     long began = System.nanoTime();
-    for (long left = length.toNanos(); left > 0; left = length.toNanos() - (System.nanoTime() - began)) {
+    for (long left = length.toNanos();
+        left > 0;
+        left = length.toNanos() - (System.nanoTime() - began)) {
       // A wave shares a priority and a scale of delays, so that it lands in one heap.
       Priority priority = Dice.oneIn(2) ? Priority.direct(0) : Dice.priority();
       long span = Math.min(left, LONGEST_DELAY_NANOS >> (Dice.oneIn(3) ? Dice.below(22) : 0));

@@ -1,6 +1,5 @@
 package duppy.api.internal.computation;
 
-import duppy.api.internal.worker.Worker;
 import duppy.api.Cancelled;
 import duppy.api.Computation;
 import duppy.api.internal.engine.Core;
@@ -9,11 +8,13 @@ import duppy.api.internal.ivar.Cell;
 import duppy.api.internal.monitor.Tracer;
 import duppy.api.internal.ready.Job;
 import duppy.api.internal.ready.Route;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Handles;
 import duppy.api.internal.thread.Host;
 import duppy.api.internal.thread.Seat;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.worker.Dispatcher;
+import duppy.api.internal.worker.Worker;
 import duppy.api.ivar.IVar;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -165,19 +166,27 @@ public final class Fiber<T extends @Nullable Object> extends Job implements Comp
   @SuppressWarnings("NullAway") // Without a failure, the value is the body's own T.
   private void finish(@Nullable T value, @Nullable Throwable failure) {
     boolean cancelled = ((int) STATE.getAndBitwiseOr(this, FINISHED) & CANCELLED) != 0;
-    boolean unwound = failure instanceof Cancelled && (cancelled || core.lifecycle.isClosed());
     body = null;
     try {
+      boolean unwound = (cancelled || core.lifecycle.isClosed()) && failure instanceof Cancelled;
       if (failure != null && !unwound) {
         core.failures.report(priority, failure);
       }
       if (cancelled || unwound) {
         core.failures.closeUnwanted(priority, value);
-        result.completeExceptionally(new CancellationException(cancellationMessage()));
-      } else if (failure != null) {
-        result.completeExceptionally(failure);
-      } else {
-        result.complete(value);
+      }
+      while (!result.isDone()) {
+        try {
+          if (cancelled || unwound) {
+            result.completeExceptionally(new CancellationException(cancellationMessage()));
+          } else if (failure != null) {
+            result.completeExceptionally(failure);
+          } else {
+            result.complete(value);
+          }
+        } catch (OutOfMemoryError full) {
+          FullHeap.pause();
+        }
       }
     } finally {
       core.admission.leave(this, counted);

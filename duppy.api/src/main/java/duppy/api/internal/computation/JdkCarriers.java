@@ -1,8 +1,9 @@
 package duppy.api.internal.computation;
 
+import duppy.api.internal.thread.Blocking;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
-import duppy.api.internal.thread.Blocking;
+
 /** Notices when the JDK's scheduler has no carrier for the portable engine's computations. */
 public final class JdkCarriers {
   /** A resume that waits this many rounds is more than a slow wake-up. */

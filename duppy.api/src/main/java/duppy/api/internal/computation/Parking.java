@@ -1,6 +1,5 @@
 package duppy.api.internal.computation;
 
-import duppy.api.internal.support.StackProbe;
 import duppy.api.Cancelled;
 import duppy.api.Event;
 import duppy.api.internal.engine.Core;
@@ -9,6 +8,7 @@ import duppy.api.internal.ivar.Cell;
 import duppy.api.internal.ivar.Subscription;
 import duppy.api.internal.ready.Route;
 import duppy.api.internal.support.Nanos;
+import duppy.api.internal.support.StackProbe;
 import duppy.api.internal.thread.Blocking;
 import duppy.api.internal.thread.Host;
 import duppy.api.internal.thread.Seat;

@@ -1,13 +1,15 @@
 package duppy.api.internal.computation;
 
 import duppy.api.internal.support.Handles;
-import java.util.concurrent.locks.LockSupport;
-import java.lang.invoke.MethodHandles;
 import duppy.api.internal.support.Nanos;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.lang.invoke.VarHandle;
+import duppy.api.internal.worker.Dispatcher;
 import duppy.api.internal.worker.Worker;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
 /**
  * An ordinary virtual thread, which runs while the thread that resumed it waits. Waking that thread
  * is dear, so a strand that parks may pass the hand-off straight to another.
@@ -52,7 +54,17 @@ final class PortableStrand implements Strand {
 
   @Override
   public @Nullable Fiber<?> resume(@Nullable Worker worker) {
-    Handoff given = new Handoff();
+    Handoff given;
+    try {
+      given = new Handoff();
+    } catch (OutOfMemoryError full) {
+      if (!started) {
+        throw full;
+      }
+      // It is as if it had parked again at once.
+      fiber.core.dispatcher.enqueue(fiber, Dispatcher.NOW);
+      return null;
+    }
     if (started) {
       offer(given);
     } else {
@@ -216,12 +228,18 @@ final class PortableStrand implements Strand {
   }
 
   /**
-   * Returns whether this strand, which is parking, has kept its carrier. No public method tells, but
-   * the text of a mounted thread ends with its carrier's state and name.
+   * Returns whether this strand, which is parking, has kept its carrier. No public method tells,
+   * but the text of a mounted thread ends with its carrier's state and name.
    */
   private boolean isPinned() {
     for (int spins = 0; overflow == null; spins++) {
-      String text = thread.toString();
+      String text;
+      try {
+        text = thread.toString();
+      } catch (OutOfMemoryError full) {
+        // A refusal fails the computation; a wrong guess the other way could hang the worker.
+        return true;
+      }
       int at = text.indexOf('@', text.lastIndexOf("]/"));
       if (at < 0 || text.startsWith("waiting", at - "waiting".length())) {
         return at >= 0;

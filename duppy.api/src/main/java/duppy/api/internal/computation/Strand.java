@@ -1,7 +1,8 @@
 package duppy.api.internal.computation;
 
-import org.jspecify.annotations.Nullable;
 import duppy.api.internal.worker.Worker;
+import org.jspecify.annotations.Nullable;
+
 /** The virtual thread of a computation, which runs only while some other thread waits in resume. */
 interface Strand {
   /**

@@ -41,7 +41,8 @@ public enum StrandKind {
   }
 
   Strand create(Fiber<?> fiber, Runnable body, ClassLoader loader) {
-    Strand strand = this == MOUNTED ? new MountedStrand(fiber, body) : new PortableStrand(fiber, body);
+    Strand strand =
+        this == MOUNTED ? new MountedStrand(fiber, body) : new PortableStrand(fiber, body);
     strand.thread().setContextClassLoader(loader);
     return strand;
   }
@@ -61,7 +62,8 @@ public enum StrandKind {
             .name("duppy-self-check")
             .daemon()
             .uncaughtExceptionHandler((_, _) -> passed.set(false))
-            .start(() -> passed.set(VirtualThreads.startJdkPollers() && MountedStrand.parksAndResumes()));
+            .start(() ->
+                passed.set(VirtualThreads.startJdkPollers() && MountedStrand.parksAndResumes()));
     Blocking.join(carrier);
     return passed.get();
   }

@@ -8,9 +8,7 @@ import java.util.Objects;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The members of {@code java.lang} that the mounted engine needs and the JDK does not export.
- */
+/** The members of {@code java.lang} that the mounted engine needs and the JDK does not export. */
 record VirtualThreads(
     Constructor<?> builderWithScheduler,
     Executor defaultScheduler,

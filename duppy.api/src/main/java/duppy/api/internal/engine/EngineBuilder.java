@@ -1,8 +1,5 @@
 package duppy.api.internal.engine;
 
-import duppy.api.internal.support.JvmExit;
-import java.util.List;
-import duppy.api.internal.support.Log;
 import duppy.api.Classifier;
 import duppy.api.Execution;
 import duppy.api.Pool;
@@ -13,10 +10,14 @@ import duppy.api.internal.computation.StrandKind;
 import duppy.api.internal.monitor.FlightRecording;
 import duppy.api.internal.monitor.Management;
 import duppy.api.internal.monitor.StallWarning;
+import duppy.api.internal.support.FullHeap;
+import duppy.api.internal.support.JvmExit;
+import duppy.api.internal.support.Log;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.thread.Host;
 import duppy.api.internal.thread.SystemHost;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -146,6 +147,7 @@ public final class EngineBuilder<P> implements Scheduler.Builder<P> {
     SystemHost host = new SystemHost(classLoader());
     // These are needed when descriptors have run out, and loading them then would fail.
     var _ = List.of(host.pollers(), Log.class, JvmExit.class);
+    FullHeap.prepare();
     return build(host, StrandKind.choose());
   }
 

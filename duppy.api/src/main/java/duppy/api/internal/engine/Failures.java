@@ -1,16 +1,22 @@
 package duppy.api.internal.engine;
 
-import duppy.api.internal.support.JvmExit;
-import duppy.api.internal.support.Log;
-import org.jspecify.annotations.Nullable;
 import duppy.api.Cancelled;
 import duppy.api.internal.monitor.RateLimit;
+import duppy.api.internal.support.JvmExit;
+import duppy.api.internal.support.Log;
 import duppy.api.internal.thread.Host;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /** Sends failures where they belong. Nothing here throws. */
 public final class Failures {
+  // Not constants: the first use of one takes memory, which may be what has run out.
+  private static final String ON_ERROR_FAILED =
+      "A task failed, and onError could not take it.".intern();
+  private static final String HANDLER_FAILED = "A handler given to the scheduler failed.".intern();
+  private static final Level ERROR = Level.ERROR;
+
   private final Core core;
   private final LongAdder count = new LongAdder();
   private final RateLimit noThreadWarnings = new RateLimit();
@@ -35,14 +41,14 @@ public final class Failures {
   }
 
   public void report(Object priority, Throwable failure) {
-    if (failure instanceof Cancelled && core.lifecycle.isClosed()) {
-      return;
-    }
     try {
+      if (failure instanceof Cancelled && core.lifecycle.isClosed()) {
+        return;
+      }
       count.increment();
       core.settings.onError(priority, failure);
     } catch (Throwable second) {
-      Log.write(Level.ERROR, "A task failed, and onError could not take it.", failure);
+      Log.write(ERROR, ON_ERROR_FAILED, failure);
       reportHandler(second);
     }
   }
@@ -60,7 +66,7 @@ public final class Failures {
 
   /** For the failure of a listener or a hook, which has no priority. */
   public void reportHandler(Throwable failure) {
-    Log.write(Level.ERROR, "A handler given to the scheduler failed.", failure);
+    Log.write(ERROR, HANDLER_FAILED, failure);
   }
 
   public void reportNoThread(Throwable cause) {
@@ -91,6 +97,4 @@ public final class Failures {
       Log.write(Level.ERROR, "The event loop crashed, and onFatal could not be run.", cause);
     }
   }
-
-
 }

@@ -1,8 +1,7 @@
 package duppy.api.internal.engine;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import duppy.api.internal.support.Log;
 import duppy.api.internal.monitor.Running;
+import duppy.api.internal.support.Log;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.thread.Blocking;
 import duppy.api.internal.thread.EngineThread;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

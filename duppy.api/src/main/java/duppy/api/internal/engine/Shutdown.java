@@ -1,8 +1,8 @@
 package duppy.api.internal.engine;
 
-import duppy.api.internal.support.JvmExit;
 import duppy.api.internal.monitor.Running;
 import duppy.api.internal.ready.Job;
+import duppy.api.internal.support.JvmExit;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.thread.Host;
 import duppy.api.internal.thread.Seat;

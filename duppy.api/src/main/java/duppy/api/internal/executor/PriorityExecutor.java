@@ -1,6 +1,5 @@
 package duppy.api.internal.executor;
 
-import java.util.concurrent.Future;
 import duppy.api.Handle;
 import duppy.api.internal.executor.TimedFuture.Repeat;
 import java.util.ArrayList;
@@ -11,6 +10,7 @@ import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.ScheduledExecutorService;

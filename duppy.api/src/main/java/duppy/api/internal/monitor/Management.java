@@ -1,10 +1,9 @@
 package duppy.api.internal.monitor;
 
-import duppy.api.internal.support.Log;
 import duppy.api.Scheduler;
 import duppy.api.SchedulerMXBean;
 import duppy.api.Snapshot;
-import duppy.api.internal.engine.Failures;
+import duppy.api.internal.support.Log;
 import java.lang.System.Logger.Level;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;

@@ -1,9 +1,8 @@
 package duppy.api.internal.monitor;
 
-import duppy.api.internal.support.Log;
 import duppy.api.RunningTask;
 import duppy.api.Stall;
-import duppy.api.internal.engine.Failures;
+import duppy.api.internal.support.Log;
 import duppy.api.internal.thread.Host;
 import java.lang.System.Logger.Level;
 import java.util.function.Consumer;

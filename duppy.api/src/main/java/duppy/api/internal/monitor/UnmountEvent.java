@@ -1,11 +1,11 @@
 package duppy.api.internal.monitor;
 
-import jdk.jfr.StackTrace;
 import jdk.jfr.Category;
 import jdk.jfr.Description;
 import jdk.jfr.Event;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
+import jdk.jfr.StackTrace;
 
 /**
  * JDK 25 drops the first event of a platform thread after a virtual thread has written one on it.

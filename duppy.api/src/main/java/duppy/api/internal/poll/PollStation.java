@@ -1,18 +1,17 @@
 package duppy.api.internal.poll;
 
-import duppy.api.internal.wait.Events;
-import java.util.LinkedHashMap;
-import java.util.List;
-import duppy.api.internal.support.Log;
-import java.util.Map;
-import java.util.Objects;
 import duppy.api.internal.engine.Core;
+import duppy.api.internal.support.Log;
+import duppy.api.internal.wait.Events;
 import duppy.api.internal.worker.Worker;
 import duppy.api.spi.Poller;
 import duppy.api.spi.PollerProvider;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.SelectableChannel;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -150,6 +149,9 @@ public final class PollStation {
     }
     try {
       return open.poll(timeoutMillis);
+    } catch (OutOfMemoryError full) {
+      // A channel that is ready stays so for the next poll.
+      return false;
     } catch (Throwable failure) {
       core.lifecycle.crash(failure);
       close();
@@ -224,8 +226,8 @@ public final class PollStation {
         }
         return null;
       }
-      deferred.forEach((onReady, event) ->
-          opened.watch(event.channel(), event.operation(), onReady));
+      deferred.forEach(
+          (onReady, event) -> opened.watch(event.channel(), event.operation(), onReady));
       deferred.clear();
       poller = opened;
       worker.sleep.wake();

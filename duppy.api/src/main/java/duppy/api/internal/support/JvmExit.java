@@ -1,6 +1,7 @@
 package duppy.api.internal.support;
 
 import java.util.Arrays;
+
 /** Tells whether the JVM is exiting, and who is waiting for that. */
 public final class JvmExit {
   private JvmExit() {}

@@ -1,7 +1,7 @@
 package duppy.api.internal.support;
 
-import org.jspecify.annotations.Nullable;
 import java.lang.System.Logger.Level;
+import org.jspecify.annotations.Nullable;
 
 /** The scheduler's own messages. Nothing here throws. */
 public final class Log {

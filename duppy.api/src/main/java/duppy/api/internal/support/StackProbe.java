@@ -18,8 +18,19 @@ public final class StackProbe {
 
   @SuppressWarnings("TooManyParameters")
   private static long descend(
-      int left, long a, long b, long c, long d, long e, long f, long g, long h, long i, long j,
-      long k, long l) {
+      int left,
+      long a,
+      long b,
+      long c,
+      long d,
+      long e,
+      long f,
+      long g,
+      long h,
+      long i,
+      long j,
+      long k,
+      long l) {
     long below = left == 0 ? 0 : descend(left - 1, b, c, d, e, f, g, h, i, j, k, l, a);
     return (((((below ^ a) + b ^ c) + d ^ e) + f ^ g) + h ^ i) + j ^ k | l;
   }

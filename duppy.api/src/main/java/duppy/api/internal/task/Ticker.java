@@ -4,6 +4,7 @@ import duppy.api.Handle;
 import duppy.api.Tick;
 import duppy.api.internal.engine.Core;
 import duppy.api.internal.ready.Job;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.thread.Seat;
 import java.lang.invoke.VarHandle;
@@ -94,7 +95,14 @@ public final class Ticker extends Job implements Handle {
 
   private void setNextAlarm() {
     deadlineNanos = Nanos.after(deadlineNanos, periodNanos);
-    core.dispatcher.setAlarm(this, deadlineNanos, core.host.nowNanos());
+    while (true) {
+      try {
+        core.dispatcher.setAlarm(this, deadlineNanos, core.host.nowNanos());
+        break;
+      } catch (OutOfMemoryError full) {
+        FullHeap.pause();
+      }
+    }
     // Pairs with cancel(), which clears the body and then looks for the alarm: one removes it.
     VarHandle.fullFence();
     if (body.get() == null) {

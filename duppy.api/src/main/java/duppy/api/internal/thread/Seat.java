@@ -1,13 +1,13 @@
 package duppy.api.internal.thread;
 
-import duppy.api.internal.monitor.JfrRepair;
-import duppy.api.internal.support.JvmExit;
 import duppy.api.internal.computation.Fiber;
 import duppy.api.internal.engine.Core;
+import duppy.api.internal.monitor.JfrRepair;
 import duppy.api.internal.monitor.Sighting;
 import duppy.api.internal.monitor.Tracer;
 import duppy.api.internal.ready.Job;
 import duppy.api.internal.support.Handles;
+import duppy.api.internal.support.JvmExit;
 import duppy.api.internal.worker.Worker;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

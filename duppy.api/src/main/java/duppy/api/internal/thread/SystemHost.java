@@ -1,12 +1,12 @@
 package duppy.api.internal.thread;
 
-import org.jspecify.annotations.Nullable;
 import duppy.api.internal.support.Nanos;
 import duppy.api.spi.PollerProvider;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The real machine. */
 public final class SystemHost implements Host {
@@ -23,7 +23,9 @@ public final class SystemHost implements Host {
 
   /** Returns a host for a thread that waits on no scheduler in particular. */
   public static Host forOutsiders() {
-    return Optional.ofNullable(DRIVEN.get()).flatMap(Supplier::get).orElseGet(() -> new SystemHost(ClassLoader.getSystemClassLoader()));
+    return Optional.ofNullable(DRIVEN.get())
+        .flatMap(Supplier::get)
+        .orElseGet(() -> new SystemHost(ClassLoader.getSystemClassLoader()));
   }
 
   /** Makes the calling thread wait on {@code driven}, while there is one: only it can run that. */

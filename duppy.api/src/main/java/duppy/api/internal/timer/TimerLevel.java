@@ -5,6 +5,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.ObjLongConsumer;
+
 /**
  * The alarms of one level. Each worker adds to a shard of its own, so socket timeouts do not make
  * workers meet at a lock; expiry merges the shards in deadline order.

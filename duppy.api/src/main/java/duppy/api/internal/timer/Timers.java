@@ -1,14 +1,15 @@
 package duppy.api.internal.timer;
 
+import duppy.api.internal.support.Nanos;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
-import duppy.api.internal.support.Nanos;
-import org.jspecify.annotations.Nullable;
 import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * All pending alarms. Each level of urgency has its own order, and expiry works in short slices, so
  * a flood of due alarms does not hold up a more urgent one.

@@ -1,11 +1,11 @@
 package duppy.api.internal.wait;
 
-import duppy.api.internal.ready.Route;
 import duppy.api.Event;
 import duppy.api.Handle;
 import duppy.api.internal.engine.Core;
 import duppy.api.internal.ready.Job;
 import duppy.api.internal.ready.Lane;
+import duppy.api.internal.ready.Route;
 import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.thread.Blocking;

@@ -3,6 +3,7 @@ package duppy.api.internal.worker;
 import duppy.api.internal.engine.Core;
 import duppy.api.internal.monitor.StallWatch;
 import duppy.api.internal.ready.Lanes;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.thread.Host;
 
@@ -65,24 +66,32 @@ public final class Watchdog {
   /** Returns once the scheduler is stopping or has crashed. */
   public void run() {
     while (!core.lifecycle.isClosed()) {
-      long now = core.host.nowNanos();
-      boolean standingIn = round(now);
-      boolean choresDue = now >= choresAtNanos;
-      if (choresDue) {
-        choresAtNanos = now + Math.min(CHORES_NANOS, core.settings.stallAfterNanos() / 2);
-        chores(now);
-      }
-      long pause = standingIn ? STAND_IN_ROUND_NANOS : ROUND_NANOS;
-      if (mayGoDormant(now)) {
-        pause = choresDue && mayGoIdle(now) ? IDLE_ROUND_NANOS : dormantPauseNanos();
-      }
-      Thread.interrupted();
-      // Waiting for a lock in this round may have used up the unpark of a stop.
-      if (!core.lifecycle.isClosed()) {
-        core.host.park(now + pause, Host.Pause.IDLE);
+      try {
+        roundThenSleep();
+      } catch (OutOfMemoryError full) {
+        FullHeap.pause();
       }
       dormant = false;
       idle = false;
+    }
+  }
+
+  private void roundThenSleep() {
+    long now = core.host.nowNanos();
+    boolean standingIn = round(now);
+    boolean choresDue = now >= choresAtNanos;
+    if (choresDue) {
+      choresAtNanos = now + Math.min(CHORES_NANOS, core.settings.stallAfterNanos() / 2);
+      chores(now);
+    }
+    long pause = standingIn ? STAND_IN_ROUND_NANOS : ROUND_NANOS;
+    if (mayGoDormant(now)) {
+      pause = choresDue && mayGoIdle(now) ? IDLE_ROUND_NANOS : dormantPauseNanos();
+    }
+    Thread.interrupted();
+    // Waiting for a lock in this round may have used up the unpark of a stop.
+    if (!core.lifecycle.isClosed()) {
+      core.host.park(now + pause, Host.Pause.IDLE);
     }
   }
 
@@ -132,13 +141,6 @@ public final class Watchdog {
   }
 
   private void chores(long now) {
-    try {
-      stalls.observe(now);
-      core.lateness.age(now);
-      core.crew.forgetEnded();
-    } catch (OutOfMemoryError full) {
-      // These hold no job and come round again, and a throw would end the scheduler.
-    }
     core.reporter.retry();
     core.carriers.restartIfNone();
     for (Worker worker : core.workers.all()) {
@@ -147,6 +149,9 @@ public final class Watchdog {
     if (core.ranked.retryThreads()) {
       core.dispatcher.wakeForReadyWork();
     }
+    stalls.observe(now);
+    core.lateness.age(now);
+    core.crew.forgetEnded();
   }
 
   private boolean mayGoDormant(long now) {

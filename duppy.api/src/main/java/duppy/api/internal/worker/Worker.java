@@ -5,6 +5,7 @@ import duppy.api.internal.poll.PollStation;
 import duppy.api.internal.ready.Inbox;
 import duppy.api.internal.ready.Job;
 import duppy.api.internal.ready.Lane;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.thread.EngineThread;
 import duppy.api.internal.thread.Host;
@@ -55,6 +56,9 @@ public final class Worker {
     while (!core.lifecycle.isStopping()) {
       try {
         dispatch();
+      } catch (OutOfMemoryError full) {
+        // Work stays in its queue until a step that cannot fail takes it out.
+        FullHeap.pause();
       } catch (Throwable failure) {
         core.lifecycle.crash(failure);
       }

@@ -70,7 +70,10 @@ public final class Workers {
     return seat == null ? null : seat.worker;
   }
 
-  /** Spreads channels over the workers that serve {@code lane}, the same way each time. While that worker cannot open a poller, another's will do. */
+  /**
+   * Spreads channels over the workers that serve {@code lane}, the same way each time. While that
+   * worker cannot open a poller, another's will do.
+   */
   public PollStation stationFor(SelectableChannel channel, @Nullable Lane lane) {
     Worker[] workers = all;
     int index = System.identityHashCode(channel) % workers.length;

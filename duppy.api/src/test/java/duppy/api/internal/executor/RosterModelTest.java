@@ -1,13 +1,14 @@
 package duppy.api.internal.executor;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.constraints.IntRange;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import static org.assertj.core.api.Assertions.assertThat;
+import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
 
 /** Compares an executor's list of unfinished commands with a plain one, across its pages. */
 class RosterModelTest {

@@ -1,14 +1,15 @@
 package duppy.api.internal.ivar;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.Collections;
-import net.jqwik.api.ForAll;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
+import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
 /** Compares the links between cells, and their rings of waiters, with a table of groups. */

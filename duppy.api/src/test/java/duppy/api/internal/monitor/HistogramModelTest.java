@@ -1,14 +1,15 @@
 package duppy.api.internal.monitor;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import duppy.api.Snapshot;
 import java.util.ArrayList;
 import java.util.Collections;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.constraints.IntRange;
 import java.util.List;
 import java.util.Random;
-import duppy.api.Snapshot;
-import static org.assertj.core.api.Assertions.assertThat;
+import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
 
 /** Compares the histogram with a sorted list of every wait that its samples stand for. */
 class HistogramModelTest {

@@ -1,14 +1,15 @@
 package duppy.api.internal.ready;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import duppy.api.internal.ready.ReadyLincheckTest.Numbered;
 import java.util.ArrayList;
 import java.util.Comparator;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.constraints.IntRange;
 import java.util.List;
 import java.util.Random;
-import static org.assertj.core.api.Assertions.assertThat;
+import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import duppy.api.internal.ready.ReadyLincheckTest.Numbered;
+import net.jqwik.api.constraints.IntRange;
 
 /** Compares two inboxes, and the joining of their batches, with plain queues. */
 class InboxModelTest {

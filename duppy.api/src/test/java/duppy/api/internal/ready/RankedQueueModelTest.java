@@ -1,18 +1,19 @@
 package duppy.api.internal.ready;
 
+import static duppy.api.Priority.direct;
+import static duppy.api.Priority.threaded;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import duppy.api.Execution;
+import duppy.api.internal.ready.ReadyLincheckTest.Numbered;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import duppy.api.Execution;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.constraints.IntRange;
 import java.util.List;
 import java.util.Random;
-import static org.assertj.core.api.Assertions.assertThat;
-import static duppy.api.Priority.direct;
-import static duppy.api.Priority.threaded;
+import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import duppy.api.internal.ready.ReadyLincheckTest.Numbered;
+import net.jqwik.api.constraints.IntRange;
 
 /** Compares the ranked queue and its budget with a list that is searched from end to end. */
 class RankedQueueModelTest {

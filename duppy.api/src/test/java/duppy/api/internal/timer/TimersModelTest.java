@@ -55,7 +55,11 @@ class TimersModelTest {
         Action action =
             burst.action == Action.MIX ? Action.values()[random.nextInt(3)] : burst.action;
         switch (action) {
-          case ADD -> model.add(random.nextLong(burst.spanNanos), random.nextInt(workers), LEVELS[random.nextInt(1 + burst.count % LEVELS.length)]);
+          case ADD ->
+              model.add(
+                  random.nextLong(burst.spanNanos),
+                  random.nextInt(workers),
+                  LEVELS[random.nextInt(1 + burst.count % LEVELS.length)]);
           case CANCEL -> model.cancel(random.nextInt(Integer.MAX_VALUE));
           default -> model.advance(random.nextLong(1 + burst.spanNanos / burst.count));
         }
@@ -93,7 +97,8 @@ class TimersModelTest {
     private final List<Entry> cancellable = new ArrayList<>();
     private final List<Entry> fired = new ArrayList<>();
     private final TreeSet<Entry> byDeadline =
-        new TreeSet<>(Comparator.<Entry>comparingLong(entry -> entry.deadline).thenComparing(FIRING_ORDER));
+        new TreeSet<>(
+            Comparator.<Entry>comparingLong(entry -> entry.deadline).thenComparing(FIRING_ORDER));
     private final Random slices = new Random(1);
     private int added;
     private long now;
@@ -165,7 +170,7 @@ class TimersModelTest {
       this.deadline = deadline;
       this.worker = worker;
       this.level = level;
-this.age = age;
+      this.age = age;
       this.fired = fired;
     }
 

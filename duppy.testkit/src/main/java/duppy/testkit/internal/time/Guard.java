@@ -1,8 +1,7 @@
 package duppy.testkit.internal.time;
 
-import duppy.api.internal.support.Log;
 import duppy.api.internal.engine.Core;
-import duppy.api.internal.engine.Failures;
+import duppy.api.internal.support.Log;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.thread.Blocking;
 import duppy.api.internal.thread.EngineThread;
@@ -89,10 +88,11 @@ final class Guard {
   /** The test may have a good reason to be elsewhere, so this is no failure. */
   private void warnOfNeglect() {
     Log.write(
-            System.Logger.Level.WARNING,
-            "A virtual scheduler has work, but nothing has driven it for "
-                + patience
-                + ". Future.get, Thread.join and latches do not: call runUntilIdle or advance"
-                + " before them, and close the scheduler at the end.", null);
+        System.Logger.Level.WARNING,
+        "A virtual scheduler has work, but nothing has driven it for "
+            + patience
+            + ". Future.get, Thread.join and latches do not: call runUntilIdle or advance"
+            + " before them, and close the scheduler at the end.",
+        null);
   }
 }
