@@ -35,8 +35,9 @@ public interface Pool<P> {
   }
 
   /**
-   * Called before a body or a slice of a computation runs, and after {@code unlocked}. It may
-   * block. If it throws, the failure goes to {@code onError} and the body runs all the same.
+   * Called before a body or a slice of a computation runs, and after {@code unlocked} or a wait
+   * inside {@code blocking}. It may block. If it throws, the failure goes to {@code onError} and
+   * the body runs all the same.
    *
    * @param priority the priority of the body
    * @param rank its rank, from 0 to 63

@@ -7,7 +7,8 @@ import java.util.function.Predicate;
 /**
  * Workers that share one turn, so that only one body runs at a time and each sees what the earlier
  * ones wrote. The turn is given by rank, and then by age. A body gives it up only when it ends,
- * parks or calls {@code unlocked}. Threaded tasks run on the workers themselves, with no budget.
+ * parks, waits inside {@code blocking} or calls {@code unlocked}. Threaded tasks run on the workers
+ * themselves, with no budget.
  *
  * <p>The spec is {@code threads:2}, or {@code threads} for one worker per core.
  */

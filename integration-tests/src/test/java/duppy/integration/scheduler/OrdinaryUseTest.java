@@ -109,6 +109,6 @@ class OrdinaryUseTest extends Fixture {
   }
 
   private static Priority anyPriority(Random random) {
-    return new Priority(Execution.values()[random.nextInt(3)], 20 * random.nextInt(3));
+    return new Priority(List.of(Execution.values()).get(random.nextInt(3)), 20 * random.nextInt(3));
   }
 }

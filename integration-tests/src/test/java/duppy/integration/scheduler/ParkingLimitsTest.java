@@ -51,6 +51,7 @@ class ParkingLimitsTest extends BothEngines {
   /**
    * Overflows the stack, and tries {@code park} on the way back, ever more seldom, until it fits.
    */
+  @SuppressWarnings("InfiniteRecursion")
   private static int parkAtTheDeepest(Runnable park, int depth, int[] tries) {
     try {
       return parkAtTheDeepest(park, depth + 1, tries);

@@ -7,6 +7,7 @@ import duppy.api.internal.support.Nanos;
 import duppy.api.internal.thread.Host;
 import duppy.api.internal.thread.Seat;
 import duppy.api.internal.worker.Worker;
+import java.util.Objects;
 
 /** The end of a scheduler, step by step, on the event thread. Nothing new is admitted by now. */
 final class Shutdown {
@@ -70,7 +71,8 @@ final class Shutdown {
     hasExitingBody = true;
     core.unwinder.add(_ -> seat.unlock());
     Worker worker = seat.worker;
-    while (worker != null && worker.nextOfBatch() instanceof Job job) {
+    while (worker != null && worker.nextOfBatch() != null) {
+      Job job = Objects.requireNonNull(worker.nextOfBatch());
       worker.takeNextOfBatch();
       job.drop();
     }

@@ -32,6 +32,7 @@ public final class StackProbe {
       long k,
       long l) {
     long below = left == 0 ? 0 : descend(left - 1, b, c, d, e, f, g, h, i, j, k, l, a);
-    return (((((below ^ a) + b ^ c) + d ^ e) + f ^ g) + h ^ i) + j ^ k | l;
+    long mixed = ((((below ^ a) + b) ^ c) + d) ^ e;
+    return ((((((mixed + f) ^ g) + h) ^ i) + j) ^ k) + l;
   }
 }
