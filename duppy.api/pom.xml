@@ -12,6 +12,11 @@
   <artifactId>duppy.api</artifactId>
   <description>The scheduler's interfaces, its IVars, and the engine that all pools share.</description>
 
+  <properties>
+    <!-- Most of these tests keep one core busy, or wait for a JVM of their own. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>net.jqwik</groupId>

@@ -12,6 +12,11 @@
   <artifactId>integration-tests</artifactId>
   <description>Tests that need several modules. Not published.</description>
 
+  <properties>
+    <!-- Most of these tests keep one core busy, or wait for a JVM of their own. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>duppy</groupId>

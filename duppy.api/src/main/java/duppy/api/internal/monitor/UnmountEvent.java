@@ -9,9 +9,10 @@ import jdk.jfr.StackTrace;
 
 /**
  * JDK 25 drops the first event of a platform thread after a virtual thread has written one on it.
- * This event is there to be dropped, so that the next one is not.
+ * This event is there to be dropped, so that the next one is not. Its name lacks the prefix by
+ * which consumers pick the events that have a meaning.
  */
-@Name("duppy.Unmount")
+@Name("DuppyUnmount")
 @Label("Computation Unmount")
 @Description("Keeps the JDK from dropping the event that follows a computation on its thread")
 @Category("Duppy")
