@@ -14,17 +14,15 @@ module duppy.api {
       duppy.testkit;
   exports duppy.api.internal.engine to
       duppy.testkit;
-  exports duppy.api.internal.monitor to
+  exports duppy.api.internal.platform to
       duppy.testkit;
-  exports duppy.api.internal.ready to
+  exports duppy.api.internal.queue to
+      duppy.testkit;
+  exports duppy.api.internal.runtime to
       duppy.testkit;
   exports duppy.api.internal.support to
       duppy.testkit;
-  exports duppy.api.internal.thread to
-      duppy.testkit;
   exports duppy.api.internal.timer to
-      duppy.testkit;
-  exports duppy.api.internal.worker to
       duppy.testkit;
 
   uses duppy.api.spi.PollerProvider;

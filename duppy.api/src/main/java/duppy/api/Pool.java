@@ -1,6 +1,6 @@
 package duppy.api;
 
-import duppy.api.internal.ready.Lanes;
+import duppy.api.internal.queue.Partitions;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -16,7 +16,7 @@ public interface Pool<P> {
    * @param <P> the application's priority type
    */
   static <P> Predicate<P> acceptAll() {
-    return Lanes.acceptAll();
+    return Partitions.acceptAll();
   }
 
   /** {@return the name that snapshots and errors show} */

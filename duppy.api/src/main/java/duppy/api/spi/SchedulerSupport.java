@@ -2,7 +2,8 @@ package duppy.api.spi;
 
 import duppy.api.Handle;
 import duppy.api.Scheduler;
-import duppy.api.internal.engine.Support;
+import duppy.api.internal.engine.Engine;
+import duppy.api.internal.executor.LibrarySupport;
 
 /**
  * What a library that is built on a scheduler needs and an application does not. Any thread may
@@ -10,7 +11,7 @@ import duppy.api.internal.engine.Support;
  *
  * @param <P> the application's priority type
  */
-public sealed interface SchedulerSupport<P> permits Support {
+public sealed interface SchedulerSupport<P> permits LibrarySupport {
   /**
    * {@return the support of {@code scheduler}} The call is cheap, so there is no need to keep it.
    *
@@ -19,7 +20,7 @@ public sealed interface SchedulerSupport<P> permits Support {
    * @throws IllegalArgumentException if it is neither
    */
   static <P> SchedulerSupport<P> of(Scheduler<P> scheduler) {
-    return Support.of(scheduler);
+    return Engine.supportOf(scheduler);
   }
 
   /**

@@ -3,6 +3,8 @@ package duppy.integration.modules;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noCodeUnits;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -12,6 +14,7 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.Location;
 import com.tngtech.archunit.lang.ArchCondition;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -66,6 +69,55 @@ class ArchitectureTest {
             "javax..",
             "org.jspecify..")
         .check(CLASSES.get(module));
+  }
+
+  @ParameterizedTest
+  @FieldSource("duppy.integration.modules.Library#ALL")
+  void noInternalPackageLiesOnACycle(String module) {
+    slices()
+        .matching(module + ".internal.(*)..")
+        .should()
+        .beFreeOfCycles()
+        .allowEmptyShould(true)
+        .check(CLASSES.get(module));
+  }
+
+  @Test
+  void theEngineImportsOnlyFromLowerLayers() {
+    List<String> layers =
+        List.of(
+            "support",
+            "platform timer",
+            "queue poll",
+            "runtime",
+            "ivar",
+            "wait",
+            "task",
+            "computation",
+            "executor monitor",
+            "engine");
+    List<String> allowed = new ArrayList<>();
+    for (String layer : layers) {
+      List<String> packages =
+          Stream.of(layer.split(" ", -1)).map(name -> "duppy.api.internal." + name).toList();
+      for (String each : packages) {
+        noClasses()
+            .that()
+            .resideInAPackage(each)
+            .should()
+            .dependOnClassesThat(
+                DescribedPredicate.describe(
+                    "are in the same layer or above",
+                    type ->
+                        isInternal(type)
+                            && !type.getPackageName().equals(each)
+                            && !allowed.contains(type.getPackageName())))
+            .check(CLASSES.get("duppy.api"));
+      }
+      allowed.addAll(packages);
+    }
+    assertThat(CLASSES.get("duppy.api").stream().filter(ArchitectureTest::isInternal))
+        .allMatch(type -> allowed.contains(type.getPackageName()));
   }
 
   @Test

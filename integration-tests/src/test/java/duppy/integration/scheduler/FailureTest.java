@@ -13,11 +13,11 @@ import duppy.api.Event;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.api.Task;
-import duppy.api.internal.computation.StrandKind;
-import duppy.api.internal.engine.Core;
+import duppy.api.internal.computation.ComputationEngine;
+import duppy.api.internal.engine.Crash;
 import duppy.api.internal.engine.Engine;
 import duppy.api.internal.engine.EngineBuilder;
-import duppy.api.internal.thread.Host;
+import duppy.api.internal.platform.Platform;
 import java.io.IOException;
 import java.nio.channels.Pipe;
 import java.time.Duration;
@@ -29,10 +29,10 @@ import java.util.logging.LogRecord;
 import org.junit.jupiter.api.Test;
 
 class FailureTest extends Fixture {
-  private final FaultyHost host = new FaultyHost();
+  private final FaultyPlatform platform = new FaultyPlatform();
 
-  private void startOnFaultyHost(Scheduler.Builder<Priority> builder) {
-    adopt(((EngineBuilder<Priority>) builder).build(host, StrandKind.choose()));
+  private void startOnFaultyPlatform(Scheduler.Builder<Priority> builder) {
+    adopt(((EngineBuilder<Priority>) builder).build(platform, ComputationEngine.choose()));
     s.start();
   }
 
@@ -79,15 +79,15 @@ class FailureTest extends Fixture {
 
   @Test
   void aThreadedTaskOutlastsAFailureToMakeItsThread() throws Exception {
-    startOnFaultyHost(on("domains:1").maxBlocking(1));
-    host.refused = Host.Role.AUXILIARY;
+    startOnFaultyPlatform(on("domains:1").maxBlocking(1));
+    platform.refused = Platform.Role.AUXILIARY;
     try (CapturedLog log = new CapturedLog()) {
       s.submit(threaded(0), note("first"));
       s.submit(threaded(0), note("second"));
       assertThat(log.records.take().getMessage()).contains("Could not start a thread");
     }
     runOne(direct(0));
-    host.refused = null;
+    platform.refused = null;
     awaitTrace(2);
     assertThat(trace).containsExactly("first", "second");
     until(() -> s.snapshot().slotsInUse() == 0);
@@ -95,22 +95,22 @@ class FailureTest extends Fixture {
 
   @Test
   void aPoolGrowsOnceThreadsCanBeMadeAgain() throws Exception {
-    startOnFaultyHost(on("growing:1-2").growAfter(ofMillis(5)));
+    startOnFaultyPlatform(on("growing:1-2").growAfter(ofMillis(5)));
     occupy(direct(0));
-    host.refused = Host.Role.WORKER;
+    platform.refused = Platform.Role.WORKER;
     try (CapturedLog log = new CapturedLog()) {
       s.submit(direct(0), note("ran"));
       assertThat(log.records.take().getThrown()).isInstanceOf(OutOfMemoryError.class);
       assertThat(s.snapshot().workers()).isEqualTo(1);
-      host.refused = null;
+      platform.refused = null;
       awaitTrace(1);
     }
   }
 
   @Test
   void aStartThatGetsNoThreadsStopsTheScheduler() throws Exception {
-    host.refused = Host.Role.WORKER;
-    assertThatThrownBy(() -> startOnFaultyHost(on("domains:2")))
+    platform.refused = Platform.Role.WORKER;
+    assertThatThrownBy(() -> startOnFaultyPlatform(on("domains:2")))
         .isInstanceOf(OutOfMemoryError.class);
     assertThat(s.awaitTermination(LONG)).isTrue();
   }
@@ -118,7 +118,7 @@ class FailureTest extends Fixture {
   @Test
   void aCrashOfTheEventLoopDropsWaitersRunsReadyTasksAndTellsOnFatal() throws Exception {
     CompletableFuture<Throwable> fatal = new CompletableFuture<>();
-    startOnFaultyHost(on("domains:1").onFatal(fatal::complete));
+    startOnFaultyPlatform(on("domains:1").onFatal(fatal::complete));
     Gate worker = occupy(direct(0));
     s.submit(direct(0), note("ready"));
     s.schedule(direct(0), LONG, note("not ready"));
@@ -137,7 +137,7 @@ class FailureTest extends Fixture {
 
   @Test
   void aTaskThatWaitsOnABrokenPollerNeverRuns() throws Exception {
-    startOnFaultyHost(on("domains:1").onFatal(_ -> {}));
+    startOnFaultyPlatform(on("domains:1").onFatal(_ -> {}));
     Pipe pipe = Pipe.open();
     try (var source = pipe.source();
         var _ = pipe.sink()) {
@@ -155,19 +155,18 @@ class FailureTest extends Fixture {
 
   @Test
   void aStopThatOvertakesACrashStillEndsATaskThatWasReady() throws Exception {
-    startOnFaultyHost(on("domains:2").onFatal(_ -> {}));
+    startOnFaultyPlatform(on("domains:2").onFatal(_ -> {}));
     List<Gate> workers = List.of(occupy(direct(0)), occupy(direct(0)));
     s.add(Task.of(direct(0), List.of(Event.delay(Duration.ZERO)), _ -> List.of()));
-    Core core = ((Engine<Priority>) s).core();
     Pipe pipe = Pipe.open();
     try (var source = pipe.source();
         var _ = pipe.sink()) {
       source.configureBlocking(false);
-      host.pollersBreak = false;
-      host.onPollerClose = s::stop;
+      platform.pollersBreak = false;
+      platform.onPollerClose = s::stop;
       s.add(Task.of(direct(0), List.of(Event.read(source)), _ -> List.of()));
-      core.lifecycle.crash(new IOException("The event loop fails on purpose."));
-      until(core.lifecycle::isStopping);
+      Crash.now(s, new IOException("The event loop fails on purpose."));
+      until(((Engine<Priority>) s).view().state()::isStopping);
       workers.forEach(Gate::open);
       assertThat(s.awaitTermination(ofSeconds(10))).isTrue();
     }
@@ -190,13 +189,13 @@ class FailureTest extends Fixture {
   @Test
   void aSubmittersOrderHoldsWhileThePoolGrowsAWorkerThatIsSlowToBegin() {
     Gate secondWorker = gate();
-    host.onThreadBegan =
+    platform.onThreadBegan =
         () -> {
           if (Thread.currentThread().getName().endsWith("worker-1")) {
             secondWorker.pass();
           }
         };
-    startOnFaultyHost(on("growing:1-2").growAfter(Duration.ofMillis(1)));
+    startOnFaultyPlatform(on("growing:1-2").growAfter(Duration.ofMillis(1)));
     Gate submitter = gate();
     s.submit(
         Priority.immediate(),
@@ -206,7 +205,7 @@ class FailureTest extends Fixture {
           submitter.pass();
           s.submit(Priority.immediate(), note("second"));
         });
-    until(() -> ((Engine<Priority>) s).core().workers.all().length == 2);
+    until(() -> s.snapshot().workers() == 2);
     submitter.open();
     awaitTrace(2);
     assertThat(trace).containsExactly("first", "second");
@@ -219,7 +218,8 @@ class FailureTest extends Fixture {
         builder.onFatal(_ -> Runtime.getRuntime().halt(2));
       }
       Scheduler<Priority> s =
-          ((EngineBuilder<Priority>) builder).build(new FaultyHost(), StrandKind.choose());
+          ((EngineBuilder<Priority>) builder)
+              .build(new FaultyPlatform(), ComputationEngine.choose());
       Pipe.SourceChannel source = Pipe.open().source();
       source.configureBlocking(false);
       Task<Priority> crash = Task.of(direct(0), List.of(Event.read(source)), _ -> List.of());

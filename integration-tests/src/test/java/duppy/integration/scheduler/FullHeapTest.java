@@ -14,7 +14,7 @@ import duppy.api.Handle;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.timer.Alarm;
+import duppy.api.internal.timer.Timer;
 import duppy.api.internal.timer.Timers;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
@@ -57,7 +57,7 @@ class FullHeapTest {
 
   @Test
   void manyDistantTimersShareOneTryForMemory() throws Exception {
-    assertThat(outputOf(ManyBundles.class, "")).contains("few collections, and rang 20");
+    assertThat(outputOf(ManyBuckets.class, "")).contains("few collections, and rang 20");
   }
 
   @ParameterizedTest
@@ -189,14 +189,14 @@ class FullHeapTest {
       timers.add(new Counted(), 4 * SECOND, 4 * SECOND - MILLI, 0);
       Ballast.fill();
       timers.expire(4 * SECOND);
-      int whileFull = Counted.rung;
+      int whileFull = Counted.fired;
       Ballast.drop();
       timers.expire(HOUR);
-      System.out.printf("rang %d while full, and %d in all%n", whileFull, Counted.rung);
+      System.out.printf("rang %d while full, and %d in all%n", whileFull, Counted.fired);
     }
   }
 
-  static final class ManyBundles {
+  static final class ManyBuckets {
     public static void main(String[] args) {
       Timers timers = timersHolding(100);
       for (int i = 0; i < 20; i++) {
@@ -212,34 +212,29 @@ class FullHeapTest {
       Ballast.drop();
       timers.expire(HOUR);
       String cost = collections > 0 && collections < 5 ? "few" : "" + collections;
-      System.out.printf("%s collections, and rang %d%n", cost, Counted.rung);
+      System.out.printf("%s collections, and rang %d%n", cost, Counted.fired);
     }
   }
 
-  /** A hundred that are never due leave the heap of timers too little room to take in a bundle. */
+  /** A hundred that are never due leave the heap of timers too little room to take in a bucket. */
   private static Timers timersHolding(int sorted) {
     Timers timers = new Timers(1, () -> 0, _ -> {});
     // Linking takes memory too, so this makes the calls of a scheduler's first timer.
     timers.add(new Counted(), Nanos.after(0, SECOND), 0, 0);
     timers.expire(SECOND);
-    Counted.rung = 0;
+    Counted.fired = 0;
     for (int i = 0; i < sorted; i++) {
       timers.add(new Counted(), 2 * HOUR, 2 * HOUR - MILLI, 0);
     }
     return timers;
   }
 
-  private static final class Counted extends Alarm {
-    static int rung;
+  private static final class Counted extends Timer {
+    static int fired;
 
     @Override
-    public int level() {
-      return 0;
-    }
-
-    @Override
-    public void ring(long deadlineNanos) {
-      rung++;
+    public void fire(long deadlineNanos) {
+      fired++;
     }
   }
 

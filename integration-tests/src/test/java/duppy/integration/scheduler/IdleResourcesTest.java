@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import duppy.api.Priority;
 import duppy.api.Scheduler;
-import duppy.api.internal.computation.StrandKind;
+import duppy.api.internal.computation.ComputationEngine;
 import duppy.api.internal.engine.EngineBuilder;
 import duppy.api.ivar.IVar;
 import java.io.File;
@@ -31,8 +31,8 @@ import org.junit.jupiter.api.Timeout;
 class IdleResourcesTest extends Fixture {
   @Test
   void blockingThreadsLeaveAfterTenIdleSecondsAndComeBackOnDemand() {
-    FaultyHost host = new FaultyHost();
-    adopt(((EngineBuilder<Priority>) on("domains:1")).build(host, StrandKind.choose()));
+    FaultyPlatform platform = new FaultyPlatform();
+    adopt(((EngineBuilder<Priority>) on("domains:1")).build(platform, ComputationEngine.choose()));
     s.start();
     List<Gate> burst = Stream.generate(() -> occupy(threaded(0))).limit(20).toList();
     List<Thread> threads = newThreads().filter(t -> t.getName().contains("auxiliary")).toList();
@@ -42,7 +42,7 @@ class IdleResourcesTest extends Fixture {
     assertThat(threads).hasSize(20).allMatch(Thread::isAlive);
     until(() -> threads.stream().allMatch(t -> t.getState() == Thread.State.TIMED_WAITING));
 
-    host.skippedNanos = ofSeconds(11).toNanos();
+    platform.skippedNanos = ofSeconds(11).toNanos();
     threads.forEach(LockSupport::unpark);
     until(() -> threads.stream().noneMatch(Thread::isAlive));
     runOne(threaded(0));

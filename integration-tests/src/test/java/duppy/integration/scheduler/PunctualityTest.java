@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import duppy.api.Execution;
 import duppy.api.Priority;
 import duppy.api.Tick;
-import duppy.api.internal.computation.StrandKind;
+import duppy.api.internal.computation.ComputationEngine;
 import duppy.api.internal.engine.EngineBuilder;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -21,14 +21,14 @@ class PunctualityTest extends Fixture {
   @ParameterizedTest
   @EnumSource(Execution.class)
   void aTickDoesNotWaitForAFloodOfTimersThatFellDueBeforeIt(Execution bulk) {
-    FaultyHost host = new FaultyHost();
-    adopt(((EngineBuilder<Priority>) on("domains:1")).build(host, StrandKind.choose()));
+    FaultyPlatform platform = new FaultyPlatform();
+    adopt(((EngineBuilder<Priority>) on("domains:1")).build(platform, ComputationEngine.choose()));
     for (int i = 0; i < 100_000; i++) {
       s.schedule(new Priority(bulk, 60), LONG, () -> {});
     }
     CompletableFuture<Long> notYetMoved = new CompletableFuture<>();
     s.schedule(direct(0), LONG, () -> notYetMoved.complete(s.snapshot().waiting()));
-    host.skippedNanos = LONG.toNanos();
+    platform.skippedNanos = LONG.toNanos();
     s.start();
     assertThat(notYetMoved.join()).isGreaterThan(50_000);
     until(() -> s.snapshot().counts().isEmpty());
@@ -36,8 +36,8 @@ class PunctualityTest extends Fixture {
 
   @Test
   void aTickersWholeHoldUpIsInTheSnapshotEvenAmidAFlood() {
-    FaultyHost host = new FaultyHost();
-    adopt(((EngineBuilder<Priority>) on("domains:1")).build(host, StrandKind.choose()));
+    FaultyPlatform platform = new FaultyPlatform();
+    adopt(((EngineBuilder<Priority>) on("domains:1")).build(platform, ComputationEngine.choose()));
     CompletableFuture<Tick> late = new CompletableFuture<>();
     Duration period = ofSeconds(1);
     s.submit(
@@ -48,7 +48,7 @@ class PunctualityTest extends Fixture {
             s.submit(direct(0), () -> {}).cancel();
           }
           s.every(direct(0), period, late::complete);
-          host.skippedNanos = ofSeconds(31).toNanos();
+          platform.skippedNanos = ofSeconds(31).toNanos();
         });
     s.start();
     assertThat(late.join().lateness()).isLessThan(period);

@@ -3,13 +3,13 @@ package duppy.stress.rig;
 import duppy.api.Pool;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
-import duppy.api.internal.computation.StrandKind;
-import duppy.api.internal.engine.Core;
+import duppy.api.internal.computation.ComputationEngine;
 import duppy.api.internal.engine.Engine;
 import duppy.api.internal.engine.EngineBuilder;
+import duppy.api.internal.engine.EngineParts;
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.runtime.WorkerSteps;
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.thread.Host;
-import duppy.api.internal.worker.WorkerSteps;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -31,8 +31,8 @@ public final class Rig {
 
   public final Scheduler<Priority> scheduler;
 
-  private final StillHost host = new StillHost();
-  private final Core core;
+  private final StillPlatform platform = new StillPlatform();
+  private final EngineParts parts;
   private volatile boolean otherActorIsDone;
   private volatile @Nullable Throwable failure;
 
@@ -44,9 +44,9 @@ public final class Rig {
             .pool(pool)
             .maxBlocking(1)
             .onError((_, thrown) -> failure = thrown)
-            .build(host, StrandKind.choose());
+            .build(platform, ComputationEngine.choose());
     scheduler = built;
-    core = built.core();
+    parts = EngineParts.of(built);
   }
 
   /** Returns a rig with one blocking slot, not yet started. */
@@ -60,7 +60,7 @@ public final class Rig {
   }
 
   public void work(int worker) {
-    WorkerSteps.dispatch(core, worker);
+    WorkerSteps.dispatch(parts.workers().all()[worker]);
   }
 
   /** Plays the first worker until the other actor calls {@link #done}. */
@@ -82,9 +82,9 @@ public final class Rig {
         deadline -> {
           Spin.until(() -> otherActorIsDone);
           outcome[0] =
-              host.workerWasUnparked ? "woken" : deadline != Nanos.NEVER ? "timed" : "asleep";
+              platform.workerWasUnparked ? "woken" : deadline != Nanos.NEVER ? "timed" : "asleep";
         };
-    ScopedValue.where(StillHost.ON_PARK, sleep).run(this::work);
+    ScopedValue.where(StillPlatform.ON_PARK, sleep).run(this::work);
     return outcome[0];
   }
 
@@ -94,16 +94,16 @@ public final class Rig {
 
   /** Plays each auxiliary thread until it is idle or has ended. */
   public void playAuxiliaries() {
-    for (StillHost.Part part : List.copyOf(host.parts)) {
-      if (part.role() == Host.Role.AUXILIARY) {
+    for (StillPlatform.Part part : List.copyOf(platform.parts)) {
+      if (part.role() == Platform.Role.AUXILIARY) {
         try {
           ScopedValue.where(
-                  StillHost.ON_PARK,
+                  StillPlatform.ON_PARK,
                   _ -> {
                     throw new Idle();
                   })
               .run(part.thread());
-          host.parts.remove(part);
+          platform.parts.remove(part);
         } catch (Idle stillThere) {
           // Its loop keeps nothing on the stack, so a later play takes it up again.
         }
@@ -114,13 +114,15 @@ public final class Rig {
   /** Begins a stop, and plays the event thread through it, and all that it waits for. */
   public void stop() {
     scheduler.stop(Duration.ZERO);
-    Runnable events = claim(Host.Role.EVENTS);
-    ScopedValue.where(StillHost.ON_PARK, _ -> playToEnd()).run(events);
+    Runnable events = claim(Platform.Role.EVENTS);
+    ScopedValue.where(StillPlatform.ON_PARK, _ -> playToEnd()).run(events);
   }
 
   /** After a stop, plays every thread that is left to its end. */
   public void playToEnd() {
-    for (StillHost.Part part = host.parts.poll(); part != null; part = host.parts.poll()) {
+    for (StillPlatform.Part part = platform.parts.poll();
+        part != null;
+        part = platform.parts.poll()) {
       Runnable thread = part.thread();
       thread.run();
     }
@@ -129,51 +131,52 @@ public final class Rig {
 
   /** Reports saturation, and returns the play of the thread that will ask the pool to grow. */
   public Runnable saturate() {
-    WorkerSteps.reportSaturation(core);
-    return claim(Host.Role.REPORTER);
+    parts.growth().observe(0, true);
+    parts.growth().observe(Nanos.SECOND, true);
+    return claim(Platform.Role.REPORTER);
   }
 
-  private Runnable claim(Host.Role role) {
-    StillHost.Part part =
-        host.parts.stream().filter(each -> each.role() == role).findFirst().orElseThrow();
-    host.parts.remove(part);
+  private Runnable claim(Platform.Role role) {
+    StillPlatform.Part part =
+        platform.parts.stream().filter(each -> each.role() == role).findFirst().orElseThrow();
+    platform.parts.remove(part);
     return part.thread();
   }
 
   /** Counts the threads that were asked for and have not begun. */
   public int threadsUnplayed() {
-    return host.parts.size();
+    return platform.parts.size();
   }
 
   public int threadsStarted() {
-    return host.starts.get();
+    return platform.starts.get();
   }
 
   public int threadsEnded() {
-    return host.ends.get();
+    return platform.ends.get();
   }
 
   public void advance(Duration time) {
-    host.clock.addAndGet(time.toNanos());
+    platform.clock.addAndGet(time.toNanos());
   }
 
   /** Stretches the caller's steps where they read the clock, as losing its core there would. */
   public void slowDownCaller() {
-    host.slowReader = Thread.currentThread();
+    platform.slowReader = Thread.currentThread();
   }
 
-  /** Rings the timers that are due, as the event thread does for a busy worker. */
+  /** Fires the timers that are due, as the event thread does for a busy worker. */
   public void expireTimers() {
-    core.timers.expire(host.nowNanos());
+    parts.timers().expire(platform.nowNanos());
   }
 
   /** Counts the ready jobs of a Direct or Threaded priority, more cheaply than a snapshot. */
   public int ready(Priority priority) {
-    return core.ranked.size(core.lanes.route(priority));
+    return parts.ready().size(parts.partitions().levelOf(priority));
   }
 
   public int slotsInUse() {
-    return core.ranked.slotsInUse();
+    return parts.ready().slotsInUse();
   }
 
   /** Runs all that is ready or due, and throws if any task has failed. */
@@ -181,10 +184,10 @@ public final class Rig {
     do {
       playAuxiliaries();
       work();
-    } while (core.dispatcher.hasWork() || core.ranked.isStarvedOfSlots());
+    } while (parts.workers().hasWork() || parts.ready().isStarvedOfSlots());
     playAuxiliaries();
     otherActorIsDone = false;
-    host.workerWasUnparked = false;
+    platform.workerWasUnparked = false;
     if (failure != null) {
       throw new AssertionError("A task failed.", failure);
     }

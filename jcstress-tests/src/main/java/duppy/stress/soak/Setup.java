@@ -2,21 +2,21 @@ package duppy.stress.soak;
 
 import duppy.api.Priority;
 import duppy.api.Scheduler;
-import duppy.api.internal.computation.StrandKind;
+import duppy.api.internal.computation.ComputationEngine;
 import duppy.api.internal.engine.EngineBuilder;
-import duppy.api.internal.thread.SystemHost;
+import duppy.api.internal.platform.SystemPlatform;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** A pool and an engine to soak. */
-record Setup(String pool, StrandKind engine) {
+record Setup(String pool, ComputationEngine engine) {
   private static final List<String> POOLS =
       List.of("domains:2", "threads:2", "growing:1-4", "selective-domains:0-31,16-63");
 
   /** Every pool on the mounted engine, and then on the portable one. */
   static final List<Setup> ALL =
-      Stream.of(StrandKind.MOUNTED, StrandKind.PORTABLE)
+      Stream.of(ComputationEngine.MOUNTED, ComputationEngine.PORTABLE)
           .flatMap(engine -> POOLS.stream().map(pool -> new Setup(pool, engine)))
           .toList();
 
@@ -31,7 +31,7 @@ record Setup(String pool, StrandKind engine) {
             .stallAfter(Ledger.PATIENCE)
             .onError((_, failure) -> ledger.reported(failure))
             .onFatal(ledger::violated)
-            .build(new SystemHost(ClassLoader.getSystemClassLoader()), engine);
+            .build(new SystemPlatform(ClassLoader.getSystemClassLoader()), engine);
     scheduler.start();
     return scheduler;
   }

@@ -2,9 +2,9 @@ package duppy.api.internal.computation;
 
 import duppy.api.Body;
 import duppy.api.Cancelled;
-import duppy.api.internal.engine.Core;
-import duppy.api.internal.ready.Route;
+import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.task.OneShot;
+import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 public final class Call<T extends @Nullable Object> implements Runnable {
   private final Callable<T> function;
   private final Object priority;
-  private final Fiber<?> caller;
+  private final ComputationJob<?> caller;
   private final Wait wait;
 
   // Published by resuming the wait.
   private @Nullable T value;
   private @Nullable Throwable failure;
 
-  private Call(Callable<T> function, Object priority, Fiber<?> caller, Wait wait) {
+  private Call(Callable<T> function, Object priority, ComputationJob<?> caller, Wait wait) {
     this.priority = priority;
     this.caller = caller;
     this.function = function;
@@ -28,24 +28,24 @@ public final class Call<T extends @Nullable Object> implements Runnable {
   }
 
   public static <T extends @Nullable Object, X extends Exception> T make(
-      Core core, Object priority, Body<T, X> function) throws X {
-    Fiber<?> fiber = core.parking.parker();
-    Route route = core.lanes.route(priority);
-    if (fiber == null) {
+      Parking parking, Tasks tasks, Object priority, Body<T, X> function) throws X {
+    ComputationJob<?> computation = parking.parker();
+    PriorityLevel level = tasks.levelOf(priority);
+    if (computation == null) {
       return function.run();
     }
-    Wait wait = Wait.releasing(fiber, fiber.route);
+    Wait wait = parking.newWait(computation);
     Callable<T> body = function::run;
-    Call<T> call = new Call<>(core.settings.wrap(priority, body), priority, fiber, wait);
-    OneShot task = new OneShot(priority, route, call);
+    Call<T> call = new Call<>(tasks.wrap(priority, body), priority, computation, wait);
+    OneShot task = new OneShot(tasks, priority, level, call);
     wait.outlast(task);
     try {
-      task.startAfter(core, 0);
-      core.parking.waitOut(fiber, wait);
+      task.startAfter(0);
+      parking.waitOut(computation, wait);
     } catch (Cancelled cancelled) {
       if (call.failure != null) {
         // Nobody is left to catch it.
-        core.failures.report(priority, call.failure);
+        computation.owner.failures().report(priority, call.failure);
       }
       call.discardValue();
       throw cancelled;
@@ -73,7 +73,7 @@ public final class Call<T extends @Nullable Object> implements Runnable {
   private void discardValue() {
     T unwanted = value;
     value = null;
-    caller.core.failures.closeUnwanted(priority, unwanted);
+    caller.owner.failures().closeUnwanted(priority, unwanted);
   }
 
   /** The cast is erased, so whatever the function threw is thrown as it is. */

@@ -1,11 +1,12 @@
 package duppy.api.internal.computation;
 
-import duppy.api.internal.thread.Blocking;
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.support.Housekeeping;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Notices when the JDK's scheduler has no carrier for the portable engine's computations. */
-public final class JdkCarriers {
+public final class JdkCarriers implements Housekeeping {
   /** A resume that waits this many rounds is more than a slow wake-up. */
   private static final int PATIENT_ROUNDS = 40;
 
@@ -29,7 +30,8 @@ public final class JdkCarriers {
     return roundsWaited.get() >= PATIENT_ROUNDS;
   }
 
-  public boolean areAwaited() {
+  @Override
+  public boolean isPending() {
     return roundsWaited.get() != 0;
   }
 
@@ -37,18 +39,15 @@ public final class JdkCarriers {
    * If the JDK could not start its only carrier, it leaves the thread that needed one in its queue,
    * and starts none for those queued behind. Filling that queue makes it try again.
    */
-  public void restartIfNone() {
-    if (!areAwaited() || exist()) {
+  @Override
+  public void keep(long nowNanos) {
+    if (!isPending() || exist()) {
       return;
     }
-    try {
-      // While no thread can be made, filling the queue would only make it longer.
-      Blocking.join(Thread.ofPlatform().name("duppy-probe").daemon().start(() -> {}));
-      for (int i = 0; i < MOST_WAKE_UPS && !exist(); i++) {
-        Thread.startVirtualThread(this::noteCarrier);
-      }
-    } catch (OutOfMemoryError noThread) {
-      // The event thread comes round again.
+    // While no thread can be made this throws, since filling the queue would only make it longer.
+    Platform.join(Thread.ofPlatform().name("duppy-probe").daemon().start(() -> {}));
+    for (int i = 0; i < MOST_WAKE_UPS && !exist(); i++) {
+      Thread.startVirtualThread(this::noteCarrier);
     }
   }
 

@@ -2,66 +2,40 @@ package duppy.api.internal.computation;
 
 import duppy.api.Cancelled;
 import duppy.api.Event;
-import duppy.api.internal.engine.Core;
-import duppy.api.internal.engine.Party;
-import duppy.api.internal.ivar.Cell;
-import duppy.api.internal.ivar.Subscription;
-import duppy.api.internal.ready.Route;
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.runtime.Abortable;
+import duppy.api.internal.runtime.Admission;
+import duppy.api.internal.runtime.RunState;
+import duppy.api.internal.runtime.Runner;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.support.StackProbe;
-import duppy.api.internal.thread.Blocking;
-import duppy.api.internal.thread.Host;
-import duppy.api.internal.thread.Seat;
-import duppy.api.internal.thread.SystemHost;
+import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
-import duppy.api.ivar.IVar;
+import duppy.api.internal.wait.Waits;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The ways to wait. Each parks a computation, or inside {@code blocking} blocks the thread. */
-public final class Parking {
-  private final Core core;
-
-  public Parking(Core core) {
-    this.core = core;
-  }
-
-  /** Returns once {@code cell} is done, in whichever way the caller is allowed to wait. */
-  public static void awaitFilled(IVar<?> cell) {
-    Seat seat = Seat.ofCaller();
-    awaitFilled(cell, seat != null ? seat.core.host : SystemHost.forOutsiders());
-  }
-
-  static void awaitFilled(IVar<?> cell, Host outsidersHost) {
-    Seat seat = Seat.ofCaller();
-    if (seat != null && seat.running() != null && seat.role != Host.Role.USER) {
-      seat.core.parking.await(null, new Event[] {Event.filled(cell)});
-      return;
-    }
-    Thread caller = Thread.currentThread();
-    Subscription subscription = ((Cell<?>) cell).subscribe(() -> outsidersHost.unpark(caller));
-    try {
-      Blocking.until(outsidersHost, cell::isDone);
-    } finally {
-      subscription.cancel();
-    }
-  }
-
+public record Parking(
+    Platform platform, RunState state, Tasks tasks, Waits waits, Admission admission) {
   public boolean inComputation() {
-    Fiber<?> fiber = Fiber.current();
-    return fiber != null && fiber.core.equals(core) && !fiber.isFinished();
+    ComputationJob<?> computation = ComputationJob.ofCaller();
+    return computation != null
+        && computation.owner.state().equals(state)
+        && !computation.isFinished();
   }
 
   /** Without a priority, the computation keeps its own. */
-  public List<Event> await(@Nullable Object priority, Event[] events) {
-    Fiber<?> fiber = parker();
-    Route route = priority != null ? core.lanes.route(priority) : ownRoute(fiber);
-    Wait wait = newWait(fiber, route);
+  public List<Event> await(@Nullable Object priority, Event... events) {
+    ComputationJob<?> computation = parker();
+    PriorityLevel level = priority != null ? tasks.levelOf(priority) : ownLevel(computation);
+    Wait wait = newWait(computation, level);
     try {
-      wait.on(events, route == null ? null : route.lane);
-      waitOut(fiber, wait, priority, route);
+      wait.on(events, level == null ? null : level.partition);
+      waitOut(computation, wait, priority, level);
       return wait.occurred();
     } finally {
       wait.close();
@@ -70,14 +44,14 @@ public final class Parking {
 
   /** Returns whether the resumer came before the timeout. */
   public boolean suspend(Object priority, long timeoutNanos, Consumer<Runnable> register) {
-    Fiber<?> fiber = parker();
-    Route route = core.lanes.route(priority);
-    Wait wait = newWait(fiber, route);
+    ComputationJob<?> computation = parker();
+    PriorityLevel level = tasks.levelOf(priority);
+    Wait wait = newWait(computation, level);
     try {
-      long now = timeoutNanos == Nanos.NEVER ? 0 : core.host.nowNanos();
+      long now = timeoutNanos == Nanos.NEVER ? 0 : platform.nowNanos();
       register.accept(wait::resume);
       wait.until(Nanos.after(now, timeoutNanos), now);
-      waitOut(fiber, wait, priority, route);
+      waitOut(computation, wait, priority, level);
       return wait.wasResumed();
     } finally {
       wait.close();
@@ -85,12 +59,12 @@ public final class Parking {
   }
 
   public void reschedule(Object priority) {
-    Fiber<?> fiber = parker();
-    Route route = core.lanes.route(priority);
-    if (fiber != null) {
-      fiber.park(null, priority, route);
-      if (fiber.mustUnwind()) {
-        throw fiber.cancellation();
+    ComputationJob<?> computation = parker();
+    PriorityLevel level = tasks.levelOf(priority);
+    if (computation != null) {
+      computation.park(null, priority, level);
+      if (computation.mustUnwind()) {
+        throw computation.cancellation();
       }
     }
   }
@@ -101,56 +75,59 @@ public final class Parking {
    * @throws IllegalStateException if it may do neither
    * @throws Cancelled if it may no longer wait
    */
-  @Nullable Fiber<?> parker() {
-    Fiber<?> fiber = Fiber.current();
-    boolean blocking = Sections.isBlocking(fiber);
-    if (!blocking && (fiber == null || fiber.isFinished())) {
+  @Nullable ComputationJob<?> parker() {
+    ComputationJob<?> computation = ComputationJob.ofCaller();
+    boolean blocking = Sections.isBlocking(computation);
+    if (!blocking && (computation == null || computation.isFinished())) {
       throw new IllegalStateException(
           "Only a computation can park. Start one with run or spawn, or wait inside blocking.");
     }
-    if (fiber != null && !fiber.isFinished()) {
-      if (fiber.mustUnwind()) {
-        throw fiber.cancellation();
+    if (computation != null && !computation.isFinished()) {
+      if (computation.mustUnwind()) {
+        throw computation.cancellation();
       }
-      if (!blocking && !fiber.core.equals(core)) {
+      if (!blocking && !computation.owner.state().equals(state)) {
         throw new IllegalStateException(
             "This computation belongs to another scheduler. Park on that one, or use blocking.");
       }
     }
-    if (blocking && core.lifecycle.isClosed()) {
+    if (blocking && state.isClosed()) {
       throw stopped();
     }
     if (blocking) {
       return null;
     }
-    if (core.strands == StrandKind.PORTABLE) {
+    if (computation != null && computation.owner.engine() == ComputationEngine.PORTABLE) {
       StackProbe.requireRoom();
     }
-    return fiber;
+    return computation;
   }
 
-  Wait newWait(@Nullable Fiber<?> parker) {
-    return newWait(parker, ownRoute(parker));
+  Wait newWait(@Nullable ComputationJob<?> parker) {
+    return newWait(parker, ownLevel(parker));
   }
 
-  private Wait newWait(@Nullable Fiber<?> parker, @Nullable Route route) {
+  private Wait newWait(@Nullable ComputationJob<?> parker, @Nullable PriorityLevel level) {
     return parker != null
-        ? Wait.releasing(parker, Objects.requireNonNull(route))
-        : Wait.blockingCaller(core);
+        ? waits.releasing(parker, Objects.requireNonNull(level))
+        : waits.blockingCaller();
   }
 
   /** Waits at the caller's own priority. */
-  void waitOut(@Nullable Fiber<?> parker, Wait wait) {
-    waitOut(parker, wait, null, ownRoute(parker));
+  void waitOut(@Nullable ComputationJob<?> parker, Wait wait) {
+    waitOut(parker, wait, null, ownLevel(parker));
   }
 
   private void waitOut(
-      @Nullable Fiber<?> parker, Wait wait, @Nullable Object priority, @Nullable Route route) {
+      @Nullable ComputationJob<?> parker,
+      Wait wait,
+      @Nullable Object priority,
+      @Nullable PriorityLevel level) {
     if (parker == null) {
       block(wait);
       return;
     }
-    parker.park(wait, priority != null ? priority : parker.priority, Objects.requireNonNull(route));
+    parker.park(wait, priority != null ? priority : parker.priority, Objects.requireNonNull(level));
     // A cancel that came after the event still wins: no later step may start.
     if (wait.wasAborted() || parker.mustUnwind()) {
       throw parker.cancellation();
@@ -158,38 +135,38 @@ public final class Parking {
   }
 
   private void block(Wait wait) {
-    Fiber<?> fiber = Fiber.current();
-    boolean cancellable = fiber != null && !fiber.isFinished();
-    Party blocked = wait::abort;
-    core.admission.enter(blocked);
+    ComputationJob<?> computation = ComputationJob.ofCaller();
+    boolean cancellable = computation != null && !computation.isFinished();
+    Abortable blocked = wait::abort;
+    admission.register(blocked);
     // On the threads pool, what it waits for may need another body to run.
-    Seat seat = core.seatOfCaller();
-    boolean unlocked = seat != null && !wait.hasEnded() && seat.unlock();
+    Runner runner = Runner.current(state);
+    boolean unlocked = runner != null && !wait.hasEnded() && runner.unlock();
     try {
-      if (core.lifecycle.isClosed()) {
+      if (state.isClosed()) {
         wait.abort();
       }
-      if (fiber != null && cancellable) {
-        fiber.block(wait);
+      if (computation != null && cancellable) {
+        computation.block(wait);
       } else {
         wait.block();
       }
     } finally {
-      core.admission.leave(blocked, false);
-      if (seat != null && unlocked) {
-        seat.relock();
+      admission.deregister(blocked, false);
+      if (runner != null && unlocked) {
+        runner.relock();
       }
     }
-    if (fiber != null && cancellable && (wait.wasAborted() || fiber.mustUnwind())) {
-      throw fiber.cancellation();
+    if (computation != null && cancellable && (wait.wasAborted() || computation.mustUnwind())) {
+      throw computation.cancellation();
     }
     if (wait.wasAborted()) {
       throw stopped();
     }
   }
 
-  private static @Nullable Route ownRoute(@Nullable Fiber<?> parker) {
-    return parker == null ? null : parker.route;
+  private static @Nullable PriorityLevel ownLevel(@Nullable ComputationJob<?> parker) {
+    return parker == null ? null : parker.level;
   }
 
   private static Cancelled stopped() {

@@ -1,10 +1,11 @@
 package duppy.api.internal.computation;
 
 import duppy.api.Body;
-import duppy.api.internal.engine.Core;
+import duppy.api.internal.runtime.Dispatcher;
+import duppy.api.internal.runtime.RunState;
+import duppy.api.internal.runtime.Runner;
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.thread.Seat;
-import duppy.api.internal.timer.Alarm;
+import duppy.api.internal.timer.Timer;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -15,65 +16,69 @@ public final class Sections {
 
   private Sections() {}
 
-  public static boolean isBlocking(@Nullable Fiber<?> caller) {
+  public static boolean isCallerBlocking() {
+    return isBlocking(ComputationJob.ofCaller());
+  }
+
+  static boolean isBlocking(@Nullable ComputationJob<?> caller) {
     return caller != null ? caller.blocking : BLOCKING.get() != null;
   }
 
   public static <T extends @Nullable Object, X extends Exception> T blocking(Body<T, X> function)
       throws X {
-    Fiber<?> fiber = Fiber.current();
-    if (isBlocking(fiber)) {
+    ComputationJob<?> computation = ComputationJob.ofCaller();
+    if (isBlocking(computation)) {
       return function.run();
     }
-    setBlocking(fiber, true);
+    setBlocking(computation, true);
     try {
       return function.run();
     } finally {
-      setBlocking(fiber, false);
+      setBlocking(computation, false);
     }
   }
 
   public static <T extends @Nullable Object, X extends Exception> T unlocked(
-      Core core, Body<T, X> function) throws X {
-    Seat seat = core.seatOfCaller();
-    if (seat == null || !seat.unlock()) {
+      RunState state, Body<T, X> function) throws X {
+    Runner runner = Runner.current(state);
+    if (runner == null || !runner.unlock()) {
       return function.run();
     }
-    Fiber<?> fiber = Fiber.current();
-    if (fiber != null) {
-      fiber.unlocked = true;
+    ComputationJob<?> computation = ComputationJob.ofCaller();
+    if (computation != null) {
+      computation.unlocked = true;
     }
     try {
       return function.run();
     } finally {
-      if (fiber != null) {
+      if (computation != null) {
         // It may have parked and moved.
-        fiber.unlocked = false;
-        seat = fiber.seat();
+        computation.unlocked = false;
+        runner = computation.runner();
       }
-      seat.relock();
+      runner.relock();
     }
   }
 
   public static <T extends @Nullable Object, X extends Exception> T shielded(
       long limitNanos, Body<T, X> function) throws X {
-    Fiber<?> fiber = Fiber.current();
-    if (fiber == null || limitNanos == 0) {
+    ComputationJob<?> computation = ComputationJob.ofCaller();
+    if (computation == null || limitNanos == 0) {
       return function.run();
     }
-    Core core = fiber.core;
-    Shield shield = new Shield(fiber);
+    Dispatcher dispatcher = computation.owner.dispatcher();
+    Shield shield = new Shield(computation);
     try {
-      long now = core.host.nowNanos();
-      core.dispatcher.setAlarm(shield, Nanos.after(now, limitNanos), now);
+      long now = computation.owner.platform().nowNanos();
+      dispatcher.setTimer(shield, Nanos.after(now, limitNanos), now);
       return function.run();
     } finally {
-      core.timers.remove(shield);
+      dispatcher.cancelTimer(shield);
       shield.lower();
     }
   }
 
-  private static void setBlocking(@Nullable Fiber<?> caller, boolean blocking) {
+  private static void setBlocking(@Nullable ComputationJob<?> caller, boolean blocking) {
     if (caller != null) {
       caller.blocking = blocking;
     } else if (blocking) {
@@ -83,28 +88,23 @@ public final class Sections {
     }
   }
 
-  private static final class Shield extends Alarm {
-    private final Fiber<?> fiber;
+  private static final class Shield extends Timer {
+    private final ComputationJob<?> computation;
     private final AtomicBoolean raised = new AtomicBoolean(true);
 
-    Shield(Fiber<?> fiber) {
-      this.fiber = fiber;
-      fiber.raiseShield();
+    Shield(ComputationJob<?> computation) {
+      this.computation = computation;
+      computation.raiseShield();
     }
 
     @Override
-    public int level() {
-      return 0;
-    }
-
-    @Override
-    public void ring(long deadlineNanos) {
+    public void fire(long deadlineNanos) {
       lower();
     }
 
     void lower() {
       if (raised.getAndSet(false)) {
-        fiber.lowerShield();
+        computation.lowerShield();
       }
     }
   }

@@ -34,7 +34,7 @@ record VirtualThreads(
 
   static Thread unstarted(Thread.Builder.OfVirtual builder, Runnable body) {
     return builder
-        .name(StrandKind.THREAD_NAME)
+        .name(ComputationEngine.THREAD_NAME)
         .inheritInheritableThreadLocals(false)
         .unstarted(body);
   }

@@ -12,19 +12,17 @@ import duppy.api.Snapshot;
 import duppy.api.Task;
 import duppy.api.Tick;
 import duppy.api.internal.computation.Call;
-import duppy.api.internal.computation.Fiber;
+import duppy.api.internal.computation.ConditionQueue;
 import duppy.api.internal.computation.Sections;
-import duppy.api.internal.computation.WaitQueue;
 import duppy.api.internal.executor.PriorityExecutor;
-import duppy.api.internal.monitor.Dump;
-import duppy.api.internal.monitor.Survey;
+import duppy.api.internal.executor.TaskBackend;
+import duppy.api.internal.monitor.Management;
+import duppy.api.internal.runtime.Worker;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.task.AsyncTask;
 import duppy.api.internal.task.Chain;
-import duppy.api.internal.task.OneShot;
-import duppy.api.internal.task.TaskBackend;
 import duppy.api.internal.task.Ticker;
-import duppy.api.internal.worker.Worker;
+import duppy.api.spi.SchedulerSupport;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
 import java.time.Duration;
@@ -34,54 +32,61 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The scheduler's face: each method goes to the mechanism that does the work. */
+/** The one implementation of {@link Scheduler}. Each method calls the part that does the work. */
 public class Engine<P> implements Scheduler<P> {
-  private final Core core;
-  private final Settings<P> settings;
-  private final Function<Scheduler<?>, Runnable> publish;
+  final Wiring parts;
+  private final @Nullable String mxBeanName;
 
-  /** {@code publish} is called at the start, and what it returns at the end. */
-  Engine(Core core, Settings<P> settings, Function<Scheduler<?>, Runnable> publish) {
-    this.core = core;
-    this.settings = settings;
-    this.publish = publish;
+  Engine(Wiring parts, @Nullable String mxBeanName) {
+    this.parts = parts;
+    this.mxBeanName = mxBeanName;
   }
 
-  /** Makes another face of the same scheduler, for the testkit to add to. */
+  /** Makes another object for the same scheduler, for the testkit to add to. */
   protected Engine(Engine<P> original) {
-    this(original.core, original.settings, original.publish);
+    this(original.parts, original.mxBeanName);
   }
 
-  public Core core() {
-    return core;
+  @SuppressWarnings("unchecked") // The engine takes any object as a priority.
+  public static <P> SchedulerSupport<P> supportOf(Scheduler<P> scheduler) {
+    if (scheduler.condition() instanceof ConditionQueue condition) {
+      return (SchedulerSupport<P>) condition.support;
+    }
+    throw new IllegalArgumentException(
+        scheduler + " was not made by Scheduler.builder, and delegates to no scheduler that was.");
+  }
+
+  public EngineView view() {
+    return parts.view;
   }
 
   @Override
   public void start() {
-    core.lifecycle.start(() -> publish.apply(this));
+    parts.lifecycle.start(
+        () -> mxBeanName == null ? () -> {} : Management.register(mxBeanName, this));
   }
 
   @Override
   public boolean started() {
-    return core.lifecycle.wasStarted();
+    return parts.state.wasStarted();
   }
 
   @Override
   public void stop() {
-    core.lifecycle.stop(Nanos.NEVER);
+    parts.lifecycle.stop(Nanos.NEVER);
   }
 
   @Override
+  @SuppressWarnings("unchecked") // Every priority came in as a P.
   public List<RunningTask<P>> stop(Duration grace) {
-    return settings.describe(core.lifecycle.stop(deadlineAfter(grace)));
+    return (List<RunningTask<P>>) (List<?>) parts.lifecycle.stop(deadlineAfter(grace));
   }
 
   @Override
   public boolean awaitTermination(Duration timeout) throws InterruptedException {
-    return core.lifecycle.awaitTermination(deadlineAfter(timeout));
+    return parts.lifecycle.awaitTermination(deadlineAfter(timeout));
   }
 
   @Override
@@ -91,77 +96,77 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public Duration now() {
-    return Duration.ofNanos(core.host.nowNanos());
+    return Duration.ofNanos(parts.platform.nowNanos());
   }
 
   @Override
   public Snapshot snapshot() {
-    return Survey.of(core);
+    return parts.inspector.snapshot();
   }
 
   @Override
   public String dump() {
-    return Dump.of(core);
+    return parts.inspector.dump();
   }
 
   @Override
   public Handle add(Task<P> task) {
-    return Chain.start(core, task);
+    return Chain.start(parts.tasks, parts.waits, task);
   }
 
   @Override
   public Handle submit(P priority, Runnable body) {
-    return OneShot.add(core, priority, 0, body, true);
+    return parts.tasks.submit(priority, 0, body);
   }
 
   @Override
   public Handle schedule(P priority, Duration delay, Runnable body) {
-    return OneShot.add(core, priority, Nanos.of(delay), body, true);
+    return parts.tasks.submit(priority, Nanos.of(delay), body);
   }
 
   @Override
   public Handle every(P priority, Duration period, Tick.Missed missed, Tick.Handler handler) {
-    return Ticker.start(core, priority, period, missed, handler);
+    return Ticker.start(parts.tasks, parts.lateness, priority, period, missed, handler);
   }
 
   @Override
   public <T extends @Nullable Object> Computation<T> run(P priority, Callable<T> body) {
-    return Fiber.runInline(core, priority, body);
+    return parts.computations.run(priority, body);
   }
 
   @Override
   public <T extends @Nullable Object> Computation<T> spawn(P priority, Callable<T> body) {
-    return Fiber.spawn(core, priority, body);
+    return parts.computations.spawn(priority, body);
   }
 
   @Override
   public boolean inComputation() {
-    return core.parking.inComputation();
+    return parts.parking.inComputation();
   }
 
   @Override
   public List<Event> await(P priority, Event... events) {
-    return core.parking.await(Objects.requireNonNull(priority, "priority"), events);
+    return parts.parking.await(Objects.requireNonNull(priority, "priority"), events);
   }
 
   @Override
   public List<Event> await(Event... events) {
-    return core.parking.await(null, events);
+    return parts.parking.await(null, events);
   }
 
   @Override
   public void suspend(P priority, Consumer<Runnable> register) {
-    core.parking.suspend(priority, Nanos.NEVER, register);
+    parts.parking.suspend(priority, Nanos.NEVER, register);
   }
 
   @Override
   public boolean suspend(P priority, Duration timeout, Consumer<Runnable> register) {
-    return core.parking.suspend(priority, Nanos.of(timeout), register);
+    return parts.parking.suspend(priority, Nanos.of(timeout), register);
   }
 
   @Override
   public void reschedule(P priority) {
-    core.parking.reschedule(priority);
+    parts.parking.reschedule(priority);
   }
 
   @Override
@@ -172,7 +177,7 @@ public class Engine<P> implements Scheduler<P> {
   @Override
   public <T extends @Nullable Object, X extends Exception> T call(P priority, Body<T, X> function)
       throws X {
-    return Call.make(core, priority, function);
+    return Call.make(parts.parking, parts.tasks, priority, function);
   }
 
   @Override
@@ -184,7 +189,7 @@ public class Engine<P> implements Scheduler<P> {
   @Override
   public <T extends @Nullable Object, X extends Exception> T unlocked(Body<T, X> function)
       throws X {
-    return Sections.unlocked(core, function);
+    return Sections.unlocked(parts.state, function);
   }
 
   @Override
@@ -195,27 +200,27 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public Thread thread(P priority, Runnable body) {
-    return core.userThreads.start(priority, body);
+    return parts.userThreads.start(priority, body);
   }
 
   @Override
   public Reservation reserveBlocking() {
-    return core.auxiliaries.reserve();
+    return parts.blockingPool.reserve();
   }
 
   @Override
   public Async async(P priority, Callable<Optional<Duration>> step) {
-    return new AsyncTask(core, priority, step);
+    return new AsyncTask(parts.tasks, priority, step);
   }
 
   @Override
   public Condition condition() {
-    return new WaitQueue(core);
+    return new ConditionQueue(parts.platform, parts.parking, parts.support);
   }
 
   @Override
   public ScheduledExecutorService executor(P priority) {
-    return new PriorityExecutor(new TaskBackend(core, priority));
+    return new PriorityExecutor(new TaskBackend(parts.tasks, priority));
   }
 
   @Override
@@ -223,18 +228,18 @@ public class Engine<P> implements Scheduler<P> {
     try {
       channel.close();
     } finally {
-      for (Worker worker : core.workers.all()) {
-        worker.station.release(channel);
+      for (Worker worker : parts.workers.all()) {
+        worker.driver.release(channel);
       }
     }
   }
 
   @Override
   public String toString() {
-    return "Scheduler[" + settings.poolName() + "]";
+    return "Scheduler[" + parts.partitions.poolName() + "]";
   }
 
   private long deadlineAfter(Duration delay) {
-    return Nanos.after(core.host.nowNanos(), Nanos.of(delay));
+    return Nanos.after(parts.platform.nowNanos(), Nanos.of(delay));
   }
 }

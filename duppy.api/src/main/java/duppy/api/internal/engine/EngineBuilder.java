@@ -6,18 +6,16 @@ import duppy.api.Pool;
 import duppy.api.Scheduler;
 import duppy.api.Stall;
 import duppy.api.Wrapper;
-import duppy.api.internal.computation.StrandKind;
-import duppy.api.internal.monitor.FlightRecording;
-import duppy.api.internal.monitor.Management;
-import duppy.api.internal.monitor.StallWarning;
+import duppy.api.internal.computation.ComputationEngine;
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.platform.SystemPlatform;
+import duppy.api.internal.runtime.Admission;
 import duppy.api.internal.support.FullHeap;
+import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.JvmExit;
 import duppy.api.internal.support.Log;
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.thread.Host;
-import duppy.api.internal.thread.SystemHost;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -26,21 +24,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects the settings, with their defaults, and wires an engine from them. */
 public final class EngineBuilder<P> implements Scheduler.Builder<P> {
-  private ToIntFunction<? super P> rank = _ -> 0;
-  private Classifier<? super P> classifier = _ -> Execution.THREADED;
-  private @Nullable Wrapper<? super P> wrapper;
+  ToIntFunction<? super P> rank = _ -> 0;
+  Classifier<? super P> classifier = _ -> Execution.THREADED;
+  @Nullable Wrapper<? super P> wrapper;
   private @Nullable Pool<P> pool;
   private @Nullable String poolSpec;
-  private int maxBlocking = 64;
-  private int maxPending = Admission.UNLIMITED;
-  private long growAfterNanos = Nanos.SECOND;
-  private long stallAfterNanos = 500 * Nanos.MILLI;
-  private @Nullable BiConsumer<? super P, ? super Throwable> onError;
-  private @Nullable Consumer<? super Throwable> onFatal;
-  private @Nullable Consumer<? super Stall<P>> onStall;
-  private @Nullable Consumer<? super String> log;
-  private boolean sampleLateness = true;
-  private boolean flightRecorder;
+  int maxBlocking = 64;
+  int maxPending = Admission.UNLIMITED;
+  long growAfterNanos = Nanos.SECOND;
+  long stallAfterNanos = 500 * Nanos.MILLI;
+  @Nullable BiConsumer<? super P, ? super Throwable> onError;
+  @Nullable Consumer<? super Throwable> onFatal;
+  @Nullable Consumer<? super Stall<P>> onStall;
+  @Nullable Consumer<? super String> log;
+  boolean sampleLateness = true;
+  boolean flightRecorder;
   private @Nullable String mxBeanName;
 
   @Override
@@ -144,46 +142,35 @@ public final class EngineBuilder<P> implements Scheduler.Builder<P> {
 
   @Override
   public Engine<P> build() {
-    SystemHost host = new SystemHost(classLoader());
-    // These are needed when descriptors have run out, and loading them then would fail.
-    var _ = List.of(host.pollers(), Log.class, JvmExit.class);
-    FullHeap.prepare();
-    return build(host, StrandKind.choose());
+    SystemPlatform platform = new SystemPlatform(classLoader());
+    // These are needed when descriptors or memory have run out, and loading them then would fail.
+    var _ = platform.pollers();
+    Handles.initialize(Log.class, JvmExit.class, FullHeap.class);
+    return build(platform, ComputationEngine.choose());
   }
 
-  /** Builds an engine on another host. */
-  public Engine<P> build(Host host, StrandKind strands) {
-    return build(host, strands, new Fallbacks<>(null, Failures::log, _ -> Failures.exit()));
+  /** Builds an engine on another platform. */
+  public Engine<P> build(Platform platform, ComputationEngine engine) {
+    return build(platform, engine, Fallbacks.standard());
   }
 
-  /** Builds an engine on another host, with other defaults. */
-  public Engine<P> build(Host host, StrandKind strands, Fallbacks<P> fallbacks) {
+  /** Builds an engine on another platform, with other defaults. */
+  @SuppressWarnings("unchecked")
+  public Engine<P> build(Platform platform, ComputationEngine engine, Fallbacks<P> fallbacks) {
     ClassLoader loader = classLoader();
     Pool<P> given = pool != null || poolSpec != null ? pool : fallbacks.pool();
     Pool<P> chosen = given != null ? given : new PoolChoice(loader).create(poolSpec, rank);
-    Settings<P> settings =
-        new Settings<>(
-            chosen,
-            Objects.requireNonNull(chosen.name(), "The pool has no name."),
-            Settings.workersOf(chosen),
-            chosen.runsThreadedInPlace(),
-            rank,
-            classifier,
-            wrapper,
-            maxBlocking,
-            maxPending,
-            growAfterNanos,
-            stallAfterNanos,
-            sampleLateness,
-            onError != null ? onError : fallbacks.onError(),
-            onFatal != null ? onFatal : fallbacks.onFatal(),
-            onStall != null ? onStall : new StallWarning(host),
-            log,
+    // The engine carries priorities as plain objects. All came in as P, so the user's functions
+    // fit.
+    Wiring parts =
+        new Wiring(
+            (EngineBuilder<Object>) this,
+            (Pool<Object>) chosen,
+            platform,
+            engine,
+            (Fallbacks<Object>) fallbacks,
             loader);
-    Core core = new Core(settings, host, strands, flightRecorder ? FlightRecording.tracer() : null);
-    String name = mxBeanName;
-    return new Engine<>(
-        core, settings, engine -> name == null ? () -> {} : Management.register(name, engine));
+    return new Engine<>(parts, mxBeanName);
   }
 
   private static ClassLoader classLoader() {

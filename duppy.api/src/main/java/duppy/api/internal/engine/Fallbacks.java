@@ -1,6 +1,7 @@
 package duppy.api.internal.engine;
 
 import duppy.api.Pool;
+import duppy.api.internal.support.Log;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -9,4 +10,16 @@ import org.jspecify.annotations.Nullable;
 public record Fallbacks<P>(
     @Nullable Pool<P> pool,
     BiConsumer<? super P, ? super Throwable> onError,
-    Consumer<? super Throwable> onFatal) {}
+    Consumer<? super Throwable> onFatal) {
+  static <P> Fallbacks<P> standard() {
+    return new Fallbacks<>(
+        null,
+        (priority, failure) ->
+            Log.write(
+                System.Logger.Level.ERROR, "A task of priority " + priority + " failed.", failure),
+        _ -> {
+          Log.print("Duppy's event loop crashed, so the JVM exits.", null);
+          System.exit(1);
+        });
+  }
+}

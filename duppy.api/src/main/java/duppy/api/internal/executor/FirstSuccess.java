@@ -27,7 +27,7 @@ final class FirstSuccess {
       throws InterruptedException, ExecutionException, TimeoutException {
     long start = System.nanoTime();
     BlockingQueue<Future<T>> ended = new LinkedBlockingQueue<>();
-    List<JobFuture<T>> futures = new ArrayList<>();
+    List<CommandFuture<T>> futures = new ArrayList<>();
     for (Callable<T> task : tasks) {
       futures.add(announcingTo(ended, task));
     }
@@ -59,9 +59,9 @@ final class FirstSuccess {
     }
   }
 
-  private static <T extends @Nullable Object> JobFuture<T> announcingTo(
+  private static <T extends @Nullable Object> CommandFuture<T> announcingTo(
       BlockingQueue<Future<T>> ended, Callable<T> task) {
-    return new JobFuture<T>(task) {
+    return new CommandFuture<T>(task) {
       @Override
       protected void done() {
         super.done();

@@ -2,6 +2,7 @@ package duppy.api.internal.executor;
 
 import duppy.api.Handle;
 import duppy.api.internal.executor.TimedFuture.Repeat;
+import duppy.api.internal.task.Droppable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -28,19 +29,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PriorityExecutor extends AbstractExecutorService
     implements ScheduledExecutorService {
-  private final Roster roster = new Roster();
+  private final CommandList commands = new CommandList();
   private final ExecutorBackend backend;
-  private final Admission admission;
+  private final Submitter submitter;
 
   /** Makes an executor that gives its tasks to {@code backend}. */
   public PriorityExecutor(ExecutorBackend backend) {
     this.backend = backend;
-    this.admission = new Admission(roster, backend);
+    this.submitter = new Submitter(commands, backend);
   }
 
   @Override
-  public void execute(Runnable command) {
-    admission.submit(Objects.requireNonNull(command, "command"));
+  public void execute(Runnable body) {
+    submitter.submit(Objects.requireNonNull(body, "command"), 0, false);
   }
 
   @Override
@@ -60,12 +61,12 @@ public final class PriorityExecutor extends AbstractExecutorService
 
   @Override
   protected <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Callable<T> task) {
-    return new JobFuture<>(task);
+    return new CommandFuture<>(task);
   }
 
   @Override
   protected <T extends @Nullable Object> RunnableFuture<T> newTaskFor(Runnable task, T result) {
-    return new JobFuture<>(Executors.callable(task, result));
+    return new CommandFuture<>(Executors.callable(task, result));
   }
 
   @Override
@@ -86,75 +87,73 @@ public final class PriorityExecutor extends AbstractExecutorService
   }
 
   @Override
-  public ScheduledFuture<?> schedule(Runnable command, long delay, TimeUnit unit) {
-    return schedule(Executors.callable(command), delay, unit);
+  public ScheduledFuture<?> schedule(Runnable body, long delay, TimeUnit unit) {
+    return schedule(Executors.callable(body), delay, unit);
   }
 
   @Override
   public <V extends @Nullable Object> ScheduledFuture<V> schedule(
       Callable<V> callable, long delay, TimeUnit unit) {
-    return new TimedFuture<V>(admission, backend, callable, Repeat.NEVER, 0)
-        .startAfter(unit.toNanos(delay));
+    return new TimedFuture<V>(submitter, callable, Repeat.NEVER, 0).startAfter(unit.toNanos(delay));
   }
 
   @Override
   public ScheduledFuture<?> scheduleAtFixedRate(
-      Runnable command, long initialDelay, long period, TimeUnit unit) {
-    return repeat(Repeat.AT_FIXED_RATE, command, initialDelay, period, unit);
+      Runnable body, long initialDelay, long period, TimeUnit unit) {
+    return repeat(Repeat.AT_FIXED_RATE, body, initialDelay, period, unit);
   }
 
   @Override
   public ScheduledFuture<?> scheduleWithFixedDelay(
-      Runnable command, long initialDelay, long delay, TimeUnit unit) {
-    return repeat(Repeat.WITH_FIXED_DELAY, command, initialDelay, delay, unit);
+      Runnable body, long initialDelay, long delay, TimeUnit unit) {
+    return repeat(Repeat.WITH_FIXED_DELAY, body, initialDelay, delay, unit);
   }
 
   private ScheduledFuture<?> repeat(
-      Repeat repeat, Runnable command, long initialDelay, long period, TimeUnit unit) {
+      Repeat repeat, Runnable body, long initialDelay, long period, TimeUnit unit) {
     if (period <= 0) {
       throw new IllegalArgumentException(
           "The time between runs must be positive, but is " + period + " " + unit + ".");
     }
-    return new TimedFuture<>(
-            admission, backend, Executors.callable(command), repeat, unit.toNanos(period))
+    return new TimedFuture<>(submitter, Executors.callable(body), repeat, unit.toNanos(period))
         .startAfter(unit.toNanos(initialDelay));
   }
 
   @Override
   public void shutdown() {
-    roster.close();
-    for (Job job : roster.jobs()) {
-      if (job.command instanceof TimedFuture<?> timed && timed.isPeriodic()) {
+    commands.close();
+    for (Command command : commands.unfinished()) {
+      if (command.body instanceof TimedFuture<?> timed && timed.isPeriodic()) {
         // One that is running cancels itself, when its next run is refused.
-        job.dropped();
+        command.dropped();
       }
     }
   }
 
   @Override
   public List<Runnable> shutdownNow() {
-    roster.close();
+    commands.close();
     List<Runnable> neverStarted = new ArrayList<>();
-    for (Job job : roster.jobs()) {
-      if (job.withdraw()) {
-        neverStarted.add(job.command);
+    for (Command command : commands.unfinished()) {
+      if (command.withdraw()) {
+        neverStarted.add(command.body);
       }
     }
-    roster.interruptRunning();
+    commands.interruptRunning();
     return neverStarted;
   }
 
   @Override
   public boolean isShutdown() {
-    if (!roster.isClosed() && backend.stopping()) {
-      roster.close();
+    if (!commands.isClosed() && backend.stopping()) {
+      commands.close();
     }
-    return roster.isClosed();
+    return commands.isClosed();
   }
 
   @Override
   public boolean isTerminated() {
-    return isShutdown() && (roster.isFinished() || backend.terminated());
+    return isShutdown() && (commands.isFinished() || backend.terminated());
   }
 
   @Override
@@ -165,7 +164,7 @@ public final class PriorityExecutor extends AbstractExecutorService
     }
     Handle watch = isShutdown() ? null : watchForStop();
     try {
-      return roster.awaitFinished(timeoutNanos) || isTerminated();
+      return commands.awaitFinished(timeoutNanos) || isTerminated();
     } finally {
       if (watch != null) {
         watch.cancel();
@@ -181,13 +180,13 @@ public final class PriorityExecutor extends AbstractExecutorService
 
       @Override
       public void dropped() {
-        roster.close();
+        commands.close();
       }
     }
     try {
       return backend.resume(Long.MAX_VALUE, new StopWatch());
     } catch (RejectedExecutionException stopped) {
-      roster.close();
+      commands.close();
       return null;
     }
   }

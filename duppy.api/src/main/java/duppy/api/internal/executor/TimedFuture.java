@@ -7,8 +7,8 @@ import java.util.concurrent.RunnableScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The future of a delayed or periodic command. Each run of it is a job of its own. */
-final class TimedFuture<V extends @Nullable Object> extends JobFuture<V>
+/** The future of a delayed or periodic body. Each run of it is a command of its own. */
+final class TimedFuture<V extends @Nullable Object> extends CommandFuture<V>
     implements RunnableScheduledFuture<V> {
   /** How the next run's deadline is found. */
   enum Repeat {
@@ -20,21 +20,16 @@ final class TimedFuture<V extends @Nullable Object> extends JobFuture<V>
   /** About 146 years, which keeps the difference of any two deadlines within a long. */
   private static final long MAX_DELAY_NANOS = Long.MAX_VALUE / 2;
 
-  private final Admission admission;
+  private final Submitter submitter;
   private final ExecutorBackend backend;
   private final Repeat repeat;
   private final long periodNanos;
   private volatile long deadlineNanos;
 
-  TimedFuture(
-      Admission admission,
-      ExecutorBackend backend,
-      Callable<V> callable,
-      Repeat repeat,
-      long periodNanos) {
+  TimedFuture(Submitter submitter, Callable<V> callable, Repeat repeat, long periodNanos) {
     super(callable);
-    this.admission = admission;
-    this.backend = backend;
+    this.submitter = submitter;
+    backend = submitter.backend();
     this.repeat = repeat;
     this.periodNanos = Math.min(periodNanos, MAX_DELAY_NANOS);
   }
@@ -43,11 +38,7 @@ final class TimedFuture<V extends @Nullable Object> extends JobFuture<V>
   TimedFuture<V> startAfter(long delayNanos) {
     long delay = Math.clamp(delayNanos, 0, MAX_DELAY_NANOS);
     deadlineNanos = backend.nowNanos() + delay;
-    if (delay == 0) {
-      admission.submit(this);
-    } else {
-      admission.schedule(delay, this);
-    }
+    submitter.submit(this, delay, false);
     return this;
   }
 
@@ -68,7 +59,7 @@ final class TimedFuture<V extends @Nullable Object> extends JobFuture<V>
     long next = (repeat == Repeat.AT_FIXED_RATE ? deadlineNanos : now) + periodNanos;
     deadlineNanos = next;
     try {
-      admission.resume(Math.max(0, next - now), this);
+      submitter.submit(this, Math.max(0, next - now), true);
     } catch (RejectedExecutionException shutDown) {
       cancel(false);
     } catch (RuntimeException | Error failure) {

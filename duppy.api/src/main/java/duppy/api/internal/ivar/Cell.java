@@ -1,6 +1,9 @@
 package duppy.api.internal.ivar;
 
-import duppy.api.internal.computation.Parking;
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.platform.SystemPlatform;
+import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.support.Nanos;
 import duppy.api.ivar.IVar;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
@@ -14,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the value's type
  */
-public final class Cell<T extends @Nullable Object> extends Slot implements IVar<T> {
+public final class Cell<T extends @Nullable Object> extends CellState implements IVar<T> {
   private final Executor executor;
   private final boolean writable;
 
@@ -41,12 +44,12 @@ public final class Cell<T extends @Nullable Object> extends Slot implements IVar
 
   /** Returns a cell that has a value and no executor. */
   public static <T extends @Nullable Object> Cell<T> ofValue(T value) {
-    return new Cell<>(Batch.INHERITED, Outcomes.ofValue(value));
+    return new Cell<>(Delivery.INHERITED, Outcomes.ofValue(value));
   }
 
   /** Returns a cell that has a failure and no executor. */
   public static <T extends @Nullable Object> Cell<T> ofFailure(Throwable failure) {
-    return new Cell<>(Batch.INHERITED, Outcomes.ofFailure(failure));
+    return new Cell<>(Delivery.INHERITED, Outcomes.ofFailure(failure));
   }
 
   /**
@@ -113,13 +116,36 @@ public final class Cell<T extends @Nullable Object> extends Slot implements IVar
             "join() on a pending IVar would stop the Schedule that runs on this thread. Use bind,"
                 + " or return the cell from the program given to Schedule.run.");
       }
-      Parking.awaitFilled(this);
+      await(null);
     }
     Throwable failure = Outcomes.failure(outcome);
     if (failure != null) {
       throw Outcomes.forJoin(failure);
     }
     return Outcomes.<T>value(outcome);
+  }
+
+  /**
+   * Returns once this is done. A job waits as its scheduler allows. Any other thread blocks, on
+   * {@code platform} if that is given.
+   */
+  public void await(@Nullable Platform platform) {
+    Runner runner = Runner.current();
+    if (runner != null && runner.running() != null && runner.role != Platform.Role.USER) {
+      runner.context.cellWaiter().accept(this);
+      return;
+    }
+    Platform chosen =
+        platform != null
+            ? platform
+            : runner != null ? runner.context.platform() : SystemPlatform.forOutsiders();
+    Thread caller = Thread.currentThread();
+    Subscription subscription = subscribe(() -> chosen.unpark(caller));
+    try {
+      chosen.blockUntil(Nanos.NEVER, this::isDone);
+    } finally {
+      subscription.cancel();
+    }
   }
 
   @Override
@@ -136,18 +162,18 @@ public final class Cell<T extends @Nullable Object> extends Slot implements IVar
 
   @Override
   public <U extends @Nullable Object> IVar<U> map(Function<? super T, ? extends U> function) {
-    return this.<U>derive(Step.Kind.MAP, function);
+    return this.<U>derive(Transform.Kind.MAP, function);
   }
 
   @Override
   public <U extends @Nullable Object> IVar<U> bind(
       Function<? super T, ? extends IVar<? extends U>> function) {
-    return this.<U>derive(Step.Kind.BIND, function);
+    return this.<U>derive(Transform.Kind.BIND, function);
   }
 
   @Override
   public IVar<T> recover(Function<? super Throwable, ? extends IVar<? extends T>> function) {
-    return this.<T>derive(Step.Kind.RECOVER, function);
+    return this.<T>derive(Transform.Kind.RECOVER, function);
   }
 
   @Override
@@ -170,10 +196,11 @@ public final class Cell<T extends @Nullable Object> extends Slot implements IVar
 
   @Override
   void wake(Waiter oldest, Object outcome) {
-    Batch.dispatch(oldest, outcome, executor);
+    Delivery.dispatch(oldest, outcome, executor);
   }
 
-  private <U extends @Nullable Object> Cell<U> derive(Step.Kind kind, Function<?, ?> function) {
+  private <U extends @Nullable Object> Cell<U> derive(
+      Transform.Kind kind, Function<?, ?> function) {
     Objects.requireNonNull(function, "function");
     Object outcome = outcome();
     if (outcome != null) {
@@ -187,17 +214,19 @@ public final class Cell<T extends @Nullable Object> extends Slot implements IVar
       }
     }
     Cell<U> result = Cell.<U>readOnly(executor);
-    attach(new Step(kind, function, result));
+    attach(new Transform(kind, function, result));
     return result;
   }
 
-  /** Turns what a step gave, a cell or an outcome, into a read-only cell with this executor. */
+  /**
+   * Turns what a transform gave, a cell or an outcome, into a read-only cell with this executor.
+   */
   @SuppressWarnings("unchecked") // A read-only cell of a subtype of U is a cell of U.
   private <U extends @Nullable Object> Cell<U> asResult(Object next) {
     if (!(next instanceof Cell<?> cell)) {
       return new Cell<>(executor, next);
     }
-    Executor wanted = Batch.executorOr(executor, cell.executor);
+    Executor wanted = Delivery.executorOr(executor, cell.executor);
     if (!cell.writable && cell.executor.equals(wanted)) {
       return (Cell<U>) cell;
     }

@@ -51,11 +51,11 @@ public final class Gathering {
   private static <R extends @Nullable Object> Cell<R> start(
       List<? extends IVar<?>> given, boolean wantsAll) {
     List<Cell<?>> cells = new ArrayList<>(given.size());
-    Executor executor = Batch.INHERITED;
+    Executor executor = Delivery.INHERITED;
     for (IVar<?> each : given) {
       Cell<?> cell = (Cell<?>) Objects.requireNonNull(each, "The list of cells holds a null.");
       cells.add(cell);
-      executor = Batch.executorOr(executor, cell.executor());
+      executor = Delivery.executorOr(executor, cell.executor());
     }
     Cell<R> result = Cell.<R>readOnly(executor);
     new Gathering(cells, wantsAll, result).enlistAll();

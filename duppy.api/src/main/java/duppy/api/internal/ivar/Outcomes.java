@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Packs a value or a failure into one non-null reference. A value stands for itself, unless a
- * {@link Slot} would mistake it for one of its own states.
+ * {@link CellState} would mistake it for one of its own states.
  */
 final class Outcomes {
   private record Boxed(@Nullable Object value) {}
@@ -22,7 +22,7 @@ final class Outcomes {
     if (value == null) {
       return NULL;
     }
-    return value instanceof Slot || value instanceof Waiter ? new Boxed(value) : value;
+    return value instanceof CellState || value instanceof Waiter ? new Boxed(value) : value;
   }
 
   static Object ofFailure(Throwable failure) {

@@ -2,10 +2,10 @@ package duppy.api.internal.ivar;
 
 /** The engine's wait on a cell, which the fill itself ends. */
 final class Release extends Waiter implements Subscription {
-  private final Slot cell;
+  private final CellState cell;
   private final Runnable action;
 
-  Release(Slot cell, Runnable action) {
+  Release(CellState cell, Runnable action) {
     this.cell = cell;
     this.action = action;
   }

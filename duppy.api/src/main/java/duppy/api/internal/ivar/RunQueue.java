@@ -5,7 +5,9 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A schedule's jobs. Its own thread takes no lock; other threads leave theirs in an inbox. */
+/**
+ * A schedule's jobs. Its own thread takes no lock; other threads leave theirs in a second queue.
+ */
 public final class RunQueue {
   private static final ScopedValue<RunQueue> RUNNING = ScopedValue.newInstance();
 
@@ -13,11 +15,11 @@ public final class RunQueue {
   private final ArrayDeque<Runnable> jobs = new ArrayDeque<>();
 
   /** Guarded by itself. */
-  private final ArrayDeque<Runnable> inbox = new ArrayDeque<>();
+  private final ArrayDeque<Runnable> remoteJobs = new ArrayDeque<>();
 
-  private volatile boolean inboxHasJobs;
+  private volatile boolean hasRemoteJobs;
 
-  /** Written by the owner under the inbox's lock. */
+  /** Written by the owner under the lock of {@code remoteJobs}. */
   private boolean ended;
 
   static boolean runsOnThisThread() {
@@ -29,14 +31,14 @@ public final class RunQueue {
     if (isOwner()) {
       refuseIfEnded();
       // A job from outside that the owner may have heard of must stay ahead of this one.
-      collectInbox();
+      collectRemoteJobs();
       jobs.add(job);
       return;
     }
-    synchronized (inbox) {
+    synchronized (remoteJobs) {
       refuseIfEnded();
-      inbox.add(job);
-      inboxHasJobs = true;
+      remoteJobs.add(job);
+      hasRemoteJobs = true;
     }
   }
 
@@ -52,9 +54,9 @@ public final class RunQueue {
             return result;
           });
     } finally {
-      synchronized (inbox) {
+      synchronized (remoteJobs) {
         ended = true;
-        inbox.clear();
+        remoteJobs.clear();
       }
       jobs.clear();
     }
@@ -67,19 +69,19 @@ public final class RunQueue {
     }
     // A run that began deep inside callbacks has had its hand-overs put off.
     Trampoline.current().runPostponed();
-    synchronized (inbox) {
-      collectInbox();
+    synchronized (remoteJobs) {
+      collectRemoteJobs();
       ended = jobs.isEmpty();
     }
     return jobs.poll();
   }
 
-  private void collectInbox() {
-    if (inboxHasJobs) {
-      synchronized (inbox) {
-        jobs.addAll(inbox);
-        inbox.clear();
-        inboxHasJobs = false;
+  private void collectRemoteJobs() {
+    if (hasRemoteJobs) {
+      synchronized (remoteJobs) {
+        jobs.addAll(remoteJobs);
+        remoteJobs.clear();
+        hasRemoteJobs = false;
       }
     }
   }

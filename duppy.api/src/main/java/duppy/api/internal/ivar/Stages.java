@@ -13,7 +13,7 @@ public final class Stages {
 
   /** Returns a cell with no executor that ends as {@code stage} does. */
   public static <T extends @Nullable Object> Cell<T> toCell(CompletionStage<? extends T> stage) {
-    return Stages.<T>toCell(stage, Batch.INHERITED);
+    return Stages.<T>toCell(stage, Delivery.INHERITED);
   }
 
   /** Returns a cell that ends as {@code stage} does. */

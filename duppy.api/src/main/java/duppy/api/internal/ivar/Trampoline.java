@@ -38,7 +38,7 @@ final class Trampoline {
     try {
       thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
     } catch (Throwable ignored) {
-      // As in the JVM, a handler's own exception is dropped: other waiters still need their turn.
+      // As in the JVM, a handler's own exception is dropped: other waiters must still be called.
     }
   }
 

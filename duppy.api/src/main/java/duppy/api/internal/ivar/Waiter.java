@@ -3,8 +3,9 @@ package duppy.api.internal.ivar;
 import java.util.concurrent.Executor;
 
 /**
- * One party that waits for a cell, and a node of a circular list, oldest first. A waiter in no list
- * is a ring of one. A ring belongs to whoever has locked its {@link Slot}, and then to the filler.
+ * Something that waits for a cell, and a node of a circular list, oldest first. A waiter in no list
+ * is a ring of one. A ring belongs to whoever has locked its {@link CellState}, and then to the
+ * filler.
  */
 @SuppressWarnings("ReferenceEquality") // Nodes are told apart by identity.
 class Waiter {
@@ -22,7 +23,7 @@ class Waiter {
 
   /** Returns where {@link #fire} is to run. */
   Executor executor() {
-    return Batch.IN_PLACE;
+    return Delivery.IN_PLACE;
   }
 
   /** Does the part of the work that may run user code. */

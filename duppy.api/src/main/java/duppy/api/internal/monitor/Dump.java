@@ -1,16 +1,18 @@
 package duppy.api.internal.monitor;
 
 import duppy.api.Priority;
+import duppy.api.RunningTask;
 import duppy.api.Snapshot;
-import duppy.api.internal.engine.Core;
-import duppy.api.internal.thread.Blocking;
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.Job;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Writes who runs and who waits for what, for a person to read. */
-public final class Dump {
+final class Dump {
   /** Describing a parked computation takes its stack, so a million of them are only counted. */
   private static final int MOST_DESCRIBED = 1_000;
 
@@ -20,14 +22,20 @@ public final class Dump {
   private final Map<String, Integer> waiters = new LinkedHashMap<>();
   private long waiting;
 
-  private Dump() {}
-
-  public static String of(Core core) {
-    Dump dump = new Dump();
-    dump.writeCounts(Survey.of(core));
-    dump.writeRunning(core);
-    dump.writeWaiting(core);
-    return dump.text.toString();
+  Dump(Snapshot snapshot, List<RunningTask<Object>> running) {
+    writeCounts(snapshot);
+    text.append("Running:\n");
+    for (RunningTask<Object> body : running) {
+      line(
+          "  "
+              + body.priority()
+              + " on "
+              + body.thread()
+              + " for "
+              + body.duration().toMillis()
+              + " ms");
+      belowSleep(body.stack()).limit(MOST_FRAMES).forEach(frame -> line("    at " + frame));
+    }
   }
 
   private void writeCounts(Snapshot snapshot) {
@@ -51,34 +59,25 @@ public final class Dump {
     }
   }
 
-  private void writeRunning(Core core) {
-    text.append("Running:\n");
-    for (Running body : Running.all(core, _ -> true)) {
-      line(
-          "  " + body.priority() + " on " + body.place() + " for " + body.age().toMillis() + " ms");
-      belowSleep(body.stack()).limit(MOST_FRAMES).forEach(frame -> line("    at " + frame));
+  /** How the platform sleeps would crowd out the frames that say who waits. */
+  private static Stream<StackTraceElement> belowSleep(List<StackTraceElement> stack) {
+    List<String> owners = stack.stream().map(StackTraceElement::getClassName).toList();
+    return stack.stream().skip(owners.indexOf(Platform.class.getName()) + 1L);
+  }
+
+  void addWaiting(Job job, Supplier<String> description) {
+    if (waiting++ < MOST_DESCRIBED) {
+      waiters.merge(job.priority + " " + description.get(), 1, Integer::sum);
     }
   }
 
-  /** How the host sleeps would crowd out the frames that say who waits. */
-  private static Stream<StackTraceElement> belowSleep(List<StackTraceElement> stack) {
-    List<String> owners = stack.stream().map(StackTraceElement::getClassName).toList();
-    return stack.stream().skip(owners.indexOf(Blocking.class.getName()) + 1L);
-  }
-
-  private void writeWaiting(Core core) {
+  String finish() {
     text.append("Waiting:\n");
-    Survey.forEachWaiting(
-        core,
-        (job, description) -> {
-          if (waiting++ < MOST_DESCRIBED) {
-            waiters.merge(job.priority + " " + description.get(), 1, Integer::sum);
-          }
-        });
     waiters.forEach((what, count) -> line("  " + (count > 1 ? count + " x " : "") + what));
     if (waiting > MOST_DESCRIBED) {
       line("  and " + (waiting - MOST_DESCRIBED) + " more");
     }
+    return text.toString();
   }
 
   /** A priority's text or a socket's path cannot start a line of its own. */

@@ -1,11 +1,11 @@
 package duppy.api.internal.monitor;
 
 import duppy.api.Stall;
-import duppy.api.internal.ready.Job;
-import duppy.api.internal.ready.Route;
-import duppy.api.internal.thread.Seat;
-import duppy.api.internal.wait.Wait;
-import java.time.Duration;
+import duppy.api.internal.platform.JfrRepair;
+import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.runtime.Tracer;
 import java.util.List;
 import java.util.stream.Collectors;
 import jdk.jfr.Category;
@@ -24,58 +24,58 @@ public final class FlightRecording implements Tracer {
   public static Tracer tracer() {
     // Loading an event class sets JFR up, which would make the first task 100 ms late.
     var _ = List.of(new TaskRun(), new Park(), new Stalled(), new Grew());
-    UnmountEvent.write();
+    JfrRepair.afterVirtualThread();
     return new FlightRecording();
   }
 
   @Override
-  public void run(Job job, Seat seat) throws Exception {
+  public void run(Job job, Runner runner) throws Exception {
     Object priority = job.priority;
-    Route route = job.route;
+    PriorityLevel level = job.level;
     TaskRun event;
     try {
       event = new TaskRun();
     } catch (OutOfMemoryError full) {
-      job.run(seat);
+      job.run();
       return;
     }
     event.begin();
     try {
-      job.run(seat);
+      job.run();
     } finally {
       event.end();
       if (event.shouldCommit()) {
-        seat.repairJfr();
+        runner.repairJfr();
         event.priority = priority.toString();
-        event.execution = route.execution.name();
-        event.rank = route.rank;
+        event.execution = level.execution.name();
+        event.rank = level.rank;
         event.commit();
       }
     }
   }
 
   @Override
-  public Runnable parkBegan(Object priority, @Nullable Wait wait) {
+  public Runnable parkBegan(Object priority, @Nullable Object awaited) {
     Park event = new Park();
     event.begin();
     return () -> {
       event.end();
       if (event.shouldCommit()) {
         event.priority = priority.toString();
-        event.waitedFor = wait == null ? "its turn" : wait.toString();
+        event.waitedFor = awaited == null ? "its turn" : awaited.toString();
         event.commit();
       }
     };
   }
 
   @Override
-  public void stalled(Stall.Kind kind, Duration duration, Running holder) {
+  public void stalled(Stall<?> stall) {
     Stalled event = new Stalled();
-    event.kind = kind.name();
-    event.priority = holder.priority().toString();
-    event.held = duration.toNanos();
+    event.kind = stall.kind().name();
+    event.priority = stall.priority().toString();
+    event.held = stall.duration().toNanos();
     event.holderStack =
-        holder.stack().stream().map(Object::toString).collect(Collectors.joining("\n"));
+        stall.stack().stream().map(Object::toString).collect(Collectors.joining("\n"));
     event.commit();
   }
 

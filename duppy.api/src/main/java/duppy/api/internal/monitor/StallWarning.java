@@ -2,8 +2,9 @@ package duppy.api.internal.monitor;
 
 import duppy.api.RunningTask;
 import duppy.api.Stall;
+import duppy.api.internal.platform.Platform;
 import duppy.api.internal.support.Log;
-import duppy.api.internal.thread.Host;
+import duppy.api.internal.support.RateLimit;
 import java.lang.System.Logger.Level;
 import java.util.function.Consumer;
 
@@ -12,17 +13,17 @@ public final class StallWarning implements Consumer<Stall<?>> {
   private static final int MOST_HOLDERS = 3;
   private static final int MOST_FRAMES = 24;
 
-  private final Host host;
+  private final Platform platform;
   private final RateLimit limit = new RateLimit();
   private int unreported;
 
-  public StallWarning(Host host) {
-    this.host = host;
+  public StallWarning(Platform platform) {
+    this.platform = platform;
   }
 
   @Override
   public void accept(Stall<?> stall) {
-    if (!limit.allows(host.nowNanos())) {
+    if (!limit.allows(platform.nowNanos())) {
       unreported++;
       return;
     }

@@ -1,72 +1,87 @@
 package duppy.api.internal.monitor;
 
+import duppy.api.RunningTask;
 import duppy.api.Stall;
-import duppy.api.internal.engine.Core;
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.ReadyQueue;
+import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.runtime.ThreadRegistry;
+import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.thread.Host;
-import duppy.api.internal.thread.Seat;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.WeakHashMap;
+import java.util.function.Consumer;
 
-/**
- * Reports, once each, a body that holds a worker or the turn, and a budget that stays exhausted.
- */
-public final class StallWatch {
-  private final Core core;
+/** Reports, once each, a job that holds up a worker, and a budget that stays exhausted. */
+public final class StallWatch implements Housekeeping {
+  private final ThreadRegistry threads;
+  private final ReadyQueue ready;
+  private final long thresholdNanos;
+  private final boolean threadedInPlace;
+  private final Consumer<Stall<Object>> onStall;
+
+  /** For each runner that has stalled, its count of jobs at that time. */
+  private final Map<Runner, Integer> reported = new WeakHashMap<>();
+
   private long starvedSinceNanos = Nanos.NEVER;
   private boolean starvationReported;
 
-  public StallWatch(Core core) {
-    this.core = core;
+  /** {@code onStall} is called on the event thread. */
+  public StallWatch(
+      ThreadRegistry threads,
+      ReadyQueue ready,
+      long thresholdNanos,
+      boolean threadedInPlace,
+      Consumer<Stall<Object>> onStall) {
+    this.threads = threads;
+    this.ready = ready;
+    this.thresholdNanos = thresholdNanos;
+    this.threadedInPlace = threadedInPlace;
+    this.onStall = onStall;
   }
 
-  /** For the event thread, after the round's {@link #forgetEndedStarvation}. */
-  public void observe(long nowNanos) {
-    long threshold = core.settings.stallAfterNanos();
-    for (Seat seat : core.crew.seats()) {
-      Sighting sighting = seat.sighting;
-      sighting.observe(seat, nowNanos);
-      if (!sighting.reported
-          && holdsOthersUp(seat)
-          && sighting.ageNanos(seat, nowNanos) >= threshold) {
-        sighting.reported = true;
-        Running.in(seat).ifPresent(body -> report(Stall.Kind.WORKER, body.age(), List.of(body)));
+  @Override
+  public void keep(long nowNanos) {
+    for (Runner runner : threads.runners()) {
+      int count = runner.jobCount();
+      if (runner.observe(nowNanos) >= thresholdNanos
+          && (threadedInPlace ? runner.isInsideHooks() : runner.worker != null)
+          && !Objects.equals(reported.put(runner, count), count)) {
+        runner
+            .describe()
+            .ifPresent(job ->
+                onStall.accept(new Stall<>(Stall.Kind.WORKER, job.duration(), List.of(job))));
       }
     }
-    if (!isTimingStarvation()) {
-      starvedSinceNanos = core.ranked.isStarvedOfSlots() ? nowNanos : Nanos.NEVER;
-    } else if (!starvationReported && nowNanos - starvedSinceNanos >= threshold) {
-      List<Running> holders = Running.all(core, seat -> seat.role == Host.Role.AUXILIARY);
+    if (starvedSinceNanos == Nanos.NEVER) {
+      starvedSinceNanos = ready.isStarvedOfSlots() ? nowNanos : Nanos.NEVER;
+    } else if (!starvationReported && nowNanos - starvedSinceNanos >= thresholdNanos) {
+      List<RunningTask<Object>> holders =
+          threads.describe(runner -> runner.role == Platform.Role.AUXILIARY);
       if (!holders.isEmpty()) {
         starvationReported = true;
-        report(Stall.Kind.BUDGET, Duration.ofNanos(nowNanos - starvedSinceNanos), holders);
+        onStall.accept(
+            new Stall<>(
+                Stall.Kind.BUDGET, Duration.ofNanos(nowNanos - starvedSinceNanos), holders));
       }
     }
   }
 
-  /** For each round of the event thread, any of which may be its last for long. */
-  public void forgetEndedStarvation() {
-    if (isTimingStarvation() && !core.ranked.isStarvedOfSlots()) {
+  /** Any round may be the last before a long sleep, which must not pass for a long starvation. */
+  @Override
+  public void observe(long nowNanos, boolean saturated) {
+    if (starvedSinceNanos != Nanos.NEVER && !ready.isStarvedOfSlots()) {
       starvedSinceNanos = Nanos.NEVER;
       starvationReported = false;
     }
   }
 
-  /** If so, a long sleep would pass for a long starvation. For the event thread. */
-  public boolean isTimingStarvation() {
-    return starvedSinceNanos != Nanos.NEVER;
-  }
-
-  private boolean holdsOthersUp(Seat seat) {
-    return core.settings.runsThreadedInPlace() ? seat.holdsTurn() : seat.worker != null;
-  }
-
-  private void report(Stall.Kind kind, Duration duration, List<Running> holders) {
-    core.report(() -> {
-      if (core.tracer != null) {
-        core.tracer.stalled(kind, duration, holders.getFirst());
-      }
-      core.settings.onStall(kind, duration, holders);
-    });
+  /** On the threads pool, a caller of {@code run} can hold the turn while every worker sleeps. */
+  @Override
+  public boolean isPending() {
+    return threadedInPlace || starvedSinceNanos != Nanos.NEVER;
   }
 }

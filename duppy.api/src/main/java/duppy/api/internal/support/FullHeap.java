@@ -17,7 +17,4 @@ public final class FullHeap {
   public static void pause() {
     LockSupport.parkNanos(PAUSE_NANOS);
   }
-
-  /** Loads this class while there is memory for that. */
-  public static void prepare() {}
 }

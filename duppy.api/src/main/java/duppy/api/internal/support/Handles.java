@@ -3,9 +3,20 @@ package duppy.api.internal.support;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
-/** Finds the handles of fields that are updated atomically. */
+/** Method-handle look-ups that cannot fail, without their checked exceptions. */
 public final class Handles {
   private Handles() {}
+
+  /** Loads and initializes classes of this package. */
+  public static void initialize(Class<?>... classes) {
+    try {
+      for (Class<?> each : classes) {
+        MethodHandles.lookup().ensureInitialized(each);
+      }
+    } catch (IllegalAccessException e) {
+      throw new LinkageError(e.getMessage(), e);
+    }
+  }
 
   public static VarHandle field(MethodHandles.Lookup owner, String name, Class<?> type) {
     try {

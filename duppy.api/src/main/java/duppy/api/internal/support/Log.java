@@ -5,7 +5,23 @@ import org.jspecify.annotations.Nullable;
 
 /** The scheduler's own messages. Nothing here throws. */
 public final class Log {
+  // Made now: the first use of a constant takes memory, which may be what has run out.
+  private static final String HANDLER_FAILED = "A handler given to the scheduler failed.".intern();
+  private static final String ON_ERROR_FAILED =
+      "A task failed, and onError could not take it.".intern();
+  private static final Level ERROR = Level.ERROR;
+
   private Log() {}
+
+  /** For the failure of a listener or a hook, which has no priority. */
+  public static void handlerFailed(Throwable failure) {
+    write(ERROR, HANDLER_FAILED, failure);
+  }
+
+  public static void onErrorFailed(Throwable ofTask, Throwable ofHandler) {
+    write(ERROR, ON_ERROR_FAILED, ofTask);
+    handlerFailed(ofHandler);
+  }
 
   /** Sends a message to the {@code System.Logger} named {@code duppy}. */
   public static void write(Level level, String message, @Nullable Throwable failure) {

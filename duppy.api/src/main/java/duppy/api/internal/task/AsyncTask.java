@@ -1,8 +1,7 @@
 package duppy.api.internal.task;
 
 import duppy.api.Async;
-import duppy.api.internal.engine.Core;
-import duppy.api.internal.ready.Route;
+import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.support.Nanos;
 import java.time.Duration;
 import java.util.Objects;
@@ -28,27 +27,27 @@ public final class AsyncTask implements Async {
     STOPPED
   }
 
-  private final Core core;
+  private final Tasks tasks;
   private final Object priority;
-  private final Route route;
+  private final PriorityLevel level;
   private final Callable<Optional<Duration>> step;
 
   // Guarded by this, which also orders a wake-up before the run that follows it.
   private State state = State.ASLEEP;
   private @Nullable OneShot nextRun;
 
-  public AsyncTask(Core core, Object priority, Callable<Optional<Duration>> step) {
-    this.core = core;
+  public AsyncTask(Tasks tasks, Object priority, Callable<Optional<Duration>> step) {
+    this.tasks = tasks;
     this.priority = priority;
-    route = core.lanes.route(priority);
-    this.step = core.settings.wrap(priority, step);
-    core.admission.requireOpen();
+    level = tasks.levelOf(priority);
+    this.step = tasks.wrap(priority, step);
+    tasks.state().requireOpen();
   }
 
   @Override
   public synchronized void wakeUp() {
     requireNotStopped();
-    core.admission.requireOpen();
+    tasks.state().requireOpen();
     switch (state) {
       case ASLEEP -> runAfter(0);
       case DELAYED -> {
@@ -79,7 +78,7 @@ public final class AsyncTask implements Async {
       again =
           Objects.requireNonNull(step.call(), "An async step returned null. Return an Optional.");
     } catch (Throwable failure) {
-      core.failures.report(priority, failure);
+      tasks.failures().report(priority, failure);
     }
     finish(again);
   }
@@ -93,23 +92,23 @@ public final class AsyncTask implements Async {
   }
 
   private synchronized void finish(Optional<Duration> again) {
-    if (state == State.STOPPED || core.lifecycle.isClosed()) {
+    if (state == State.STOPPED || tasks.state().isClosed()) {
       return;
     }
-    if (state == State.WOKEN) {
+    boolean woken = state == State.WOKEN;
+    state = State.ASLEEP;
+    if (woken) {
       runAfter(0);
     } else if (again.isPresent()) {
       runAfter(Nanos.of(again.get()));
-    } else {
-      state = State.ASLEEP;
     }
   }
 
   private void runAfter(long delayNanos) {
-    OneShot run = new OneShot(priority, route, this::run);
+    OneShot run = new OneShot(tasks, priority, level, this::run);
     state = delayNanos == 0 ? State.READY : State.DELAYED;
     nextRun = run;
-    run.startAfter(core, delayNanos);
+    run.startAfter(delayNanos);
   }
 
   private void requireNotStopped() {

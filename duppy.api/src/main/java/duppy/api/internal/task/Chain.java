@@ -3,21 +3,23 @@ package duppy.api.internal.task;
 import duppy.api.Event;
 import duppy.api.Handle;
 import duppy.api.Task;
-import duppy.api.internal.engine.Core;
-import duppy.api.internal.engine.Party;
-import duppy.api.internal.ready.Job;
-import duppy.api.internal.thread.Seat;
+import duppy.api.internal.queue.Job;
+import duppy.api.internal.runtime.Abortable;
 import duppy.api.internal.wait.Wait;
+import duppy.api.internal.wait.Waits;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 
 /** A task and all its follow-ups, under one handle. */
-public final class Chain implements Handle, Party {
-  private final Core core;
+public final class Chain implements Handle, Abortable {
+  private final Tasks tasks;
+  private final Waits waits;
 
   // Guarded by this. Whoever removes a step from the set closes its wait.
   private final Set<Step> waiting = new LinkedHashSet<>(2);
@@ -25,15 +27,16 @@ public final class Chain implements Handle, Party {
   private boolean over;
   private boolean counted;
 
-  private Chain(Core core) {
-    this.core = core;
+  private Chain(Tasks tasks, Waits waits) {
+    this.waits = waits;
+    this.tasks = tasks;
   }
 
-  public static Handle start(Core core, Task<?> task) {
-    Chain chain = new Chain(core);
+  public static Handle start(Tasks tasks, Waits waits, Task<?> task) {
+    Chain chain = new Chain(tasks, waits);
     // The caller counts as a running step until the first real one is waiting.
     Step first = chain.new Step(task);
-    chain.counted = core.admission.admit(chain);
+    chain.counted = tasks.admission().admit(chain);
     try {
       first.begin();
     } finally {
@@ -55,25 +58,25 @@ public final class Chain implements Handle, Party {
     }
     for (Step step : abandoned) {
       step.wait.close();
-      core.dispatcher.withdraw(step);
+      tasks.dispatcher().withdraw(step);
     }
-    core.admission.leave(this, counted);
+    tasks.admission().deregister(this, counted);
     return true;
   }
 
   @Override
   public void abort() {
     // After a crash, the steps that are ready still run.
-    if (core.lifecycle.isStopping() || !hasReadyStep()) {
+    if (tasks.state().isStopping() || !hasReadyStep()) {
       cancel();
     }
   }
 
   @Override
-  public void describe(Census census) {
+  public void forEachWaiting(BiConsumer<Job, Supplier<String>> visitor) {
     for (Step step : waitingSteps()) {
       if (!step.wait.hasEnded()) {
-        census.waiting(step, () -> "task waits for " + step.wait);
+        visitor.accept(step, () -> "task waits for " + step.wait);
       }
     }
   }
@@ -105,7 +108,7 @@ public final class Chain implements Handle, Party {
       }
       over = true;
     }
-    core.admission.leave(this, counted);
+    tasks.admission().deregister(this, counted);
   }
 
   private final class Step extends Job {
@@ -116,16 +119,16 @@ public final class Chain implements Handle, Party {
     private final List<Step> followUps = new ArrayList<>(0);
 
     Step(Task<?> task) {
-      super(task.priority(), core.lanes.route(task.priority()));
+      super(task.priority(), tasks.levelOf(task.priority()));
       events = task.events().toArray(Event[]::new);
-      wait = Wait.releasing(this, route);
-      body = core.settings.wrap(priority, () -> handle(task));
+      wait = waits.releasing(this, level);
+      body = tasks.wrap(priority, () -> handle(task));
     }
 
     void begin() {
       boolean enlisted = false;
       try {
-        wait.on(events, route.lane);
+        wait.on(events, level.partition);
         enlisted = enlist(this);
       } finally {
         if (enlisted) {
@@ -145,14 +148,14 @@ public final class Chain implements Handle, Party {
         try {
           followUps.add(new Step(followUp));
         } catch (RuntimeException refused) {
-          core.failures.report(priority, refused);
+          tasks.failures().report(priority, refused);
         }
       }
       return next;
     }
 
     @Override
-    public void run(Seat seat) throws Exception {
+    public void run() throws Exception {
       if (!claim(this)) {
         return;
       }
@@ -173,11 +176,11 @@ public final class Chain implements Handle, Party {
     /** One bad follow-up does not cost the others. */
     private void beginFollowUp(Step followUp) {
       try {
-        if (!core.lifecycle.isClosed()) {
+        if (!tasks.state().isClosed()) {
           followUp.begin();
         }
       } catch (RuntimeException refused) {
-        core.failures.report(followUp.priority, refused);
+        tasks.failures().report(followUp.priority, refused);
       }
     }
   }

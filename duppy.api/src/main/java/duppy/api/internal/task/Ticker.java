@@ -2,11 +2,10 @@ package duppy.api.internal.task;
 
 import duppy.api.Handle;
 import duppy.api.Tick;
-import duppy.api.internal.engine.Core;
-import duppy.api.internal.ready.Job;
+import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.thread.Seat;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.Objects;
@@ -14,9 +13,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** A periodic task. It sets its next alarm only when a tick has ended, so ticks cannot overlap. */
+/** A periodic task. It sets its next timer only when a tick has ended, so ticks cannot overlap. */
 public final class Ticker extends Job implements Handle {
-  private final Core core;
+  private final Tasks tasks;
+  private final LatenessSampler lateness;
   private final long periodNanos;
   private final Tick.Missed missed;
 
@@ -27,43 +27,54 @@ public final class Ticker extends Job implements Handle {
   private long deadlineNanos;
   private @Nullable Tick tick;
 
-  private Ticker(Core core, Object priority, long periodNanos, Tick.Missed missed) {
-    super(priority, core.lanes.route(priority));
-    this.core = core;
+  private Ticker(
+      Tasks tasks,
+      LatenessSampler lateness,
+      Object priority,
+      long periodNanos,
+      Tick.Missed missed) {
+    super(priority, tasks.levelOf(priority));
+    this.tasks = tasks;
+    this.lateness = lateness;
     this.periodNanos = periodNanos;
     this.missed = Objects.requireNonNull(missed, "missed");
   }
 
   public static Handle start(
-      Core core, Object priority, Duration period, Tick.Missed missed, Tick.Handler handler) {
+      Tasks tasks,
+      LatenessSampler lateness,
+      Object priority,
+      Duration period,
+      Tick.Missed missed,
+      Tick.Handler handler) {
     Objects.requireNonNull(handler, "handler");
     if (!period.isPositive()) {
       throw new IllegalArgumentException("The period must be positive, but is " + period + ".");
     }
-    Ticker ticker = new Ticker(core, priority, Nanos.of(period), missed);
+    Ticker ticker = new Ticker(tasks, lateness, priority, Nanos.of(period), missed);
     Callable<Boolean> onTick =
         () -> {
           handler.onTick(Objects.requireNonNull(ticker.tick));
           return true;
         };
-    ticker.body.set(core.settings.wrap(priority, onTick));
-    ticker.counted = core.admission.admit();
-    ticker.deadlineNanos = core.host.nowNanos();
-    ticker.setNextAlarm();
+    ticker.body.set(tasks.wrap(priority, onTick));
+    ticker.counted = tasks.admission().admit();
+    ticker.deadlineNanos = tasks.platform().nowNanos();
+    ticker.setNextTimer();
     return ticker;
   }
 
   @Override
-  public void run(Seat seat) {
+  public void run() {
     Callable<?> onTick = body.get();
     if (onTick == null) {
       return;
     }
-    long now = core.host.nowNanos();
+    long now = tasks.platform().nowNanos();
     long skipped = missed == Tick.Missed.SKIP ? (now - deadlineNanos) / periodNanos : 0;
     if (skipped > 0 && readyStamp == 0) {
       // One run stands for the whole hold-up, so sampling must not miss it.
-      core.lateness.record(route.rank, now - deadlineNanos, 1);
+      lateness.record(level.rank, now - deadlineNanos, 1);
     }
     deadlineNanos += skipped * periodNanos;
     try {
@@ -71,9 +82,14 @@ public final class Ticker extends Job implements Handle {
           new Tick(Duration.ofNanos(deadlineNanos), Duration.ofNanos(now - deadlineNanos), skipped);
       onTick.call();
     } catch (Throwable failure) {
-      core.failures.report(priority, failure);
+      tasks.failures().report(priority, failure);
     }
-    setNextAlarm();
+    setNextTimer();
+  }
+
+  @Override
+  public void fire(long dueNanos) {
+    tasks.dispatcher().enqueue(this, dueNanos);
   }
 
   @Override
@@ -82,9 +98,9 @@ public final class Ticker extends Job implements Handle {
       return false;
     }
     if (counted) {
-      core.admission.release();
+      tasks.admission().release();
     }
-    core.dispatcher.withdraw(this);
+    tasks.dispatcher().withdraw(this);
     return true;
   }
 
@@ -93,20 +109,20 @@ public final class Ticker extends Job implements Handle {
     body.set(null);
   }
 
-  private void setNextAlarm() {
+  private void setNextTimer() {
     deadlineNanos = Nanos.after(deadlineNanos, periodNanos);
     while (true) {
       try {
-        core.dispatcher.setAlarm(this, deadlineNanos, core.host.nowNanos());
+        tasks.dispatcher().setTimer(this, deadlineNanos, tasks.platform().nowNanos());
         break;
       } catch (OutOfMemoryError full) {
         FullHeap.pause();
       }
     }
-    // Pairs with cancel(), which clears the body and then looks for the alarm: one removes it.
+    // Pairs with cancel(), which clears the body and then looks for the timer: one removes it.
     VarHandle.fullFence();
     if (body.get() == null) {
-      core.timers.remove(this);
+      tasks.dispatcher().cancelTimer(this);
     }
   }
 }

@@ -1,15 +1,15 @@
 package duppy.api.internal.timer;
 
 /**
- * Where an alarm is, packed into an int so that a task needs no reference to it. From the lowest
- * bit: the shard; then either 1 + a heap slot, or an index in a bundle, that bundle's slot and the
- * sign.
+ * Where a timer is, packed into an int so that a task needs no reference to its heap. The lowest
+ * bits are the shard. In a heap, the rest is 1 + the slot. In a bucket, the sign is set, and the
+ * rest is the index in the bucket and then the bucket's slot.
  */
 final class Place {
   static final int NOWHERE = 0;
   static final int SHARD_BITS = 3;
   static final int INDEX_BITS = 6;
-  static final int MOST_BUNDLE_SLOTS = 1 << (Integer.SIZE - 1 - INDEX_BITS - SHARD_BITS);
+  static final int MOST_BUCKET_SLOTS = 1 << (Integer.SIZE - 1 - INDEX_BITS - SHARD_BITS);
 
   private Place() {}
 
@@ -17,12 +17,12 @@ final class Place {
     return (slot + 1) << SHARD_BITS | shard;
   }
 
-  static int inBundle(int bundlePlace, int index) {
-    int position = slot(bundlePlace) << INDEX_BITS | index;
-    return Integer.MIN_VALUE | position << SHARD_BITS | shard(bundlePlace);
+  static int inBucket(int bucketPlace, int index) {
+    int position = slot(bucketPlace) << INDEX_BITS | index;
+    return Integer.MIN_VALUE | position << SHARD_BITS | shard(bucketPlace);
   }
 
-  static boolean isInBundle(int place) {
+  static boolean isInBucket(int place) {
     return place < 0;
   }
 
@@ -30,9 +30,9 @@ final class Place {
     return place & ((1 << SHARD_BITS) - 1);
   }
 
-  /** Returns the heap slot of the alarm, or of its bundle. */
+  /** Returns the heap slot of the timer, or of its bucket. */
   static int slot(int place) {
-    return isInBundle(place)
+    return isInBucket(place)
         ? (place & Integer.MAX_VALUE) >>> (INDEX_BITS + SHARD_BITS)
         : (place >>> SHARD_BITS) - 1;
   }

@@ -10,19 +10,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * An indexed four-way heap, by deadline and then age. Its shard's lock guards it.
  *
- * <p>An alarm keeps its slot, and the heap orders slot numbers. So sifting moves only primitives:
- * it touches no alarm and pays no collector barrier. Past {@code size}, {@code slots} holds the
- * free slot numbers.
+ * <p>A timer keeps its slot, and the heap orders slot numbers. So sifting moves only primitives: it
+ * touches no timer and pays no collector barrier. Past {@code size}, {@code slots} holds the free
+ * slot numbers.
  */
 final class TimerHeap {
-  /** Large enough that a shrink always leaves room to unpack a bundle. */
-  private static final int SMALLEST = 2 * Bundle.CAPACITY;
+  /** Large enough that a shrink always leaves room to unpack a bucket. */
+  private static final int SMALLEST = 2 * Bucket.CAPACITY;
 
   private final int shard;
   private long[] deadlines = new long[0];
   private int[] slots = new int[0];
   private int[] positions = new int[0];
-  private @Nullable Alarm[] alarms = new Alarm[0];
+  private @Nullable Timer[] timers = new Timer[0];
   private int size;
 
   TimerHeap(int shard) {
@@ -49,31 +49,31 @@ final class TimerHeap {
     }
   }
 
-  void add(Alarm alarm, long deadlineNanos) {
+  void add(Timer timer, long deadlineNanos) {
     reserve(1);
     int slot = slots[size];
-    alarms[slot] = alarm;
-    alarm.moveTo(Place.inHeap(shard, slot));
+    timers[slot] = timer;
+    timer.moveTo(Place.inHeap(shard, slot));
     siftUp(size++, slot, deadlineNanos);
   }
 
-  Alarm first() {
-    return alarmIn(slots[0]);
+  Timer first() {
+    return timerIn(slots[0]);
   }
 
-  Alarm removeFirst() {
+  Timer removeFirst() {
     return remove(slots[0]);
   }
 
-  Alarm removeLast() {
+  Timer removeLast() {
     return remove(slots[size - 1]);
   }
 
-  Alarm remove(int slot) {
+  Timer remove(int slot) {
     int position = positions[slot];
-    Alarm alarm = alarmIn(slot);
-    alarms[slot] = null;
-    alarm.moveTo(Place.NOWHERE);
+    Timer timer = timerIn(slot);
+    timers[slot] = null;
+    timer.moveTo(Place.NOWHERE);
     int last = --size;
     if (position != last) {
       int moved = slots[last];
@@ -88,27 +88,27 @@ final class TimerHeap {
     if (slots.length > SMALLEST && size < slots.length / 64) {
       shrink();
     }
-    return alarm;
+    return timer;
   }
 
   private void shrink() {
     try {
       resize(Math.max(SMALLEST, size * 4));
     } catch (OutOfMemoryError full) {
-      // A throw would lose the alarm that was just removed.
+      // A throw would lose the timer that was just removed.
     }
   }
 
-  /** Returns a visit that needs no lock, and may miss or misdate the alarms that move meanwhile. */
-  Consumer<ObjLongConsumer<Alarm>> view() {
-    @Nullable Alarm[] bySlot = alarms;
+  /** Returns a visit that needs no lock, and may miss or misdate the timers that move meanwhile. */
+  Consumer<ObjLongConsumer<Timer>> view() {
+    @Nullable Timer[] bySlot = timers;
     int[] positionBySlot = positions;
     long[] byPosition = deadlines;
     return visitor -> {
       for (int slot = 0; slot < bySlot.length; slot++) {
-        Alarm alarm = bySlot[slot];
-        if (alarm != null) {
-          visitor.accept(alarm, byPosition[positionBySlot[slot]]);
+        Timer timer = bySlot[slot];
+        if (timer != null) {
+          visitor.accept(timer, byPosition[positionBySlot[slot]]);
         }
       }
     };
@@ -170,7 +170,7 @@ final class TimerHeap {
     long other = deadlines[position];
     return deadline != other
         ? deadline < other
-        : alarmIn(slot).order < alarmIn(slots[position]).order;
+        : timerIn(slot).order < timerIn(slots[position]).order;
   }
 
   private void put(int position, int slot, long deadline) {
@@ -184,17 +184,17 @@ final class TimerHeap {
     long[] newDeadlines = Arrays.copyOf(deadlines, capacity);
     int[] newSlots = Arrays.copyOf(slots, capacity);
     int[] newPositions = Arrays.copyOf(positions, capacity);
-    @Nullable Alarm[] newAlarms;
+    @Nullable Timer[] newTimers;
     if (capacity > slots.length) {
-      newAlarms = Arrays.copyOf(alarms, capacity);
+      newTimers = Arrays.copyOf(timers, capacity);
     } else {
-      newAlarms = new Alarm[capacity];
+      newTimers = new Timer[capacity];
       for (int position = 0; position < size; position++) {
-        Alarm alarm = alarmIn(slots[position]);
-        newAlarms[position] = alarm;
+        Timer timer = timerIn(slots[position]);
+        newTimers[position] = timer;
         newSlots[position] = position;
         newPositions[position] = position;
-        alarm.moveTo(Place.inHeap(shard, position));
+        timer.moveTo(Place.inHeap(shard, position));
       }
     }
     // A heap that grows keeps its free slots, which may have any numbers below its old capacity.
@@ -204,10 +204,10 @@ final class TimerHeap {
     deadlines = newDeadlines;
     slots = newSlots;
     positions = newPositions;
-    alarms = newAlarms;
+    timers = newTimers;
   }
 
-  Alarm alarmIn(int slot) {
-    return Objects.requireNonNull(alarms[slot]);
+  Timer timerIn(int slot) {
+    return Objects.requireNonNull(timers[slot]);
   }
 }

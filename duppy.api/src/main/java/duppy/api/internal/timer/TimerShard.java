@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The alarms under one lock: near ones in a heap, and distant ones in bundles within that heap. */
+/** The timers under one lock: near ones in a heap, and distant ones in buckets within that heap. */
 final class TimerShard {
   private static final long DISTANT_NANOS = 250 * Nanos.MILLI;
 
@@ -19,10 +19,10 @@ final class TimerShard {
   private final SpinLock lock = new SpinLock();
   private final int id;
   private final TimerHeap heap;
-  private final @Nullable Bundle[] open = new Bundle[Long.SIZE << WINDOW_BITS];
+  private final @Nullable Bucket[] open = new Bucket[Long.SIZE << WINDOW_BITS];
 
-  /** Made ahead, since a bundle that has left the heap must not fail to unpack. */
-  private final ObjLongConsumer<Alarm> addToHeap;
+  /** Made ahead, since a bucket that has left the heap must not fail to unpack. */
+  private final ObjLongConsumer<Timer> addToHeap;
 
   private long added;
   private long noRoomUntilNanos = Long.MIN_VALUE;
@@ -40,17 +40,17 @@ final class TimerShard {
     return firstDeadline;
   }
 
-  void add(Alarm alarm, long deadlineNanos, long nowNanos) {
+  void add(Timer timer, long deadlineNanos, long nowNanos) {
     lock.lock();
     try {
-      alarm.order = added++;
+      timer.order = added++;
       long delay = deadlineNanos - nowNanos;
       boolean distant = delay >= DISTANT_NANOS && deadlineNanos != Nanos.NEVER;
-      Bundle bundle = distant ? bundleFor(deadlineNanos, delay) : null;
-      if (bundle != null) {
-        bundle.add(alarm, deadlineNanos);
+      Bucket bucket = distant ? bucketFor(deadlineNanos, delay) : null;
+      if (bucket != null) {
+        bucket.add(timer, deadlineNanos);
       } else {
-        heap.add(alarm, deadlineNanos);
+        heap.add(timer, deadlineNanos);
         publishFirst();
       }
     } finally {
@@ -59,18 +59,18 @@ final class TimerShard {
   }
 
   @SuppressWarnings("ReferenceEquality")
-  boolean remove(Alarm alarm) {
+  boolean remove(Timer timer) {
     lock.lock();
     try {
-      int place = alarm.place;
+      int place = timer.place;
       if (place == Place.NOWHERE || Place.shard(place) != id) {
         return false;
       }
       int slot = Place.slot(place);
-      if (Place.isInBundle(place)) {
-        Bundle bundle = (Bundle) heap.alarmIn(slot);
-        // An open bundle stays though empty: the next timeout is likely to need it.
-        if (!bundle.remove(alarm) || open[bundle.key] == bundle) {
+      if (Place.isInBucket(place)) {
+        Bucket bucket = (Bucket) heap.timerIn(slot);
+        // An open bucket stays though empty: the next timeout is likely to need it.
+        if (!bucket.remove(timer) || open[bucket.key] == bucket) {
           return true;
         }
       }
@@ -82,62 +82,62 @@ final class TimerShard {
     }
   }
 
-  /** Rings the first alarm, or unpacks the first bundle, if it is due by {@code limitNanos}. */
+  /** Fires the first timer, or unpacks the first bucket, if it is due by {@code limitNanos}. */
   boolean advance(long limitNanos) {
     long deadline;
-    Alarm alarm;
+    Timer timer;
     lock.lock();
     try {
       deadline = heap.firstDeadline();
       if (heap.isEmpty() || deadline > limitNanos) {
         return false;
       }
-      if (heap.first() instanceof Bundle && !findsRoomToUnpack(limitNanos)) {
+      if (heap.first() instanceof Bucket && !findsRoomToUnpack(limitNanos)) {
         heap.add(heap.removeFirst(), noRoomUntilNanos);
         return true;
       }
-      alarm = heap.removeFirst();
-      if (alarm instanceof Bundle bundle) {
-        unpack(bundle);
+      timer = heap.removeFirst();
+      if (timer instanceof Bucket bucket) {
+        unpack(bucket);
         return true;
       }
     } finally {
       publishFirst();
       lock.unlock();
     }
-    alarm.ring(deadline);
+    timer.fire(deadline);
     return true;
   }
 
-  /** Visits the alarms without the lock, so it may miss or misdate those that move meanwhile. */
-  void forEach(ObjLongConsumer<Alarm> visitor) {
-    Consumer<ObjLongConsumer<Alarm>> view;
+  /** Visits the timers without the lock, so it may miss or misdate those that move meanwhile. */
+  void forEach(ObjLongConsumer<Timer> visitor) {
+    Consumer<ObjLongConsumer<Timer>> view;
     lock.lock();
     try {
       view = heap.view();
     } finally {
       lock.unlock();
     }
-    view.accept((alarm, deadline) -> {
-      if (alarm instanceof Bundle bundle) {
-        bundle.forEach(visitor);
+    view.accept((timer, deadline) -> {
+      if (timer instanceof Bucket bucket) {
+        bucket.forEach(visitor);
       } else {
-        visitor.accept(alarm, deadline);
+        visitor.accept(timer, deadline);
       }
     });
   }
 
-  /** Removes and returns any one alarm, or null if there is none. */
-  @Nullable Alarm removeAny() {
+  /** Removes and returns any one timer, or null if there is none. */
+  @Nullable Timer removeAny() {
     lock.lock();
     try {
       while (!heap.isEmpty()) {
-        heap.reserve(Bundle.CAPACITY);
-        Alarm alarm = heap.removeLast();
-        if (!(alarm instanceof Bundle bundle)) {
-          return alarm;
+        heap.reserve(Bucket.CAPACITY);
+        Timer timer = heap.removeLast();
+        if (!(timer instanceof Bucket bucket)) {
+          return timer;
         }
-        unpack(bundle);
+        unpack(bucket);
       }
       return null;
     } finally {
@@ -146,25 +146,25 @@ final class TimerShard {
     }
   }
 
-  private @Nullable Bundle bundleFor(long deadlineNanos, long delayNanos) {
+  private @Nullable Bucket bucketFor(long deadlineNanos, long delayNanos) {
     int shift = Long.SIZE - Long.numberOfLeadingZeros(delayNanos) - WINDOW_BITS;
     long window = deadlineNanos >>> shift;
     int key = shift << WINDOW_BITS | (int) (window & ((1 << WINDOW_BITS) - 1));
-    Bundle bundle = open[key];
-    if (bundle != null && bundle.windowNanos == window << shift && !bundle.isFull()) {
-      return bundle;
+    Bucket bucket = open[key];
+    if (bucket != null && bucket.windowNanos == window << shift && !bucket.isFull()) {
+      return bucket;
     }
-    if (heap.capacity() > Place.MOST_BUNDLE_SLOTS / 2) {
+    if (heap.capacity() > Place.MOST_BUCKET_SLOTS / 2) {
       return null;
     }
-    bundle = new Bundle(window << shift, key);
-    bundle.order = added++;
-    // The bundles of a window come up scattered over the one before it, never in a burst.
-    long lead = 1 + ((bundle.order * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - shift));
-    heap.add(bundle, bundle.windowNanos - lead);
+    bucket = new Bucket(window << shift, key);
+    bucket.order = added++;
+    // Each bucket is due at a random time in the previous window, so unpacking is spread out.
+    long lead = 1 + ((bucket.order * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - shift));
+    heap.add(bucket, bucket.windowNanos - lead);
     publishFirst();
-    open[key] = bundle;
-    return bundle;
+    open[key] = bucket;
+    return bucket;
   }
 
   private boolean findsRoomToUnpack(long nowNanos) {
@@ -173,7 +173,7 @@ final class TimerShard {
     }
     long began = System.nanoTime();
     try {
-      heap.reserve(Bundle.CAPACITY);
+      heap.reserve(Bucket.CAPACITY);
       return true;
     } catch (OutOfMemoryError full) {
       // The collection may itself outlast the pause.
@@ -183,11 +183,11 @@ final class TimerShard {
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private void unpack(Bundle bundle) {
-    if (open[bundle.key] == bundle) {
-      open[bundle.key] = null;
+  private void unpack(Bucket bucket) {
+    if (open[bucket.key] == bucket) {
+      open[bucket.key] = null;
     }
-    bundle.forEach(addToHeap);
+    bucket.forEach(addToHeap);
   }
 
   private void publishFirst() {

@@ -2,15 +2,12 @@ package duppy.api.internal.wait;
 
 import duppy.api.Event;
 import duppy.api.Handle;
-import duppy.api.internal.engine.Core;
-import duppy.api.internal.ready.Job;
-import duppy.api.internal.ready.Lane;
-import duppy.api.internal.ready.Route;
+import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.Partition;
+import duppy.api.internal.runtime.Dispatcher;
 import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.thread.Blocking;
-import duppy.api.internal.timer.Alarm;
-import duppy.api.internal.worker.Dispatcher;
+import duppy.api.internal.timer.Timer;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
@@ -25,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * afterwards. Any thread may end it at any time. Of arming and ending, the later releases the
  * owner.
  */
-public final class Wait extends Alarm {
+public final class Wait extends Timer {
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
   private static final Event[] NO_EVENTS = {};
   private static final long FIRST_POLL_PAUSE_NANOS = 20 * Nanos.MICRO;
@@ -39,9 +36,9 @@ public final class Wait extends Alarm {
   private static final int ABORTED = 16;
   private static final int CLOSED = 32;
 
-  private final Core core;
+  private final Waits waits;
   private final @Nullable Thread blocked;
-  private final byte level;
+  private final byte urgency;
   private @Nullable Job job;
   private volatile int state;
   private Event[] events = NO_EVENTS;
@@ -50,24 +47,17 @@ public final class Wait extends Alarm {
   private long beganNanos;
   private long deadlineNanos = Nanos.NEVER;
 
-  private Wait(Core core, @Nullable Job job, int level, @Nullable Thread blocked) {
-    this.level = (byte) level;
-    this.core = core;
+  Wait(Waits waits, @Nullable Job job, int urgency, @Nullable Thread blocked) {
+    this.urgency = (byte) urgency;
+    this.waits = waits;
     this.job = job;
     this.blocked = blocked;
   }
 
-  /** Makes a wait after which {@code job} will be ready on {@code route}. */
-  public static Wait releasing(Job job, Route route) {
-    return new Wait(route.core(), job, route.timerLevel, null);
-  }
-
-  public static Wait blockingCaller(Core core) {
-    return new Wait(core, null, 0, Thread.currentThread());
-  }
-
-  /** Registers events, preferring the pollers of {@code lane}. If this throws, close the wait. */
-  public void on(Event[] awaited, @Nullable Lane lane) {
+  /**
+   * Registers events, preferring the pollers of {@code partition}. If this throws, close the wait.
+   */
+  public void on(Event[] awaited, @Nullable Partition partition) {
     if (awaited.length == 0) {
       throw new IllegalArgumentException("A wait needs an event. To yield, use reschedule.");
     }
@@ -78,13 +68,13 @@ public final class Wait extends Alarm {
       if (isTimed(Objects.requireNonNull(event, "event"))) {
         if (!timed) {
           timed = true;
-          beganNanos = core.host.nowNanos();
+          beganNanos = waits.platform().nowNanos();
         }
         deadline = Math.min(deadline, deadlineOf(event));
       } else {
         Watch watch = new Watch(this, event, watches);
         watches = watch;
-        watch.register(core, lane);
+        watch.register(waits.workers(), partition);
       }
     }
     if (timed) {
@@ -99,7 +89,7 @@ public final class Wait extends Alarm {
       deadlineNanos = nowNanos;
       end(TIMED_OUT);
     } else if (blocked == null && deadline != Nanos.NEVER) {
-      core.dispatcher.setAlarm(this, deadline, nowNanos);
+      waits.dispatcher().setTimer(this, deadline, nowNanos);
     }
   }
 
@@ -124,11 +114,11 @@ public final class Wait extends Alarm {
       for (Watch watch = watches; watch != null; watch = watch.next) {
         watch.tryPoll();
       }
-      long now = core.host.nowNanos();
+      long now = waits.platform().nowNanos();
       if (now >= deadlineNanos) {
         end(TIMED_OUT);
       }
-      Blocking.until(core.host, Math.min(deadlineNanos, Nanos.after(now, pause)), this::hasEnded);
+      waits.platform().blockUntil(Math.min(deadlineNanos, Nanos.after(now, pause)), this::hasEnded);
       if (pause < LONGEST_POLL_PAUSE_NANOS) {
         pause *= 2;
       }
@@ -149,8 +139,8 @@ public final class Wait extends Alarm {
   }
 
   @Override
-  public int level() {
-    return level;
+  public int urgency() {
+    return urgency;
   }
 
   /** Returns what a thread dump shows the owner waiting for. */
@@ -159,13 +149,13 @@ public final class Wait extends Alarm {
   }
 
   @Override
-  public void ring(long deadline) {
+  public void fire(long deadline) {
     end(TIMED_OUT);
   }
 
   void occur() {
     // Closing a poller tells its watchers, but by then their waits are due to be aborted.
-    if (!core.lifecycle.isClosed()) {
+    if (!waits.state().isClosed()) {
       end(OCCURRED);
     }
   }
@@ -192,7 +182,7 @@ public final class Wait extends Alarm {
       return List.of(events[0]);
     }
     Watch.pollIfNoneWasReady(watches);
-    long now = deadlineNanos == Nanos.NEVER ? 0 : core.host.nowNanos();
+    long now = deadlineNanos == Nanos.NEVER ? 0 : waits.platform().nowNanos();
     // The watches are linked last event first, so go backwards and fill the result from its end.
     Event[] found = new Event[events.length];
     int first = found.length;
@@ -218,7 +208,7 @@ public final class Wait extends Alarm {
   public void close() {
     end(CLOSED);
     job = null;
-    core.timers.remove(this);
+    waits.dispatcher().cancelTimer(this);
     for (Watch watch = watches; watch != null; watch = watch.next) {
       watch.deregister();
     }
@@ -252,9 +242,9 @@ public final class Wait extends Alarm {
   private void release(int outcome) {
     Job owner = job;
     if (blocked != null) {
-      core.host.unpark(blocked);
+      waits.platform().unpark(blocked);
     } else if (owner != null && outcome != CLOSED) {
-      core.dispatcher.enqueue(owner, outcome == TIMED_OUT ? deadlineNanos : Dispatcher.NOW);
+      waits.dispatcher().enqueue(owner, outcome == TIMED_OUT ? deadlineNanos : Dispatcher.NOW);
     }
   }
 

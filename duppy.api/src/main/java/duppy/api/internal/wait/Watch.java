@@ -1,11 +1,11 @@
 package duppy.api.internal.wait;
 
 import duppy.api.Event;
-import duppy.api.internal.engine.Core;
 import duppy.api.internal.ivar.Cell;
 import duppy.api.internal.ivar.Subscription;
-import duppy.api.internal.poll.PollStation;
-import duppy.api.internal.ready.Lane;
+import duppy.api.internal.poll.IoDriver;
+import duppy.api.internal.queue.Partition;
+import duppy.api.internal.runtime.Workers;
 import org.jspecify.annotations.Nullable;
 
 /** The registration of one channel or cell event, for one wait. */
@@ -13,7 +13,7 @@ final class Watch implements Runnable {
   final @Nullable Watch next;
   private final Wait owner;
   private final Event event;
-  private @Nullable PollStation station;
+  private @Nullable IoDriver driver;
   private @Nullable Subscription subscription;
 
   /** Published by ending the wait. One that comes after the end may be missed, as a later event. */
@@ -25,15 +25,15 @@ final class Watch implements Runnable {
     this.next = next;
   }
 
-  void register(Core core, @Nullable Lane lane) {
+  void register(Workers workers, @Nullable Partition partition) {
     if (event instanceof Events.Ready ready) {
       if (ready.channel().isBlocking() && ready.channel().isOpen()) {
         throw new IllegalArgumentException(
             "Cannot wait for " + ready + " in blocking mode. Call configureBlocking(false) first.");
       }
-      PollStation chosen = core.workers.stationFor(ready.channel(), lane);
-      station = chosen;
-      chosen.watch(ready, this);
+      IoDriver chosen = workers.driverFor(ready.channel(), partition);
+      driver = chosen;
+      chosen.watch(ready.channel(), ready.operation(), this);
     } else {
       subscription = ((Cell<?>) ((Events.Filled) event).cell()).subscribe(this);
     }
@@ -53,23 +53,23 @@ final class Watch implements Runnable {
   }
 
   void tryPoll() {
-    if (station != null) {
-      station.retryOpen();
-      station.tryPoll();
+    if (driver != null) {
+      driver.retryOpen();
+      driver.tryPoll();
     }
   }
 
   /** A timeout can beat the poll that would have shown the bytes; then the waiter is told both. */
   static void pollIfNoneWasReady(@Nullable Watch first) {
     for (Watch watch = first; watch != null; watch = watch.next) {
-      if (watch.station != null && watch.told) {
+      if (watch.driver != null && watch.told) {
         return;
       }
     }
-    PollStation polled = null;
+    IoDriver polled = null;
     for (Watch watch = first; watch != null; watch = watch.next) {
-      if (watch.station != null && !watch.station.equals(polled)) {
-        polled = watch.station;
+      if (watch.driver != null && !watch.driver.equals(polled)) {
+        polled = watch.driver;
         polled.pollNow();
       }
     }
@@ -78,8 +78,8 @@ final class Watch implements Runnable {
   void deregister() {
     if (subscription != null) {
       subscription.cancel();
-    } else if (station != null && !told) {
-      station.unwatch(((Events.Ready) event).channel(), this);
+    } else if (driver != null && !told) {
+      driver.unwatch(((Events.Ready) event).channel(), this);
     }
   }
 }

@@ -30,14 +30,14 @@ class CellModelTest {
     List<Cell<Integer>> cells = groups.stream().map(group -> group.source).toList();
     List<Subscription> subscriptions = new ArrayList<>();
     List<Integer> released = new ArrayList<>();
-    for (int step = 0; step < 600; step++) {
+    for (int transform = 0; transform < 600; transform++) {
       int index = random.nextInt(CELLS);
       Group group = groups.get(index);
       Group other = groups.get(random.nextInt(CELLS));
       int action = random.nextInt(40);
       if (action == 0 && group.value == null) {
-        group.value = step;
-        group.source.complete(step);
+        group.value = transform;
+        group.source.complete(transform);
       } else if (action < 5 && group.value == null && other.value == null && !group.equals(other)) {
         group.source.follow(cells.get(groups.indexOf(other)));
         other.waiters.addAll(group.waiters);

@@ -20,7 +20,7 @@ import net.jqwik.api.constraints.IntRange;
 class TimersModelTest {
   private static final long MILLI = 1_000_000;
 
-  private static final int[] LEVELS = {7, 0, 64};
+  private static final int[] URGENCIES = {7, 0, 64};
 
   enum Action {
     ADD,
@@ -59,7 +59,7 @@ class TimersModelTest {
               model.add(
                   random.nextLong(burst.spanNanos),
                   random.nextInt(workers),
-                  LEVELS[random.nextInt(1 + burst.count % LEVELS.length)]);
+                  URGENCIES[random.nextInt(1 + burst.count % URGENCIES.length)]);
           case CANCEL -> model.cancel(random.nextInt(Integer.MAX_VALUE));
           default -> model.advance(random.nextLong(1 + burst.spanNanos / burst.count));
         }
@@ -88,7 +88,7 @@ class TimersModelTest {
 
   private static final class Model {
     private static final Comparator<Entry> FIRING_ORDER =
-        Comparator.comparingInt(Entry::level)
+        Comparator.comparingInt(Entry::urgency)
             .thenComparingLong(entry -> entry.deadline)
             .thenComparingInt(entry -> entry.worker)
             .thenComparingInt(entry -> entry.age);
@@ -108,8 +108,8 @@ class TimersModelTest {
       timers = new Timers(workers, () -> slices.nextBoolean() ? 0 : Long.MAX_VALUE, _ -> {});
     }
 
-    void add(long delay, int worker, int level) {
-      Entry entry = new Entry(now + delay, worker, level, added++, fired);
+    void add(long delay, int worker, int urgency) {
+      Entry entry = new Entry(now + delay, worker, urgency, added++, fired);
       timers.add(entry, entry.deadline, now, worker);
       byDeadline.add(entry);
       cancellable.add(entry);
@@ -135,7 +135,7 @@ class TimersModelTest {
         due.add(byDeadline.removeFirst());
       }
       // Levels may interleave. A stable sort keeps the order within each.
-      fired.sort(Comparator.comparingInt(Entry::level));
+      fired.sort(Comparator.comparingInt(Entry::urgency));
       due.sort(FIRING_ORDER);
       assertThat(fired).isEqualTo(due);
       fired.clear();
@@ -159,28 +159,28 @@ class TimersModelTest {
     }
   }
 
-  private static final class Entry extends Alarm {
+  private static final class Entry extends Timer {
     final long deadline;
     final int worker;
     final int age;
-    private final int level;
+    private final int urgency;
     private final List<Entry> fired;
 
-    Entry(long deadline, int worker, int level, int age, List<Entry> fired) {
+    Entry(long deadline, int worker, int urgency, int age, List<Entry> fired) {
       this.deadline = deadline;
       this.worker = worker;
-      this.level = level;
+      this.urgency = urgency;
       this.age = age;
       this.fired = fired;
     }
 
     @Override
-    public int level() {
-      return level;
+    public int urgency() {
+      return urgency;
     }
 
     @Override
-    public void ring(long deadlineNanos) {
+    public void fire(long deadlineNanos) {
       assertThat(deadlineNanos).isEqualTo(deadline);
       fired.add(this);
     }

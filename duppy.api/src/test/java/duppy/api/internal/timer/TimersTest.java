@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TimersTest {
-  private final List<Entry> rung = new ArrayList<>();
+  private final List<Entry> fired = new ArrayList<>();
   private final List<Long> announced = new ArrayList<>();
   private final Timers timers = new Timers(3, () -> 0, announced::add);
 
@@ -32,11 +32,11 @@ class TimersTest {
     kept.sort((left, right) -> Long.compare(left.deadline, right.deadline));
 
     timers.expire(499 * unitNanos);
-    assertThat(rung)
+    assertThat(fired)
         .isEqualTo(kept.stream().filter(entry -> entry.deadline <= 499 * unitNanos).toList());
-    assertThat(timers.earliest()).isBetween(499 * unitNanos + 1, kept.get(rung.size()).deadline);
+    assertThat(timers.earliest()).isBetween(499 * unitNanos + 1, kept.get(fired.size()).deadline);
     timers.expire(1_000 * unitNanos);
-    assertThat(rung).isEqualTo(kept).noneMatch(timers::remove);
+    assertThat(fired).isEqualTo(kept).noneMatch(timers::remove);
   }
 
   @Test
@@ -49,9 +49,9 @@ class TimersTest {
       timers.add(entries.getLast(), deadline, now, 0);
     }
     timers.expire(deadline - 1);
-    assertThat(rung).isEmpty();
+    assertThat(fired).isEmpty();
     timers.expire(deadline);
-    assertThat(rung).isEqualTo(entries);
+    assertThat(fired).isEqualTo(entries);
   }
 
   @Test
@@ -67,14 +67,14 @@ class TimersTest {
     for (int i = 0; i < 10_000; i++) {
       timers.add(new Entry(i * 100_000L), i * 100_000L, 0, i);
     }
-    List<Alarm> cleared = new ArrayList<>();
+    List<Timer> cleared = new ArrayList<>();
     timers.clear(cleared::add);
     timers.expire(Long.MAX_VALUE);
     assertThat(Set.copyOf(cleared)).hasSize(10_000);
-    assertThat(rung).isEmpty();
+    assertThat(fired).isEmpty();
   }
 
-  private final class Entry extends Alarm {
+  private final class Entry extends Timer {
     final long deadline;
 
     Entry(long deadline) {
@@ -82,14 +82,14 @@ class TimersTest {
     }
 
     @Override
-    public int level() {
+    public int urgency() {
       return 0;
     }
 
     @Override
-    public void ring(long deadlineNanos) {
+    public void fire(long deadlineNanos) {
       assertThat(deadlineNanos).isEqualTo(deadline);
-      rung.add(this);
+      fired.add(this);
     }
   }
 }

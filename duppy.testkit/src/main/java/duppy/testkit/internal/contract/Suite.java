@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.DynamicContainer.dynamicContainer;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import duppy.api.internal.computation.StrandKind;
+import duppy.api.internal.computation.ComputationEngine;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -23,22 +23,22 @@ public final class Suite {
     List<Check> scheduled =
         Stream.of(TaskChecks.ALL, ComputationChecks.ALL).flatMap(List::stream).toList();
     return Stream.concat(
-        Stream.of(group("pool alone", PoolChecks.ALL, subject, StrandKind.PORTABLE)),
-        Arrays.stream(StrandKind.values())
+        Stream.of(group("pool alone", PoolChecks.ALL, subject, ComputationEngine.PORTABLE)),
+        Arrays.stream(ComputationEngine.values())
             .map(engine -> group(engine.label() + " engine", scheduled, subject, engine)));
   }
 
   private static DynamicNode group(
-      String name, List<Check> checks, Subject subject, StrandKind engine) {
+      String name, List<Check> checks, Subject subject, ComputationEngine engine) {
     return dynamicContainer(
         name,
         checks.stream().map(check -> dynamicTest(check.name(), () -> run(check, subject, engine))));
   }
 
   /** A broken pool may block for ever and ignore interrupts, so the check gets a daemon thread. */
-  private static void run(Check check, Subject subject, StrandKind engine) throws Throwable {
+  private static void run(Check check, Subject subject, ComputationEngine engine) throws Throwable {
     assumeTrue(
-        engine == StrandKind.PORTABLE || StrandKind.choose() == engine,
+        engine == ComputationEngine.PORTABLE || ComputationEngine.choose() == engine,
         "The mounted engine needs --add-opens java.base/java.lang=ALL-UNNAMED.");
     Trial trial = new Trial(subject, engine);
     CompletableFuture<Boolean> outcome = new CompletableFuture<>();

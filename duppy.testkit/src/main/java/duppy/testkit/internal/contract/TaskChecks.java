@@ -8,7 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import duppy.api.Execution;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
-import duppy.api.internal.thread.Seat;
+import duppy.api.internal.runtime.Runner;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -100,8 +100,8 @@ final class TaskChecks {
   }
 
   private static int workerOfCaller() {
-    Seat seat = Objects.requireNonNull(Seat.ofCaller());
-    return seat.worker == null ? AUXILIARY : seat.worker.index;
+    Runner runner = Objects.requireNonNull(Runner.current());
+    return runner.worker == null ? AUXILIARY : runner.worker.index;
   }
 
   /** The tasks meet in groups as large as the limit, so the limit is also seen to be reached. */

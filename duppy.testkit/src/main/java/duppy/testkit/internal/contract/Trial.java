@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import duppy.api.Execution;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
-import duppy.api.internal.computation.StrandKind;
+import duppy.api.internal.computation.ComputationEngine;
 import duppy.api.internal.engine.EngineBuilder;
 import java.time.Duration;
 import java.util.Arrays;
@@ -34,12 +34,12 @@ final class Trial {
 
   final Subject subject;
 
-  private final StrandKind engine;
+  private final ComputationEngine engine;
   private final Queue<Throwable> errors = new ConcurrentLinkedQueue<>();
   private @Nullable Witness pool;
   private volatile @Nullable Scheduler<Priority> scheduler;
 
-  Trial(Subject subject, StrandKind engine) {
+  Trial(Subject subject, ComputationEngine engine) {
     this.subject = subject;
     this.engine = engine;
   }
@@ -81,7 +81,7 @@ final class Trial {
     builder.rank(Priority::rank).classifier(Priority::execution).pool(pool());
     builder.onError((_, failure) -> note(failure)).onFatal(this::note).onStall(_ -> {});
     settings.accept(builder);
-    Scheduler<Priority> built = builder.build(new DaemonHost(), engine);
+    Scheduler<Priority> built = builder.build(new DaemonPlatform(), engine);
     scheduler = built;
     return built;
   }

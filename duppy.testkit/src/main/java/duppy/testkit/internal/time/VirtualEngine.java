@@ -1,30 +1,29 @@
 package duppy.testkit.internal.time;
 
 import duppy.api.Pool;
-import duppy.api.internal.computation.StrandKind;
+import duppy.api.internal.computation.ComputationEngine;
 import duppy.api.internal.engine.Engine;
 import duppy.api.internal.engine.EngineBuilder;
 import duppy.api.internal.engine.Fallbacks;
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.thread.Blocking;
 import duppy.testkit.VirtualScheduler;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** The engine on a {@link VirtualHost}, with the calls that drive it. */
+/** The engine on a {@link VirtualPlatform}, with the calls that drive it. */
 public final class VirtualEngine<P> extends Engine<P> implements VirtualScheduler<P> {
   private record OneWorker<P>(String name, List<Predicate<? super P>> workers) implements Pool<P> {}
 
-  private final VirtualHost host;
-  private final Verdicts verdicts;
-  private final Guard guard;
+  private final VirtualPlatform platform;
+  private final TestFailures failures;
+  private final HangDetector hangDetector;
 
-  private VirtualEngine(Engine<P> engine, VirtualHost host, Verdicts verdicts) {
+  private VirtualEngine(Engine<P> engine, VirtualPlatform platform, TestFailures failures) {
     super(engine);
-    this.host = host;
-    this.verdicts = verdicts;
-    guard = new Guard(host, engine.core(), verdicts, () -> engine.stop(Duration.ZERO));
+    this.platform = platform;
+    this.failures = failures;
+    hangDetector = new HangDetector(platform, engine, failures);
   }
 
   public static <P> VirtualEngine<P> of(Builder<P> builder, long seed) {
@@ -32,27 +31,27 @@ public final class VirtualEngine<P> extends Engine<P> implements VirtualSchedule
       throw new IllegalArgumentException(
           "The builder must come from Scheduler.builder() or Scheduler.standard().");
     }
-    Verdicts verdicts = new Verdicts(seed);
-    VirtualHost host = new VirtualHost(seed, verdicts);
+    TestFailures failures = new TestFailures(seed);
+    VirtualPlatform platform = new VirtualPlatform(seed, failures);
     Fallbacks<P> fallbacks =
         new Fallbacks<>(
             new OneWorker<P>("virtual", List.of(Pool.acceptAll())),
             (priority, cause) ->
-                verdicts.failed("A task of priority " + priority, host.nowNanos(), cause),
-            cause -> verdicts.failed("The event loop", host.nowNanos(), cause));
+                failures.failed("A task of priority " + priority, platform.nowNanos(), cause),
+            cause -> failures.failed("The event loop", platform.nowNanos(), cause));
     // Portable whatever the JVM's flags, so that a seed means the same order everywhere.
-    Engine<P> engine = real.build(host, StrandKind.PORTABLE, fallbacks);
-    host.attach(engine.core());
-    host.adoptCaller();
-    VirtualEngine<P> virtual = new VirtualEngine<>(engine, host, verdicts);
-    virtual.guard.start();
+    Engine<P> engine = real.build(platform, ComputationEngine.PORTABLE, fallbacks);
+    platform.attach(engine);
+    platform.adoptCaller();
+    VirtualEngine<P> virtual = new VirtualEngine<>(engine, platform, failures);
+    virtual.hangDetector.start();
     return virtual;
   }
 
   @Override
   public void start() {
     super.start();
-    host.adoptCaller();
+    platform.adoptCaller();
   }
 
   @Override
@@ -67,25 +66,25 @@ public final class VirtualEngine<P> extends Engine<P> implements VirtualSchedule
       throw new IllegalArgumentException(
           "The clock ends at 292 years, and cannot advance by " + duration + ".");
     }
-    if (host.isInside()) {
+    if (platform.isInside()) {
       throw new IllegalStateException(
           "Only the test can drive the scheduler. To let time pass in a task, call spend.");
     }
     if (!started()) {
       throw new IllegalStateException("The scheduler has not been started. Call start() first.");
     }
-    host.runUntil(target);
-    verdicts.throwFailures();
+    platform.runUntil(target);
+    failures.throwFailures();
   }
 
   @Override
   public void spend(Duration duration) {
     long end = after(duration);
-    if (!host.isInside()) {
+    if (!platform.isInside()) {
       throw new IllegalStateException(
           "Only a task or a computation can spend time. In the test, call advance.");
     }
-    Blocking.until(host, end, host::isAbandoned);
+    platform.blockUntil(end, platform::isAbandoned);
   }
 
   @Override
@@ -93,28 +92,28 @@ public final class VirtualEngine<P> extends Engine<P> implements VirtualSchedule
     if (!realTime.isPositive()) {
       throw new IllegalArgumentException("The patience must be positive, but is " + realTime + ".");
     }
-    guard.setPatience(realTime);
+    hangDetector.setPatience(realTime);
   }
 
   @Override
   public void stop() {
-    if (host.isInside()) {
+    if (platform.isInside()) {
       super.stop();
       return;
     }
-    if (verdicts.isStuck()) {
-      verdicts.throwIfUnheard();
+    if (failures.isStuck()) {
+      failures.throwIfUnheard();
       return;
     }
     super.stop();
-    guard.dismiss();
-    verdicts.throwFailures();
+    hangDetector.dismiss();
+    failures.throwFailures();
   }
 
   private long after(Duration duration) {
     if (duration.isNegative()) {
       throw new IllegalArgumentException("Time cannot go back, but " + duration + " is negative.");
     }
-    return Nanos.after(host.nowNanos(), Nanos.of(duration));
+    return Nanos.after(platform.nowNanos(), Nanos.of(duration));
   }
 }

@@ -1,0 +1,72 @@
+package duppy.api.internal.computation;
+
+import duppy.api.internal.platform.Platform;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** The two engines for computations. */
+public enum ComputationEngine {
+  MOUNTED,
+  PORTABLE;
+
+  static final String THREAD_NAME = "duppy-computation";
+  private static final String PROPERTY = "duppy.engine";
+  private static @Nullable Boolean mountingWorks;
+
+  /** Returns the mounted engine where it works, unless the system property asks for the other. */
+  public static ComputationEngine choose() {
+    String asked = System.getProperty(PROPERTY, "").strip().toLowerCase(Locale.ROOT);
+    // The JDK's class starts a thread as it loads, and stays broken if there is none to be had.
+    var _ = Thread.ofVirtual().unstarted(() -> {});
+    return switch (asked) {
+      case "" -> mountingWorks() ? MOUNTED : PORTABLE;
+      case "portable" -> PORTABLE;
+      case "mounted" -> {
+        if (!mountingWorks()) {
+          throw new IllegalStateException(
+              "The mounted engine is not available. Start the JVM with --add-opens"
+                  + " java.base/java.lang=duppy.api, or =ALL-UNNAMED on the class path.");
+        }
+        yield MOUNTED;
+      }
+      default ->
+          throw new IllegalArgumentException(
+              "The property " + PROPERTY + " is '" + asked + "'. Use mounted or portable.");
+    };
+  }
+
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  Coroutine create(ComputationJob<?> computation, Runnable body) {
+    Coroutine coroutine =
+        this == MOUNTED
+            ? new MountedCoroutine(computation, body)
+            : new PortableCoroutine(computation, body);
+    coroutine.thread().setContextClassLoader(computation.owner.classLoader());
+    return coroutine;
+  }
+
+  private static synchronized boolean mountingWorks() {
+    if (mountingWorks == null) {
+      mountingWorks = VirtualThreads.areOpen() && passesSelfCheck();
+    }
+    return mountingWorks;
+  }
+
+  /** Mounts on a new thread, since the caller may be virtual or hold a monitor. */
+  private static boolean passesSelfCheck() {
+    AtomicBoolean passed = new AtomicBoolean();
+    Thread carrier =
+        Thread.ofPlatform()
+            .name("duppy-self-check")
+            .daemon()
+            .uncaughtExceptionHandler((_, _) -> passed.set(false))
+            .start(() ->
+                passed.set(VirtualThreads.startJdkPollers() && MountedCoroutine.parksAndResumes()));
+    Platform.join(carrier);
+    return passed.get();
+  }
+}

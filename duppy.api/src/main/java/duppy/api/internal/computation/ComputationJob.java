@@ -1,0 +1,342 @@
+package duppy.api.internal.computation;
+
+import duppy.api.Cancelled;
+import duppy.api.Computation;
+import duppy.api.internal.ivar.Cell;
+import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.runtime.Abortable;
+import duppy.api.internal.runtime.Dispatcher;
+import duppy.api.internal.runtime.VirtualJob;
+import duppy.api.internal.runtime.Worker;
+import duppy.api.internal.support.FullHeap;
+import duppy.api.internal.support.Handles;
+import duppy.api.internal.wait.Wait;
+import duppy.api.ivar.IVar;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A computation: a job whose every run is one slice of its coroutine.
+ *
+ * <p>To park, the body publishes its wait and suspends the coroutine. The thread that resumed it
+ * then arms the wait, so the computation cannot be ready again before it has really left that
+ * thread.
+ */
+final class ComputationJob<T extends @Nullable Object> extends VirtualJob
+    implements Computation<T>, Abortable {
+  private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
+
+  // Each bit is set once. The count of live shields lies above them.
+  // STARTED     by the first dispatch, unless CANCELLED came first: then the canceller finishes it
+  // CANCELLED   by the first cancel, unless FINISHED came first
+  // FINISHED    when the body has ended
+  private static final int STARTED = 1;
+  private static final int CANCELLED = 2;
+  private static final int FINISHED = 4;
+  private static final int ONE_SHIELD = 8;
+
+  final Computations owner;
+  private final Cell<T> result;
+  private volatile int state;
+  private volatile @Nullable Wait wait;
+  private @Nullable Callable<T> body;
+  private @Nullable Coroutine coroutine;
+
+  private boolean counted;
+  boolean firstSliceIsInline;
+
+  // Used by the body alone.
+  boolean blocking;
+  boolean unlocked;
+
+  ComputationJob(Computations owner, Object priority, Callable<T> body) {
+    super(priority, owner.tasks().levelOf(priority));
+    this.owner = owner;
+    this.body = owner.tasks().wrap(priority, body);
+    result = Cell.readOnly(new Computations.CallbackExecutor(owner.tasks(), priority));
+  }
+
+  /** Returns the computation, of any scheduler, whose thread is calling. */
+  static @Nullable ComputationJob<?> ofCaller() {
+    return VirtualJob.current() instanceof ComputationJob<?> own ? own : null;
+  }
+
+  ComputationJob<T> admit() {
+    counted = owner.admission().admit(this);
+    return this;
+  }
+
+  @Override
+  public void run() {
+    boolean inline = firstSliceIsInline;
+    firstSliceIsInline = false;
+    Worker worker = inline ? null : runner().worker;
+    Worker impatient = owner.platform().isRealTime() ? worker : null;
+    if (!inline && owner.engine() == ComputationEngine.MOUNTED) {
+      runner().noteMount();
+    }
+    ComputationJob<?> parked =
+        coroutine != null ? coroutine.resume(impatient) : begin(inline, impatient);
+    if (parked != null) {
+      if (worker != null) {
+        worker.sliceEnded();
+      }
+      parked.arm();
+    }
+  }
+
+  /** Lets the computation become ready again, now that it has parked. */
+  void arm() {
+    Wait pending = wait;
+    if (pending != null) {
+      pending.arm();
+    } else {
+      owner.dispatcher().enqueue(this, Dispatcher.NOW);
+    }
+  }
+
+  /** The thread is made only now, since the JDK keeps every started one reachable. */
+  private @Nullable ComputationJob<?> begin(boolean inline, @Nullable Worker worker) {
+    if (!STATE.compareAndSet(this, 0, STARTED)) {
+      return null;
+    }
+    if (owner.state().isClosed()) {
+      finish(null, cancellation());
+      return null;
+    }
+    try {
+      Coroutine made = owner.engine().create(this, this::runBody);
+      coroutine = made;
+      return (inline && owner.engine() == ComputationEngine.MOUNTED)
+          ? owner.resumeOnSpareThread(made)
+          : made.resume(worker);
+    } catch (RuntimeException | Error noThread) {
+      finish(null, noThread);
+      return null;
+    }
+  }
+
+  private void runBody() {
+    T value = null;
+    Throwable failure = null;
+    try {
+      becomeCurrent();
+      if (mustUnwind()) {
+        // A portable computation may have waited long for a carrier.
+        throw cancellation();
+      }
+      value = Objects.requireNonNull(body).call();
+    } catch (Throwable thrown) {
+      failure = thrown;
+    }
+    finish(value, failure);
+  }
+
+  @SuppressWarnings("NullAway") // Without a failure, the value is the body's own T.
+  private void finish(@Nullable T value, @Nullable Throwable failure) {
+    boolean cancelled = ((int) STATE.getAndBitwiseOr(this, FINISHED) & CANCELLED) != 0;
+    body = null;
+    try {
+      boolean unwound = (cancelled || owner.state().isClosed()) && failure instanceof Cancelled;
+      if (failure != null && !unwound) {
+        owner.failures().report(priority, failure);
+      }
+      if (cancelled || unwound) {
+        owner.failures().closeUnwanted(priority, value);
+      }
+      while (!result.isDone()) {
+        try {
+          if (cancelled || unwound) {
+            result.completeExceptionally(new CancellationException(cancellationMessage()));
+          } else if (failure != null) {
+            result.completeExceptionally(failure);
+          } else {
+            result.complete(value);
+          }
+        } catch (OutOfMemoryError full) {
+          FullHeap.pause();
+        }
+      }
+    } finally {
+      owner.admission().deregister(this, counted);
+    }
+  }
+
+  /** Called by the body. Without a wait, the computation is ready again at once. */
+  void park(@Nullable Wait awaited, Object nextPriority, PriorityLevel nextLevel) {
+    Object ownPriority = priority;
+    PriorityLevel ownLevel = level;
+    if (awaited != null) {
+      publish(awaited);
+    }
+    Runnable parkEnded = runner().context.tracer().parkBegan(ownPriority, awaited);
+    PortableCoroutine next = coroutine instanceof PortableCoroutine ? takeSuccessor() : null;
+    priority = nextPriority;
+    level = nextLevel;
+    boolean parked = false;
+    try {
+      Object blocker = awaited == null ? null : awaited.blocker();
+      if (next != null && coroutine instanceof PortableCoroutine own) {
+        parked = own.parkInFavourOf(next, blocker);
+        if (!parked) {
+          runner().show(this);
+        }
+      } else {
+        parked = Objects.requireNonNull(coroutine).park(blocker);
+      }
+    } finally {
+      if (awaited != null) {
+        wait = null;
+      }
+      if (!parked) {
+        priority = ownPriority;
+        level = ownLevel;
+      }
+    }
+    if (!parked) {
+      throw new IllegalStateException(
+          "This computation is pinned, in a class initializer or under a native frame, and cannot"
+              + " park. Wait inside blocking instead.");
+    }
+    parkEnded.run();
+    if (unlocked) {
+      runner().unlock();
+    }
+  }
+
+  /** If a parked computation is next in the worker's batch, takes it without waking the worker. */
+  private @Nullable PortableCoroutine takeSuccessor() {
+    if (runner().successor() instanceof ComputationJob<?> next
+        && next.coroutine instanceof PortableCoroutine theirs
+        && next.priority.equals(priority)) {
+      runner().switchToSuccessor();
+      return theirs;
+    }
+    return null;
+  }
+
+  /** Called by the body, inside {@code blocking}. */
+  void block(Wait awaited) {
+    publish(awaited);
+    try {
+      awaited.block();
+    } finally {
+      wait = null;
+    }
+  }
+
+  private void publish(Wait awaited) {
+    // Publish before looking. Pairs with a cancel or a stop, which sets its flag and reads the
+    // wait.
+    wait = awaited;
+    if (mustUnwind()) {
+      awaited.abort();
+    }
+  }
+
+  boolean mustUnwind() {
+    int seen = state;
+    return ((seen & CANCELLED) != 0 && seen < ONE_SHIELD) || owner.state().isClosed();
+  }
+
+  Cancelled cancellation() {
+    return new Cancelled(cancellationMessage());
+  }
+
+  private String cancellationMessage() {
+    return (state & CANCELLED) != 0 ? "The computation was cancelled." : "The scheduler stopped.";
+  }
+
+  void raiseShield() {
+    STATE.getAndAdd(this, ONE_SHIELD);
+  }
+
+  void lowerShield() {
+    STATE.getAndAdd(this, -ONE_SHIELD);
+    abort();
+  }
+
+  @Override
+  public boolean cancel() {
+    int seen;
+    do {
+      seen = state;
+      if ((seen & (CANCELLED | FINISHED)) != 0) {
+        return false;
+      }
+    } while (!STATE.compareAndSet(this, seen, seen | CANCELLED));
+    if ((seen & STARTED) == 0) {
+      owner.dispatcher().withdraw(this);
+      finish(null, null);
+    } else {
+      abort();
+    }
+    return true;
+  }
+
+  @Override
+  public void abort() {
+    // Read the wait first: one that was begun under a new shield then comes with that shield.
+    Wait pending = wait;
+    if (pending != null && mustUnwind()) {
+      pending.abort();
+    }
+  }
+
+  @Override
+  public void drop() {
+    owner.unwinder().add(unwinder -> unwinder.execute(this, false));
+  }
+
+  @Override
+  public IVar<T> result() {
+    return result;
+  }
+
+  @Override
+  public T join() {
+    if (!result.isDone()) {
+      if (equals(ofCaller())) {
+        throw new IllegalStateException("A computation cannot join itself.");
+      }
+      result.await(owner.platform());
+    }
+    return result.join();
+  }
+
+  boolean isFinished() {
+    return (state & FINISHED) != 0;
+  }
+
+  @Override
+  protected @Nullable Thread thread() {
+    Coroutine own = coroutine;
+    return own != null ? own.thread() : null;
+  }
+
+  @Override
+  public void forEachWaiting(BiConsumer<Job, Supplier<String>> visitor) {
+    Wait pending = wait;
+    Coroutine own = coroutine;
+    if (pending != null && own != null && !pending.isBlocking() && !pending.hasEnded()) {
+      visitor.accept(this, () -> "computation waits for " + pending + whereParked(own.thread()));
+    }
+  }
+
+  private static String whereParked(Thread thread) {
+    for (StackTraceElement frame : thread.getStackTrace()) {
+      String owner = frame.getClassName();
+      if (!owner.matches("(java|jdk|duppy\\.api\\.internal|duppy\\.io\\.nio)\\..*")) {
+        return " at " + frame;
+      }
+    }
+    return "";
+  }
+}

@@ -1,0 +1,82 @@
+package duppy.api.internal.computation;
+
+import duppy.api.Computation;
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.runtime.Admission;
+import duppy.api.internal.runtime.BackgroundQueue;
+import duppy.api.internal.runtime.Dispatcher;
+import duppy.api.internal.runtime.Failures;
+import duppy.api.internal.runtime.OnDemandPool;
+import duppy.api.internal.runtime.RunState;
+import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.runtime.ThreadRegistry;
+import duppy.api.internal.support.Nanos;
+import duppy.api.internal.task.Tasks;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts one scheduler's computations, and holds what they need, so that each has one reference.
+ */
+public record Computations(
+    Platform platform,
+    RunState state,
+    Tasks tasks,
+    Admission admission,
+    Dispatcher dispatcher,
+    Failures failures,
+    BackgroundQueue unwinder,
+    ThreadRegistry threads,
+    OnDemandPool spareThreads,
+    ComputationEngine engine,
+    JdkCarriers carriers,
+    ClassLoader classLoader) {
+  public <T extends @Nullable Object> Computation<T> spawn(Object priority, Callable<T> body) {
+    ComputationJob<T> job = new ComputationJob<>(this, priority, body).admit();
+    dispatcher.enqueue(job, Dispatcher.NOW);
+    return job;
+  }
+
+  /** Runs the first slice before returning, on the caller's runner or else on one made for it. */
+  public <T extends @Nullable Object> Computation<T> run(Object priority, Callable<T> body) {
+    ComputationJob<T> job = new ComputationJob<>(this, priority, body).admit();
+    job.firstSliceIsInline = true;
+    Runner caller = Runner.current(state);
+    if (caller != null && caller.isInsideHooks()) {
+      caller.executeNested(job, job::run);
+    } else {
+      threads.runOnCaller(own -> own.execute(job, false));
+    }
+    return job;
+  }
+
+  /** The caller of {@link #run} may be virtual or hold a monitor, and so cannot be a carrier. */
+  @Nullable ComputationJob<?> resumeOnSpareThread(Coroutine coroutine) {
+    FutureTask<@Nullable ComputationJob<?>> slice = new FutureTask<>(() -> coroutine.resume(null));
+    Thread caller = Thread.currentThread();
+    spareThreads.execute(_ -> {
+      slice.run();
+      platform.unpark(caller);
+    });
+    platform.blockUntil(Nanos.NEVER, slice::isDone);
+    if (slice.state() == FutureTask.State.FAILED) {
+      throw new IllegalStateException("Could not start a computation", slice.exceptionNow());
+    }
+    return slice.resultNow();
+  }
+
+  /** Runs the callbacks of a computation's result. Neither a limit nor a stop loses them. */
+  record CallbackExecutor(Tasks tasks, Object priority) implements Executor {
+    @Override
+    public void execute(Runnable callbacks) {
+      try {
+        tasks.resume(priority, tasks.levelOf(priority), 0, callbacks);
+      } catch (RejectedExecutionException stopped) {
+        callbacks.run();
+      }
+    }
+  }
+}

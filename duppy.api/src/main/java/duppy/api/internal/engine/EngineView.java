@@ -1,0 +1,14 @@
+package duppy.api.internal.engine;
+
+import duppy.api.internal.runtime.RunState;
+import duppy.api.internal.runtime.ThreadRegistry;
+import duppy.api.internal.runtime.Workers;
+import duppy.api.internal.timer.Timers;
+
+/** What the testkit reads of a scheduler, to decide which thread runs next in virtual time. */
+public record EngineView(
+    RunState state,
+    Timers timers,
+    Workers workers,
+    ThreadRegistry threads,
+    long longestWatchNanos) {}

@@ -1,0 +1,90 @@
+package duppy.api.internal.platform;
+
+import duppy.api.spi.PollerProvider;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/**
+ * All that the engine asks of the machine: time, threads, sleep and channel readiness. The testkit
+ * replaces it to run the same engine in virtual time, one thread at a time.
+ */
+public interface Platform {
+  /** What an engine thread is for. */
+  enum Role {
+    WORKER,
+    AUXILIARY,
+    EVENTS,
+    REPORTER,
+    SPARE,
+    UNWINDER,
+    /** Runs a body given to {@code Scheduler.thread}. */
+    USER
+  }
+
+  /** Why a thread sleeps. */
+  enum Pause {
+    /** An engine thread has nothing to do. */
+    IDLE,
+    /** A caller waits, in {@code blocking}, {@code join}, {@code run} or {@code stop}. */
+    BLOCKED
+  }
+
+  /** Returns the time since this platform was made. */
+  long nowNanos();
+
+  /** Returns whether time passes by itself, so that spinning and waking early make sense. */
+  boolean isRealTime();
+
+  void start(Thread thread, Role role);
+
+  /** Called first by each thread that was given to {@link #start}. */
+  default void threadBegan() {}
+
+  /** Called last by each thread that was given to {@link #start}. */
+  default void threadEnded() {}
+
+  /** Called by a worker or an auxiliary thread before it looks for a job, holding no lock. */
+  default void betweenJobs() {}
+
+  /** Sleeps until the deadline or an {@link #unpark}, even an earlier one. It may return sooner. */
+  void park(long deadlineNanos, Pause why);
+
+  void unpark(Thread thread);
+
+  Optional<PollerProvider> pollers();
+
+  /**
+   * Blocks until {@code done} or the deadline, and returns whether it is done. Whoever makes it
+   * true must unpark the caller. An interrupt does not end the wait, and stays set.
+   */
+  default boolean blockUntil(long deadlineNanos, BooleanSupplier done) {
+    boolean interrupted = false;
+    boolean isDone;
+    try {
+      while (!(isDone = done.getAsBoolean()) && nowNanos() < deadlineNanos) {
+        interrupted |= Thread.interrupted();
+        park(deadlineNanos, Pause.BLOCKED);
+      }
+      return isDone;
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Waits for a thread that has nothing left to do but end. An interrupt stays set. */
+  static void join(Thread thread) {
+    boolean interrupted = false;
+    while (thread.isAlive()) {
+      try {
+        thread.join();
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package duppy.api.internal.queue;
+
+import duppy.api.internal.support.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ready Immediate jobs: a lock-free stack that is only ever taken whole, and reversed then. Unlike
+ * a linked queue it has no half-done push, so a submitter that loses its core delays nobody.
+ */
+public final class ImmediateQueue {
+  private static final VarHandle NEWEST =
+      Handles.field(MethodHandles.lookup(), "newest", Job.class);
+  private static final int MOST_VISITED = 1 << 24;
+
+  private volatile @Nullable Job newest;
+
+  /** Returns whether the inbox was empty. */
+  public boolean push(Job job) {
+    while (true) {
+      Job seen = newest;
+      job.next = seen;
+      if (NEWEST.compareAndSet(this, seen, job)) {
+        return seen == null;
+      }
+    }
+  }
+
+  public boolean isEmpty() {
+    return newest == null;
+  }
+
+  /** Takes every job, and returns them oldest first, linked in front of {@code rest}. */
+  public @Nullable Job takeAll(@Nullable Job rest) {
+    if (isEmpty()) {
+      return rest;
+    }
+    Job job = (Job) NEWEST.getAndSet(this, (Job) null);
+    while (job != null) {
+      Job older = job.next;
+      job.next = rest;
+      rest = job;
+      job = older;
+    }
+    return rest;
+  }
+
+  /** Joins two lists that are each sorted by {@code order}. */
+  public static @Nullable Job merge(@Nullable Job left, @Nullable Job right) {
+    Job first = null;
+    Job last = null;
+    while (left != null && right != null) {
+      if (right.order < left.order) {
+        Job earlier = right;
+        right = left;
+        left = earlier;
+      }
+      if (last == null) {
+        first = left;
+      } else {
+        last.next = left;
+      }
+      last = left;
+      left = left.next;
+    }
+    Job remaining = left != null ? left : right;
+    if (last == null) {
+      return remaining;
+    }
+    last.next = remaining;
+    return first;
+  }
+
+  /** Visits the jobs. Exact only while nobody takes them. */
+  public void forEach(Consumer<Job> visitor) {
+    forEach(newest, visitor);
+  }
+
+  /** Visits a list whose links may be changing, and so might lead round in a ring. */
+  public static void forEach(@Nullable Job job, Consumer<Job> visitor) {
+    for (int visited = 0; job != null && visited < MOST_VISITED; visited++) {
+      visitor.accept(job);
+      job = job.next;
+    }
+  }
+}

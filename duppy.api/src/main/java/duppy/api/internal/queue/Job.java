@@ -1,0 +1,34 @@
+package duppy.api.internal.queue;
+
+import duppy.api.internal.timer.Timer;
+import org.jspecify.annotations.Nullable;
+
+/** Something to run, and its own node in the timers or a ready queue, one at a time. */
+public abstract class Job extends Timer {
+  /** Changes only while a computation runs, and so is in no queue. */
+  public Object priority;
+
+  public PriorityLevel level;
+
+  /** When this became ready, if that was sampled; otherwise 0. */
+  public long readyStamp;
+
+  public @Nullable Job next;
+  @Nullable Job previous;
+
+  protected Job(Object priority, PriorityLevel level) {
+    this.priority = priority;
+    this.level = level;
+  }
+
+  /** Runs the body, unless it was cancelled. What it throws goes to {@code onError}. */
+  public abstract void run() throws Exception;
+
+  /** Called in place of {@link #run} after a stop. It must not run user code. */
+  public void drop() {}
+
+  @Override
+  public final int urgency() {
+    return level.urgency;
+  }
+}

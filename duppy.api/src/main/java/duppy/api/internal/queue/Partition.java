@@ -1,0 +1,59 @@
+package duppy.api.internal.queue;
+
+import duppy.api.Execution;
+import duppy.api.internal.support.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+
+/** The ready jobs that one set of workers accepts, so that nobody scans past a refused job. */
+public final class Partition {
+  private static final VarHandle DIRECT_RANKS =
+      Handles.field(MethodHandles.lookup(), "directRanks", long.class);
+  private static final VarHandle THREADED_RANKS =
+      Handles.field(MethodHandles.lookup(), "threadedRanks", long.class);
+
+  /** The Immediate jobs that no worker has claimed. */
+  public final ImmediateQueue unclaimed = new ImmediateQueue();
+
+  private final long refusingWorkers;
+  private final PriorityLevel[] levels = new PriorityLevel[PriorityLevel.KINDS];
+
+  // Bit r is set when rank r has a job. Written under the queue's lock; read without it as a hint.
+  volatile long directRanks;
+  volatile long threadedRanks;
+
+  Partition(long refusingWorkers) {
+    this.refusingWorkers = refusingWorkers;
+    for (Execution execution : Execution.values()) {
+      for (int rank = 0; rank < PriorityLevel.RANKS; rank++) {
+        levels[PriorityLevel.indexOf(execution, rank)] = new PriorityLevel(this, execution, rank);
+      }
+    }
+  }
+
+  public boolean isServedBy(int worker) {
+    return worker >= Long.SIZE || (refusingWorkers & 1L << worker) == 0;
+  }
+
+  public PriorityLevel level(Execution execution, int rank) {
+    return levels[PriorityLevel.indexOf(execution, rank)];
+  }
+
+  public List<PriorityLevel> levels() {
+    return List.of(levels);
+  }
+
+  boolean isRefusedByExactly(long workers) {
+    return refusingWorkers == workers;
+  }
+
+  /** Notes that {@code level} has become empty, or has ceased to be. */
+  void flip(PriorityLevel level) {
+    if (level.execution == Execution.DIRECT) {
+      DIRECT_RANKS.setRelease(this, directRanks ^ 1L << level.rank);
+    } else {
+      THREADED_RANKS.setRelease(this, threadedRanks ^ 1L << level.rank);
+    }
+  }
+}

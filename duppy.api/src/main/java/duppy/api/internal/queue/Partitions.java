@@ -1,0 +1,123 @@
+package duppy.api.internal.queue;
+
+import duppy.api.Classifier;
+import duppy.api.Execution;
+import duppy.api.Pool;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Resolves priorities to levels, and makes a partition for each set of accepting workers that it
+ * meets.
+ */
+public final class Partitions {
+  public static final int MOST_WORKERS = 1024;
+
+  @SuppressWarnings("UnnecessaryLambda") // It is recognized by identity.
+  private static final Predicate<Object> ACCEPT_ALL = _ -> true;
+
+  private final String poolName;
+  private final ToIntFunction<Object> ranker;
+  private final Classifier<Object> classifier;
+  private final List<Predicate<? super Object>> predicates;
+
+  /** The one partition of a pool whose workers all accept everything. */
+  private final @Nullable Partition only;
+
+  /** Only grows. A partition is here before any job is in it. */
+  @SuppressWarnings("VolatileArrayField") // Copied on write.
+  private volatile Partition[] all;
+
+  @SuppressWarnings("ReferenceEquality")
+  public Partitions(
+      Pool<Object> pool, ToIntFunction<Object> ranker, Classifier<Object> classifier) {
+    this.ranker = ranker;
+    this.classifier = classifier;
+    poolName = Objects.requireNonNull(pool.name(), "The pool has no name.");
+    predicates = List.copyOf(pool.workers());
+    boolean selective = predicates.stream().anyMatch(predicate -> predicate != ACCEPT_ALL);
+    int most = selective ? Long.SIZE : MOST_WORKERS;
+    if (predicates.isEmpty() || predicates.size() > most) {
+      throw new IllegalArgumentException(
+          "Pool %s has %d workers. Give it 1 to %d.".formatted(poolName, predicates.size(), most));
+    }
+    only = selective ? null : new Partition(0);
+    all = only == null ? new Partition[0] : new Partition[] {only};
+  }
+
+  @SuppressWarnings("unchecked") // It takes any object.
+  public static <P> Predicate<P> acceptAll() {
+    return (Predicate<P>) ACCEPT_ALL;
+  }
+
+  public String poolName() {
+    return poolName;
+  }
+
+  public int initialWorkers() {
+    return predicates.size();
+  }
+
+  public boolean isSelective() {
+    return only == null;
+  }
+
+  /** The caller must not change the array. */
+  public Partition[] all() {
+    return all;
+  }
+
+  /** Runs the rank function, the classifier and the pool's predicates. */
+  public PriorityLevel levelOf(Object priority) {
+    int rank = ranker.applyAsInt(Objects.requireNonNull(priority, "priority"));
+    if (rank < 0 || rank >= PriorityLevel.RANKS) {
+      throw badRank(priority, rank);
+    }
+    Execution execution = classifier.classify(priority);
+    if (execution == null) {
+      throw new IllegalArgumentException("The classifier gave no class for " + priority + ".");
+    }
+    return (only != null ? only : partitionOf(priority)).level(execution, rank);
+  }
+
+  private static IllegalArgumentException badRank(Object priority, int rank) {
+    return new IllegalArgumentException(
+        "Priority %s has rank %d. Make the rank function return 0 to 63."
+            .formatted(priority, rank));
+  }
+
+  private Partition partitionOf(Object priority) {
+    long refusing = 0;
+    for (int worker = 0; worker < predicates.size(); worker++) {
+      if (!predicates.get(worker).test(priority)) {
+        refusing |= 1L << worker;
+      }
+    }
+    if (Long.bitCount(refusing) == predicates.size()) {
+      throw new IllegalArgumentException(
+          "No worker accepts priority %s (pool %s, %d workers). Add a predicate that accepts it."
+              .formatted(priority, poolName, predicates.size()));
+    }
+    while (true) {
+      Partition[] known = all;
+      for (Partition partition : known) {
+        if (partition.isRefusedByExactly(refusing)) {
+          return partition;
+        }
+      }
+      append(known, new Partition(refusing));
+    }
+  }
+
+  private synchronized void append(Partition[] known, Partition partition) {
+    if (all.length == known.length) {
+      Partition[] longer = Arrays.copyOf(known, known.length + 1);
+      longer[known.length] = partition;
+      all = longer;
+    }
+  }
+}

@@ -1,0 +1,174 @@
+package duppy.api.internal.runtime;
+
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.Partitions;
+import duppy.api.internal.support.FullHeap;
+import duppy.api.internal.support.Housekeeping;
+import duppy.api.internal.support.Nanos;
+import duppy.api.internal.timer.Timers;
+import java.util.List;
+
+/**
+ * The event thread's loop. It takes over the timers, sockets and Immediate jobs that a busy worker
+ * has left, and does the housekeeping. It runs no user code.
+ */
+public final class EventLoop {
+  private static final long ROUND_NANOS = 2 * Nanos.MILLI;
+
+  /** While it finds ready sockets that their worker does not poll, it comes round sooner. */
+  private static final long STAND_IN_ROUND_NANOS = 200 * Nanos.MICRO;
+
+  private static final long DORMANT_ROUND_NANOS = 250 * Nanos.MILLI;
+  private static final long IDLE_ROUND_NANOS = 2 * Nanos.SECOND;
+  private static final long HOUSEKEEPING_NANOS = 20 * Nanos.MILLI;
+
+  /** Staying alert between the ticks of a clock spares each tick the cost of waking this thread. */
+  private static final long LINGER_NANOS = 100 * Nanos.MILLI;
+
+  private static final long NEGLECT_NANOS = Nanos.MILLI;
+
+  private final Platform platform;
+  private final RunState state;
+  private final Timers timers;
+  private final Workers workers;
+  private final EventThreadWaker waker;
+  private final List<Housekeeping> housekeeping;
+  private final long stallAfterNanos;
+  private final int[] seenIdle = new int[Partitions.MOST_WORKERS];
+  private final int[] seenJobs = new int[Partitions.MOST_WORKERS];
+  private final long[] ownPollNanos = new long[Partitions.MOST_WORKERS];
+  private long mayIdleAtNanos;
+  private long activeAtNanos;
+  private long housekeepingAtNanos;
+
+  public EventLoop(
+      Platform platform,
+      RunState state,
+      Timers timers,
+      Workers workers,
+      EventThreadWaker waker,
+      List<Housekeeping> housekeeping,
+      long stallAfterNanos) {
+    this.platform = platform;
+    this.state = state;
+    this.timers = timers;
+    this.workers = workers;
+    this.waker = waker;
+    this.housekeeping = housekeeping;
+    this.stallAfterNanos = stallAfterNanos;
+  }
+
+  /** Returns once the scheduler is stopping or has crashed. */
+  void run() {
+    while (!state.isClosed()) {
+      try {
+        roundThenSleep();
+      } catch (OutOfMemoryError full) {
+        FullHeap.pause();
+      }
+      waker.depth = EventThreadWaker.ALERT;
+    }
+  }
+
+  private void roundThenSleep() {
+    long now = platform.nowNanos();
+    boolean standingIn = round(now);
+    boolean housekeepingDue = now >= housekeepingAtNanos;
+    if (housekeepingDue) {
+      housekeepingAtNanos = now + Math.min(HOUSEKEEPING_NANOS, stallAfterNanos / 2);
+      for (int i = 0; i < housekeeping.size(); i++) {
+        housekeeping.get(i).keep(now);
+      }
+    }
+    long pause = standingIn ? STAND_IN_ROUND_NANOS : ROUND_NANOS;
+    if (mayGoDormant(now)) {
+      pause = housekeepingDue && mayGoIdle(now) ? IDLE_ROUND_NANOS : dormantPauseNanos();
+    }
+    Thread.interrupted();
+    // Waiting for a lock in this round may have used up the unpark of a stop.
+    if (!state.isClosed()) {
+      platform.park(now + pause, Platform.Pause.IDLE);
+    }
+  }
+
+  /** Returns whether it found ready sockets, or left due timers. */
+  private boolean round(long now) {
+    boolean timersLeft = false;
+    if (now - NEGLECT_NANOS / 4 >= timers.earliest()) {
+      timers.expire(now);
+      timersLeft = timers.earliest() <= now;
+      workers.ensureOneWakesBy(timers.earliest());
+    }
+    boolean allBusy = true;
+    boolean foundSockets = false;
+    for (Worker worker : workers.all()) {
+      int index = worker.index;
+      int timesIdle = worker.parker.timesIdle();
+      int jobs = worker.thread.runner.jobCount();
+      boolean busy = !worker.parker.isAsleep() && timesIdle == seenIdle[index];
+      boolean progressed = jobs != seenJobs[index];
+      if (busy || progressed) {
+        activeAtNanos = now;
+      }
+      // A worker that makes progress is helped only if another is idle.
+      if (busy && (!progressed || workers.hasSleepers())) {
+        if (!worker.localQueue().isEmpty()) {
+          workers.offer(worker);
+        }
+        foundSockets |= pollIfNeglected(worker, now);
+      }
+      allBusy &= busy;
+      seenIdle[index] = timesIdle;
+      seenJobs[index] = jobs;
+    }
+    boolean saturated = allBusy && workers.hasWork();
+    // No iterator, since this must work with the heap full.
+    for (int i = 0; i < housekeeping.size(); i++) {
+      housekeeping.get(i).observe(now, saturated);
+    }
+    return foundSockets || timersLeft;
+  }
+
+  private boolean pollIfNeglected(Worker worker, long now) {
+    long polledAt = worker.driver.polledAtNanos();
+    if (polledAt != ownPollNanos[worker.index] && now - polledAt < NEGLECT_NANOS) {
+      return false;
+    }
+    boolean found = worker.driver.tryPoll();
+    ownPollNanos[worker.index] = worker.driver.polledAtNanos();
+    return found;
+  }
+
+  private boolean mayGoDormant(long now) {
+    if (platform.isRealTime() && now - activeAtNanos < LINGER_NANOS) {
+      return false;
+    }
+    // Say so before looking. Pairs with a worker, which wakes and then reads the depth.
+    waker.depth = EventThreadWaker.DORMANT;
+    if (!workers.areAllAsleep()) {
+      waker.depth = EventThreadWaker.ALERT;
+      return false;
+    }
+    return true;
+  }
+
+  /** While the workers sleep, only the budget or the threads pool's turn can stall. */
+  private long dormantPauseNanos() {
+    return Math.clamp(stallAfterNanos / 2, ROUND_NANOS, DORMANT_ROUND_NANOS);
+  }
+
+  private boolean mayGoIdle(long now) {
+    if (now < mayIdleAtNanos) {
+      return false;
+    }
+    // Say so before looking. Pairs with a worker, which takes a slot and then reads the depth.
+    waker.depth = EventThreadWaker.IDLE;
+    if (housekeeping.stream().anyMatch(Housekeeping::isPending)) {
+      waker.depth = EventThreadWaker.DORMANT;
+      return false;
+    }
+    // Otherwise every task of a trickle would have to wake this thread.
+    mayIdleAtNanos = now + DORMANT_ROUND_NANOS;
+    return true;
+  }
+}

@@ -1,0 +1,60 @@
+package duppy.api.internal.runtime;
+
+import duppy.api.internal.queue.Partitions;
+import duppy.api.internal.support.Housekeeping;
+import duppy.api.internal.support.Nanos;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Asks the pool for another worker each time saturation has lasted for {@code growAfter}. */
+public final class PoolGrowth implements Housekeeping {
+  private final Runner.Context context;
+  private final Workers workers;
+  private final Reporter reporter;
+  private final String poolName;
+  private final long growAfterNanos;
+  private long saturatedSinceNanos = Nanos.NEVER;
+
+  // Saturation does not count while a question is open.
+  private int asked;
+  private final AtomicInteger answered = new AtomicInteger();
+
+  public PoolGrowth(
+      Runner.Context context,
+      Workers workers,
+      Reporter reporter,
+      String poolName,
+      long growAfterNanos) {
+    this.context = context;
+    this.workers = workers;
+    this.reporter = reporter;
+    this.poolName = poolName;
+    this.growAfterNanos = growAfterNanos;
+  }
+
+  @Override
+  public void observe(long nowNanos, boolean saturated) {
+    if (!saturated || answered.get() < asked) {
+      saturatedSinceNanos = Nanos.NEVER;
+    } else if (saturatedSinceNanos == Nanos.NEVER) {
+      saturatedSinceNanos = nowNanos;
+    } else if (nowNanos - saturatedSinceNanos >= growAfterNanos && reporter.report(this::ask)) {
+      saturatedSinceNanos = Nanos.NEVER;
+      asked++;
+    }
+  }
+
+  private void ask() {
+    try {
+      int count = workers.all().length;
+      if (count < Partitions.MOST_WORKERS
+          && context.pool().shouldGrow(count)
+          && !context.state().isClosed()) {
+        workers.grow();
+        reporter.log("Pool " + poolName + " grew to " + (count + 1) + " workers.");
+        context.tracer().grew(poolName, count + 1);
+      }
+    } finally {
+      answered.incrementAndGet();
+    }
+  }
+}

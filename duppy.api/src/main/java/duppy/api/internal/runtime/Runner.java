@@ -1,0 +1,251 @@
+package duppy.api.internal.runtime;
+
+import duppy.api.Pool;
+import duppy.api.RunningTask;
+import duppy.api.internal.platform.JfrRepair;
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.LatenessSampler;
+import duppy.api.internal.support.Nanos;
+import duppy.api.ivar.IVar;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs jobs on one thread, one at a time. It puts the pool's hooks around each, reports its
+ * failure, and shows other threads what is running. A computation uses the runner that resumed it.
+ */
+public final class Runner {
+  /**
+   * What all the runners of a scheduler share. {@code cellWaiter} is how a job waits for a cell.
+   */
+  public record Context(
+      Platform platform,
+      RunState state,
+      Pool<Object> pool,
+      boolean threadedInPlace,
+      Failures failures,
+      LatenessSampler lateness,
+      Tracer tracer,
+      Consumer<IVar<?>> cellWaiter) {}
+
+  public final Context context;
+  public final Thread thread;
+  public final Platform.Role role;
+  public final @Nullable Worker worker;
+
+  /** Set by a stop, if the job has called {@code System.exit} and so will never end. */
+  boolean exiting;
+
+  private volatile CurrentJob current = new CurrentJob(0);
+
+  /** A computation whose first slice runs inside the current job. */
+  private volatile @Nullable Job nested;
+
+  /** Whether the running job has left the pool's hooks for a while. */
+  private volatile boolean unlocked;
+
+  private boolean mountedVirtualThread;
+
+  // The event thread notes when it first saw each job, so that a job reads no clock.
+  private volatile int seenCount;
+  private volatile long seenSinceNanos = Nanos.NEVER;
+
+  Runner(Context context, Thread thread, Platform.Role role, @Nullable Worker worker) {
+    this.context = context;
+    this.thread = thread;
+    this.role = role;
+    this.worker = worker;
+  }
+
+  /** Returns the runner of the calling code, of any scheduler. */
+  public static @Nullable Runner current() {
+    if (Thread.currentThread() instanceof EngineThread own) {
+      return own.runner;
+    }
+    VirtualJob job = VirtualJob.current();
+    return job == null ? null : job.runner;
+  }
+
+  /** Returns the runner of the calling code, if it belongs to the scheduler with that state. */
+  public static @Nullable Runner current(RunState state) {
+    Runner runner = current();
+    return runner != null && runner.context.state.equals(state) ? runner : null;
+  }
+
+  /** Runs a job. If it is {@code droppable}, a stop drops it instead. This throws nothing. */
+  public void execute(Job job, boolean droppable) {
+    // Once a computation has parked it may run elsewhere and change this, so read it first.
+    Object priority = job.priority;
+    enter(job);
+    try {
+      if (droppable && context.state.isStopping()) {
+        job.drop();
+      } else {
+        begin(job);
+        context.tracer.run(job, this);
+      }
+    } catch (Throwable failure) {
+      context.failures.report(priority, failure);
+    } finally {
+      show(null);
+      if (unlocked) {
+        unlocked = false;
+      } else {
+        leave(priority);
+      }
+    }
+  }
+
+  /** Runs a slice of {@code job} inside the current job, within that one's hooks. */
+  public void executeNested(VirtualJob job, Runnable slice) {
+    Job outer = nested;
+    job.runner = this;
+    nested = job;
+    try {
+      slice.run();
+    } finally {
+      nested = outer;
+      relock();
+    }
+  }
+
+  /** Returns the next job of the worker's batch, if the current job may start that itself. */
+  public @Nullable Job successor() {
+    boolean plain = nested == null && !unlocked && context.tracer.equals(Tracer.NONE);
+    return worker != null && plain && !context.state.isStopping() ? worker.batch.rest : null;
+  }
+
+  /** Makes the {@link #successor} the current job. It must have the same priority. */
+  public void switchToSuccessor() {
+    unlock();
+    relock();
+    begin(Objects.requireNonNull(Objects.requireNonNull(worker).batch.takeNext()));
+  }
+
+  private void begin(Job job) {
+    if (job.readyStamp != 0) {
+      context.lateness.record(job);
+    }
+    if (job instanceof VirtualJob virtual) {
+      virtual.runner = this;
+    } else {
+      repairJfr();
+    }
+    show(job);
+  }
+
+  /** Sets what other threads see running here. */
+  public void show(@Nullable Job job) {
+    CurrentJob holder = current;
+    if (job != null && holder.countJob()) {
+      current = holder = holder.youngCopy();
+    }
+    holder.set(job);
+  }
+
+  public void noteMount() {
+    mountedVirtualThread = true;
+  }
+
+  /** Keeps JFR from dropping the next event of this thread. */
+  public void repairJfr() {
+    if (mountedVirtualThread) {
+      mountedVirtualThread = false;
+      JfrRepair.afterVirtualThread();
+    }
+  }
+
+  /** Returns whether a job is running here, between the pool's {@code enter} and {@code leave}. */
+  public boolean isInsideHooks() {
+    return current.job != null && !unlocked && role != Platform.Role.USER;
+  }
+
+  /** Leaves the pool's hooks, and returns whether the job was inside them. */
+  public boolean unlock() {
+    Job job = current.job;
+    if (job == null || !isInsideHooks()) {
+      return false;
+    }
+    unlocked = true;
+    leave(job.priority);
+    return true;
+  }
+
+  public void relock() {
+    Job job = current.job;
+    if (job != null && unlocked) {
+      enter(job);
+      if (context.threadedInPlace) {
+        // Others could run meanwhile, so that time does not count towards a stall.
+        show(job);
+      }
+      unlocked = false;
+    }
+  }
+
+  /** Returns the job whose code is running here. */
+  public @Nullable Job running() {
+    Job inner = nested;
+    return inner != null ? inner : current.job;
+  }
+
+  /** Changes whenever a job starts. */
+  public int jobCount() {
+    return current.count;
+  }
+
+  /** For the event thread: notes the present job, and returns how long it has been seen. */
+  public long observe(long nowNanos) {
+    int count = jobCount();
+    if (count != seenCount) {
+      seenSinceNanos = nowNanos;
+      seenCount = count;
+    }
+    return Math.max(0, nowNanos - seenSinceNanos);
+  }
+
+  /** Returns nothing if no job runs here, or it ended while its stack was being taken. */
+  public Optional<RunningTask<Object>> describe() {
+    int count = jobCount();
+    Job job = running();
+    if (job == null) {
+      return Optional.empty();
+    }
+    long age = count == seenCount ? Math.max(0, context.platform.nowNanos() - seenSinceNanos) : 0;
+    List<StackTraceElement> stack = List.of(threadOf(job).getStackTrace());
+    return Optional.of(
+            new RunningTask<>(job.priority, thread.getName(), Duration.ofNanos(age), stack))
+        .filter(_ -> jobCount() == count && job.equals(running()));
+  }
+
+  /** Returns the threads that run the code of the current job and of a nested one. */
+  Stream<Thread> busyThreads() {
+    return Stream.of(current.job, nested).filter(Objects::nonNull).map(this::threadOf);
+  }
+
+  private Thread threadOf(Job job) {
+    return Objects.requireNonNullElse(job instanceof VirtualJob own ? own.thread() : null, thread);
+  }
+
+  private void enter(Job job) {
+    try {
+      context.pool.enter(job.priority, job.level.rank);
+    } catch (Throwable failure) {
+      context.failures.report(job.priority, failure);
+    }
+  }
+
+  private void leave(Object priority) {
+    try {
+      context.pool.leave(priority);
+    } catch (Throwable failure) {
+      context.failures.report(priority, failure);
+    }
+  }
+}

@@ -1,0 +1,251 @@
+package duppy.api.internal.runtime;
+
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.poll.IoDriver;
+import duppy.api.internal.queue.ImmediateQueue;
+import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.Partition;
+import duppy.api.internal.queue.Partitions;
+import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.queue.ReadyQueue;
+import duppy.api.internal.support.FullHeap;
+import duppy.api.internal.support.Nanos;
+import duppy.api.internal.timer.Timers;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One dispatching thread: it alternates the batch of Immediate jobs with one ranked job. */
+public final class Worker {
+  /** How long a busy worker leaves its sockets unpolled, when its jobs are shorter than that. */
+  private static final long POLL_INTERVAL_NANOS = 30 * Nanos.MICRO;
+
+  private static final int JOBS_BETWEEN_SHARING = 1024;
+  private static final int SMALLEST_SHARED_BATCH = 8;
+
+  public final int index;
+  public final IoDriver driver;
+  final WorkerParker parker;
+  final AtomicBoolean offering = new AtomicBoolean();
+  final EngineThread thread;
+  private final Platform platform;
+  private final RunState state;
+  private final Partitions partitions;
+  private final ReadyQueue ready;
+  private final Timers timers;
+  private final Workers workers;
+  private final BlockingPool blockingPool;
+  private final EventThreadWaker waker;
+  private final Runner runner;
+  volatile Batch batch = new Batch(null);
+
+  // Used by this worker's thread and by the computation that it is running.
+  private boolean looking = true;
+  private boolean inBatch;
+  private boolean wasAloneAtLastBatch = true;
+  private boolean mayHaveLeftTimers;
+  private int jobsSinceSharing;
+  private int seed;
+
+  public Worker(
+      Platform platform,
+      RunState state,
+      Partitions partitions,
+      ReadyQueue ready,
+      Timers timers,
+      Workers workers,
+      BlockingPool blockingPool,
+      EventThreadWaker waker,
+      ThreadRegistry threads,
+      Consumer<Throwable> onCrash,
+      int index) {
+    this.platform = platform;
+    this.state = state;
+    this.partitions = partitions;
+    this.ready = ready;
+    this.timers = timers;
+    this.workers = workers;
+    this.blockingPool = blockingPool;
+    this.waker = waker;
+    this.index = index;
+    parker = new WorkerParker(platform, state, ready, timers, workers, this);
+    driver = new IoDriver(platform, parker::wake, waker::ensureNotIdle, onCrash);
+    thread = threads.create(Platform.Role.WORKER, this, _ -> work(onCrash));
+    runner = thread.runner;
+  }
+
+  private void work(Consumer<Throwable> onCrash) {
+    while (!state.isStopping()) {
+      try {
+        dispatch();
+      } catch (OutOfMemoryError full) {
+        // Work stays in its queue until a step that cannot fail takes it out.
+        FullHeap.pause();
+      } catch (Throwable failure) {
+        onCrash.accept(failure);
+      }
+    }
+  }
+
+  /** One round of the loop. The stress tests call it to play a worker. */
+  void dispatch() {
+    platform.betweenJobs();
+    expireTimers();
+    // With nothing else to do, the parker polls, and can block in that.
+    if (driver.isOpen() && hasWork()) {
+      pollIfDue();
+    }
+    Job first = takeBatch();
+    if (first != null) {
+      runBatch(batch.succeededBy(first));
+      expireTimers();
+    }
+    if (!runOneRanked() && first == null) {
+      parker.untilNeeded();
+      mayHaveLeftTimers = true;
+      jobsSinceSharing = 0;
+    }
+  }
+
+  private void expireTimers() {
+    long earliest = timers.earliest();
+    if (earliest != Nanos.NEVER) {
+      long now = platform.nowNanos();
+      if (now >= earliest) {
+        timers.expire(now);
+        mayHaveLeftTimers = true;
+      }
+    }
+  }
+
+  private void pollIfDue() {
+    if (platform.nowNanos() - driver.polledAtNanos() > POLL_INTERVAL_NANOS) {
+      driver.tryPoll();
+    }
+  }
+
+  boolean hasWork() {
+    if (!localQueue().isEmpty() || workers.hasOfferFor(this)) {
+      return true;
+    }
+    for (Partition partition : partitions.all()) {
+      if (partition.isServedBy(index) && workers.hasWork(partition)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private @Nullable Job takeBatch() {
+    wasAloneAtLastBatch = workers.all().length == 1;
+    Job first = null;
+    for (Partition partition : partitions.all()) {
+      if (!partition.unclaimed.isEmpty() && partition.isServedBy(index)) {
+        first = ImmediateQueue.merge(first, partition.unclaimed.takeAll(null));
+      }
+    }
+    // A submitter fills a worker's own queue before it fills the unclaimed one, never after.
+    return localQueue().takeAll(workers.takeOffers(this, first));
+  }
+
+  private void runBatch(Batch taken) {
+    batch = taken;
+    shareBeforeRunning();
+    looking = false;
+    inBatch = true;
+    int size = 0;
+    for (Job job = taken.takeNext(); job != null; job = taken.takeNext()) {
+      runner.execute(job, true);
+      Thread.interrupted();
+      size++;
+    }
+    inBatch = false;
+    looking = true;
+    spreadSteadyWork(size);
+  }
+
+  /** Jobs that keep making each other ready would otherwise all stay on one worker. */
+  private void spreadSteadyWork(int batchSize) {
+    jobsSinceSharing += batchSize;
+    if (jobsSinceSharing >= JOBS_BETWEEN_SHARING) {
+      jobsSinceSharing = 0;
+      if (batchSize >= SMALLEST_SHARED_BATCH && !localQueue().isEmpty() && workers.hasSleepers()) {
+        workers.offer(this);
+      }
+    }
+  }
+
+  ImmediateQueue localQueue() {
+    return batch.madeReady;
+  }
+
+  private boolean runOneRanked() {
+    Job job = ready.bestRank(index) < PriorityLevel.RANKS ? ready.take(index) : null;
+    if (job == null) {
+      return false;
+    }
+    if (ready.needsSlot(job)) {
+      blockingPool.handOff(job, index);
+      return true;
+    }
+    if (!localQueue().isEmpty() && workers.hasSleepers()) {
+      workers.offer(this);
+    }
+    shareBeforeRunning();
+    looking = false;
+    runner.execute(job, true);
+    Thread.interrupted();
+    looking = true;
+    return true;
+  }
+
+  /** For this worker, while it holds a job of {@code rank} that has not begun. */
+  public boolean hasMoreUrgentWork(int rank) {
+    expireTimers();
+    return ready.bestRank(index) < rank;
+  }
+
+  /** User code may take any time, so others must now see to all that this worker leaves. */
+  private void shareBeforeRunning() {
+    waker.ensureAlert();
+    if (workers.hasSleepers()) {
+      workers.wakeForReadyWork();
+      if (mayHaveLeftTimers) {
+        workers.ensureOneWakesBy(timers.earliest());
+      }
+    }
+    mayHaveLeftTimers = false;
+  }
+
+  /** Returns a number whose high bits pass for random, more cheaply than the JDK's generators. */
+  int nextRandom() {
+    seed += 0x9E3779B9;
+    return (seed ^ seed >>> 16) * 0x85EBCA6B;
+  }
+
+  /** Notes that the computation which this worker was running has parked. */
+  public void sliceEnded() {
+    looking = !inBatch;
+  }
+
+  /** Returns whether this worker looks at the queues before it runs any more user code. */
+  boolean isLooking() {
+    return looking;
+  }
+
+  /**
+   * Selective workers could not take over each other's jobs. A lone worker keeps none while older
+   * ones are unclaimed, so that its batches are in the order in which their jobs became ready.
+   */
+  boolean keepsImmediateJobs(Partition partition) {
+    return (inBatch || looking)
+        && !partitions.isSelective()
+        && (!wasAloneAtLastBatch || partition.unclaimed.isEmpty());
+  }
+
+  /** Visits the Immediate jobs that are ready at this worker. Exact only while it is held up. */
+  public void forEachReady(Consumer<Job> visitor) {
+    localQueue().forEach(visitor);
+    ImmediateQueue.forEach(batch.rest, visitor);
+  }
+}

@@ -1,0 +1,16 @@
+package duppy.api.internal.support;
+
+/** Lets one warning through every ten seconds. */
+public final class RateLimit {
+  private static final long INTERVAL_NANOS = 10 * Nanos.SECOND;
+
+  private long nextAtNanos;
+
+  public synchronized boolean allows(long nowNanos) {
+    if (nowNanos < nextAtNanos) {
+      return false;
+    }
+    nextAtNanos = nowNanos + INTERVAL_NANOS;
+    return true;
+  }
+}

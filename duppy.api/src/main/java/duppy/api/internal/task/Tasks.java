@@ -1,0 +1,65 @@
+package duppy.api.internal.task;
+
+import duppy.api.Handle;
+import duppy.api.Wrapper;
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.Partitions;
+import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.runtime.Admission;
+import duppy.api.internal.runtime.BackgroundQueue;
+import duppy.api.internal.runtime.Dispatcher;
+import duppy.api.internal.runtime.Failures;
+import duppy.api.internal.runtime.RunState;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one scheduler's tasks, and holds what they need, so that each has a single reference. */
+public record Tasks(
+    Platform platform,
+    RunState state,
+    Partitions partitions,
+    @Nullable Wrapper<Object> wrapper,
+    Admission admission,
+    Dispatcher dispatcher,
+    Failures failures,
+    BackgroundQueue unwinder) {
+  /** Runs the rank function, the classifier and the pool's predicates. */
+  public PriorityLevel levelOf(Object priority) {
+    return partitions.levelOf(priority);
+  }
+
+  /** Applies the user's wrapper, if there is one. */
+  public <T extends @Nullable Object> Callable<T> wrap(Object priority, Callable<T> body) {
+    Objects.requireNonNull(body, "body");
+    return wrapper == null
+        ? body
+        : Objects.requireNonNull(wrapper.wrap(priority, body), "The wrapper returned null.");
+  }
+
+  /** Adds a user's task as new work, which {@code maxPending} may refuse. */
+  public Handle submit(Object priority, long delayNanos, Runnable body) {
+    PriorityLevel level = levelOf(priority);
+    Runnable wrapped = wrapRunnable(priority, body);
+    OneShot task =
+        admission.admit()
+            ? new OneShot.Counted(this, priority, level, wrapped)
+            : new OneShot(this, priority, level, wrapped);
+    return task.startAfter(delayNanos);
+  }
+
+  /** Adds a user's task that continues work which was let in. Only a stop refuses it. */
+  public Handle resume(Object priority, PriorityLevel level, long delayNanos, Runnable body) {
+    Runnable wrapped = wrapRunnable(priority, body);
+    state.requireOpen();
+    return new OneShot(this, priority, level, wrapped).startAfter(delayNanos);
+  }
+
+  private Runnable wrapRunnable(Object priority, Runnable body) {
+    Objects.requireNonNull(body, "body");
+    return wrapper == null
+        ? body
+        : new OneShot.Wrapped(failures, priority, body, wrap(priority, Executors.callable(body)));
+  }
+}

@@ -1,0 +1,103 @@
+package duppy.api.internal.task;
+
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.runtime.EngineThread;
+import duppy.api.internal.runtime.EventThreadWaker;
+import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.runtime.ThreadRegistry;
+import duppy.api.internal.runtime.Workers;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+
+/** The threads of {@code Scheduler.thread}, and the worker that each is counted against. */
+public final class UserThreads {
+  private static final int NO_WORKER = -1;
+
+  private final Tasks tasks;
+  private final ThreadRegistry threads;
+  private final Workers workers;
+  private final EventThreadWaker waker;
+  private final boolean counted;
+  private final Map<Integer, Integer> countByWorker = new HashMap<>();
+
+  /** Unless they are {@code counted}, the threads belong to no worker. */
+  public UserThreads(
+      Tasks tasks,
+      ThreadRegistry threads,
+      Workers workers,
+      EventThreadWaker waker,
+      boolean counted) {
+    this.tasks = tasks;
+    this.threads = threads;
+    this.workers = workers;
+    this.waker = waker;
+    this.counted = counted;
+  }
+
+  public Thread start(Object priority, Runnable body) {
+    PriorityLevel level = tasks.levelOf(priority);
+    Callable<?> wrapped = tasks.wrap(priority, Executors.callable(body));
+    tasks.state().requireOpen();
+    int worker = claimWorker(level);
+    try {
+      // It is never queued, and is a job so that its runner can show it to a stop.
+      Job job =
+          new Job(priority, level) {
+            @Override
+            public void run() throws Exception {
+              wrapped.call();
+            }
+          };
+      EngineThread thread =
+          threads.create(Platform.Role.USER, null, runner -> run(job, runner, worker));
+      if (worker != NO_WORKER) {
+        thread.setName(thread.getName() + "-on-worker-" + worker);
+      }
+      threads.start(thread);
+      return thread;
+    } catch (Throwable failure) {
+      count(worker, -1);
+      throw failure;
+    }
+  }
+
+  public synchronized List<Integer> perWorker() {
+    return Arrays.stream(workers.all()).map(worker -> count(worker.index, 0)).toList();
+  }
+
+  private void run(Job job, Runner runner, int worker) {
+    runner.show(job);
+    try {
+      waker.ensureNotIdle();
+      job.run();
+    } catch (Throwable failure) {
+      tasks.failures().report(job.priority, failure);
+    } finally {
+      runner.show(null);
+      count(worker, -1);
+    }
+  }
+
+  private synchronized int claimWorker(PriorityLevel level) {
+    int chosen =
+        Arrays.stream(workers.all())
+            .map(worker -> worker.index)
+            .filter(
+                index -> counted && tasks.state().wasStarted() && level.partition.isServedBy(index))
+            .min(Comparator.comparingInt(index -> count(index, 0)))
+            .orElse(NO_WORKER);
+    count(chosen, 1);
+    return chosen;
+  }
+
+  private synchronized int count(int worker, int change) {
+    return countByWorker.merge(worker, change, Integer::sum);
+  }
+}

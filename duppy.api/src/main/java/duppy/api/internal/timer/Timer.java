@@ -1,0 +1,28 @@
+package duppy.api.internal.timer;
+
+import duppy.api.internal.support.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+/** An entry of {@link Timers}. Jobs and waits extend it, so it costs no object of its own. */
+public abstract class Timer {
+  private static final VarHandle PLACE = Handles.field(MethodHandles.lookup(), "place", int.class);
+
+  /** Breaks ties, oldest first, in whichever heap or ready queue holds this. */
+  public long order;
+
+  /** A {@link Place}. Written under its shard's lock, with no fence. */
+  volatile int place;
+
+  /** Returns how urgent it is, below {@link Timers#URGENCIES}. It is constant while this is set. */
+  public int urgency() {
+    return 0;
+  }
+
+  /** Called once the deadline has passed, under no lock. It must not run user code. */
+  public void fire(long deadlineNanos) {}
+
+  void moveTo(int newPlace) {
+    PLACE.setRelease(this, newPlace);
+  }
+}

@@ -1,0 +1,20 @@
+package duppy.api.internal.wait;
+
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.runtime.Dispatcher;
+import duppy.api.internal.runtime.RunState;
+import duppy.api.internal.runtime.Workers;
+
+/** Makes one scheduler's waits, and holds what they need, so that each has a single reference. */
+public record Waits(Platform platform, RunState state, Dispatcher dispatcher, Workers workers) {
+  /** Makes a wait after which {@code job} will be ready at {@code level}. */
+  public Wait releasing(Job job, PriorityLevel level) {
+    return new Wait(this, job, level.urgency, null);
+  }
+
+  public Wait blockingCaller() {
+    return new Wait(this, null, 0, Thread.currentThread());
+  }
+}

@@ -1,0 +1,96 @@
+package duppy.integration.scheduler;
+
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.platform.SystemPlatform;
+import duppy.api.internal.support.Nanos;
+import duppy.api.spi.Poller;
+import duppy.api.spi.PollerProvider;
+import java.io.IOException;
+import java.nio.channels.SelectableChannel;
+import java.util.Optional;
+
+/** The real machine, but its pollers break, it can run out of threads, and its clock can jump. */
+final class FaultyPlatform implements Platform {
+  private final Platform real = new SystemPlatform(getClass().getClassLoader());
+  volatile Role refused;
+  volatile long skippedNanos;
+  volatile boolean pollersBreak = true;
+  volatile Runnable onThreadBegan = () -> {};
+  volatile Runnable onPollerClose = () -> {};
+
+  @Override
+  public long nowNanos() {
+    return real.nowNanos() + skippedNanos;
+  }
+
+  @Override
+  public boolean isRealTime() {
+    return true;
+  }
+
+  @Override
+  public void start(Thread thread, Role role) {
+    if (role == refused) {
+      throw new OutOfMemoryError("unable to create native thread");
+    }
+    real.start(thread, role);
+  }
+
+  @Override
+  public void threadBegan() {
+    onThreadBegan.run();
+  }
+
+  @Override
+  public void park(long deadlineNanos, Pause why) {
+    real.park(deadlineNanos == Nanos.NEVER ? deadlineNanos : deadlineNanos - skippedNanos, why);
+  }
+
+  @Override
+  public void unpark(Thread thread) {
+    real.unpark(thread);
+  }
+
+  @Override
+  public Optional<PollerProvider> pollers() {
+    return Optional.of(BrokenPoller::new);
+  }
+
+  /** Breaks at the first poll after a channel is watched. */
+  private final class BrokenPoller implements Poller {
+    private volatile Runnable watcher;
+
+    @Override
+    public boolean watch(SelectableChannel channel, int operation, Runnable onReady) {
+      watcher = onReady;
+      return true;
+    }
+
+    @Override
+    public boolean poll(long timeoutMillis) throws IOException {
+      if (pollersBreak && watcher != null) {
+        throw new IOException("The poller broke.");
+      }
+      return false;
+    }
+
+    @Override
+    public boolean closed(SelectableChannel channel) {
+      return false;
+    }
+
+    @Override
+    public void unwatch(SelectableChannel channel, Runnable onReady) {}
+
+    @Override
+    public void wakeUp() {}
+
+    @Override
+    public void close() {
+      if (watcher != null) {
+        watcher.run();
+      }
+      onPollerClose.run();
+    }
+  }
+}
