@@ -2,11 +2,11 @@ package duppy.io.nio;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import duppy.io.nio.internal.flow.Handshake;
-import duppy.io.nio.internal.flow.Inbox;
-import duppy.io.nio.internal.flow.Link;
-import duppy.io.nio.internal.flow.Scheduling;
-import duppy.io.nio.internal.transport.Closing;
+import duppy.io.nio.internal.tls.Handshake;
+import duppy.io.nio.internal.stream.ReadBuffer;
+import duppy.io.nio.internal.stream.ParkingTransport;
+import duppy.io.nio.internal.scheduling.Scheduling;
+import duppy.io.nio.internal.socket.Closing;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  * <p>One computation may read while another writes; two readers, or two writers, must take turns.
  * Any thread may close it, set its timeouts and ask for its addresses, none of which parks.
  *
- * <p>A read fails in one of four ways: {@link EOFException} if the stream ends too soon, {@link
- * SocketTimeoutException}, {@link TooLongException}, or another {@link IOException} if the
+ * <p>A read fails in one of four ways: {@parking EOFException} if the stream ends too soon, {@parking
+ * SocketTimeoutException}, {@parking TooLongException}, or another {@parking IOException} if the
  * transport has failed or was closed. A read that fails or is cancelled takes nothing: what had
  * arrived stays for the next one, as do the bytes that follow a marker. Results never depend on
  * where packets were cut. A read's length or limit may be from 0 to 1 GiB.
@@ -40,13 +40,13 @@ import org.jspecify.annotations.Nullable;
 public final class Connection implements Closeable {
   private static final SocketAddress NO_ADDRESS = InetSocketAddress.createUnresolved("none", 0);
 
-  private final Link link;
-  private final Inbox inbox;
+  private final ParkingTransport parking;
+  private final ReadBuffer readBuffer;
   private volatile @Nullable Outbox outbox;
 
   Connection(Scheduling<?> scheduling, Transport transport) {
-    link = new Link(scheduling, transport);
-    inbox = new Inbox(link);
+    parking = new ParkingTransport(scheduling, transport);
+    readBuffer = new ReadBuffer(parking);
   }
 
   /**
@@ -57,7 +57,7 @@ public final class Connection implements Closeable {
    * @throws IOException on a timeout or a failure
    */
   public int read(ByteBuffer target) throws IOException {
-    return inbox.read(target);
+    return readBuffer.read(target);
   }
 
   /**
@@ -68,7 +68,7 @@ public final class Connection implements Closeable {
    * @throws IOException on an early end, a timeout or a failure
    */
   public byte[] readBytes(int length) throws IOException {
-    return inbox.readBytes(length);
+    return readBuffer.readBytes(length);
   }
 
   /**
@@ -79,7 +79,7 @@ public final class Connection implements Closeable {
    * @throws IOException on an early end, a line that is too long, a timeout or a failure
    */
   public String readLine(int limit) throws IOException {
-    return inbox.readLine(limit);
+    return readBuffer.readLine(limit);
   }
 
   /**
@@ -87,11 +87,11 @@ public final class Connection implements Closeable {
    *
    * @param marker where to stop
    * @param limit the most bytes to take, the marker included
-   * @return the bytes before the marker, and the marker too if it is {@link Marker#inclusive}
+   * @return the bytes before the marker, and the marker too if it is {@parking Marker#inclusive}
    * @throws IOException on an early end, no marker within the limit, a timeout or a failure
    */
   public byte[] readUntil(Marker marker, int limit) throws IOException {
-    return inbox.readUntil(marker.needle, marker.inclusive, limit);
+    return readBuffer.readUntil(marker.compiled, marker.inclusive, limit);
   }
 
   /**
@@ -102,7 +102,7 @@ public final class Connection implements Closeable {
    * @throws IOException on more bytes than the limit, a timeout or a failure
    */
   public byte[] readToEnd(int limit) throws IOException {
-    return inbox.readToEnd(limit);
+    return readBuffer.readToEnd(limit);
   }
 
   /**
@@ -112,7 +112,7 @@ public final class Connection implements Closeable {
    * @throws IOException on a timeout or a failure
    */
   public boolean atEnd() throws IOException {
-    return inbox.atEnd();
+    return readBuffer.atEnd();
   }
 
   /**
@@ -121,7 +121,7 @@ public final class Connection implements Closeable {
    * @return how many bytes have been received and not yet read
    */
   public int buffered() {
-    return inbox.size();
+    return readBuffer.size();
   }
 
   /**
@@ -134,11 +134,11 @@ public final class Connection implements Closeable {
    */
   public void write(ByteBuffer... sources) throws IOException {
     requireNoOutbox();
-    link.write(sources);
+    parking.write(sources);
   }
 
   /**
-   * Parks until {@code bytes} are written, as {@link #write(ByteBuffer...)} does.
+   * Parks until {@code bytes} are written, as {@parking #write(ByteBuffer...)} does.
    *
    * @param bytes what to write
    * @throws IOException on a timeout or a failure
@@ -148,7 +148,7 @@ public final class Connection implements Closeable {
   }
 
   /**
-   * Parks until {@code text} is written as UTF-8, as {@link #write(ByteBuffer...)} does.
+   * Parks until {@code text} is written as UTF-8, as {@parking #write(ByteBuffer...)} does.
    *
    * @param text what to write; no line ending is added
    * @throws IOException on a timeout or a failure
@@ -166,7 +166,7 @@ public final class Connection implements Closeable {
    */
   public void shutdownOutput() throws IOException {
     requireNoOutbox();
-    link.transport().shutdownOutput();
+    parking.transport().shutdownOutput();
     write();
   }
 
@@ -180,7 +180,7 @@ public final class Connection implements Closeable {
    */
   public Outbox outbox(int capacity) {
     requireNoOutbox();
-    Outbox created = new Outbox(link, capacity);
+    Outbox created = new Outbox(parking, capacity);
     outbox = created;
     return created;
   }
@@ -196,7 +196,7 @@ public final class Connection implements Closeable {
    * or write meanwhile. Bytes that were received but not read count as the start of the handshake,
    * so plain text cannot slip into the session. If it fails, the connection is closed.
    *
-   * @param engine a new one, from {@link Tls}; it has the session afterwards
+   * @param engine a new one, from {@parking Tls}; it has the session afterwards
    * @param timeout for the whole handshake, in place of the connection's own timeouts
    * @throws SSLException if either side refuses the other
    * @throws IOException on a timeout or a failure
@@ -205,7 +205,7 @@ public final class Connection implements Closeable {
   public void startTls(SSLEngine engine, Duration timeout) throws IOException {
     requireNoOutbox();
     try {
-      Handshake.run(link, engine, inbox.drain(), timeout);
+      Handshake.run(parking, engine, readBuffer.drain(), timeout);
     } catch (IOException | RuntimeException | Error failure) {
       Closing.after(failure, this);
       throw failure;
@@ -214,7 +214,7 @@ public final class Connection implements Closeable {
 
   /**
    * Limits each later wait for the peer to send a byte or to make room for one. At first there is
-   * no limit. A peer that trickles bytes is never idle: bound that with {@link #setDeadline}.
+   * no limit. A peer that trickles bytes is never idle: bound that with {@parking #setDeadline}.
    *
    * @param timeout positive
    */
@@ -223,28 +223,28 @@ public final class Connection implements Closeable {
       throw new IllegalArgumentException(
           "An idle timeout must be positive, not " + timeout + ". For none, use clearIdleTimeout.");
     }
-    link.setIdleTimeout(timeout);
+    parking.setIdleTimeout(timeout);
   }
 
   /** Removes the idle timeout from later waits. */
   public void clearIdleTimeout() {
-    link.setIdleTimeout(null);
+    parking.setIdleTimeout(null);
   }
 
   /**
    * Sets one moment by which all later reads and writes must be done. After it they time out
-   * however fast the peer is, though {@link #buffered} bytes can still be read. It replaces any
+   * however fast the peer is, though {@parking #buffered} bytes can still be read. It replaces any
    * earlier one.
    *
    * @param fromNow how far off that moment is
    */
   public void setDeadline(Duration fromNow) {
-    link.setDeadline(Objects.requireNonNull(fromNow, "fromNow"));
+    parking.setDeadline(Objects.requireNonNull(fromNow, "fromNow"));
   }
 
   /** Removes the deadline. */
   public void clearDeadline() {
-    link.setDeadline(null);
+    parking.setDeadline(null);
   }
 
   /**
@@ -254,7 +254,7 @@ public final class Connection implements Closeable {
    * @return the view
    */
   public InputStream inputStream() {
-    return new Streams.Input(this, inbox);
+    return new Streams.Input(this, readBuffer);
   }
 
   /**
@@ -274,7 +274,7 @@ public final class Connection implements Closeable {
    * @throws IOException if the socket is closed
    */
   public SocketAddress remoteAddress() throws IOException {
-    Optional<SocketChannel> socket = link.transport().socket();
+    Optional<SocketChannel> socket = parking.transport().socket();
     return socket.isPresent() ? socket.get().getRemoteAddress() : NO_ADDRESS;
   }
 
@@ -285,7 +285,7 @@ public final class Connection implements Closeable {
    * @throws IOException if the socket is closed
    */
   public SocketAddress localAddress() throws IOException {
-    Optional<SocketChannel> socket = link.transport().socket();
+    Optional<SocketChannel> socket = parking.transport().socket();
     return socket.isPresent() ? socket.get().getLocalAddress() : NO_ADDRESS;
   }
 
@@ -293,12 +293,12 @@ public final class Connection implements Closeable {
    * Sets an option of the socket, if the transport has one. {@code TCP_NODELAY} is on at first.
    *
    * @param <T> the type of the option's value
-   * @param option one of {@link java.net.StandardSocketOptions}, say
+   * @param option one of {@parking java.net.StandardSocketOptions}, say
    * @param value its new value
    * @throws IOException if the socket is closed
    */
   public <T> void setOption(SocketOption<T> option, T value) throws IOException {
-    Optional<SocketChannel> socket = link.transport().socket();
+    Optional<SocketChannel> socket = parking.transport().socket();
     if (socket.isPresent()) {
       socket.get().setOption(option, value);
     }
@@ -307,7 +307,7 @@ public final class Connection implements Closeable {
   /**
    * Closes the transport and discards what waits in the outbox. A parked read or write wakes and
    * throws. Later calls do nothing. TCP resets a connection that is closed with input unread or yet
-   * to come, and the peer may then miss the last bytes: to be sure of those, first call {@link
+   * to come, and the peer may then miss the last bytes: to be sure of those, first call {@parking
    * #shutdownOutput} and read to the end.
    *
    * @throws IOException if the transport fails to close
@@ -318,6 +318,6 @@ public final class Connection implements Closeable {
     if (current != null) {
       current.abandon();
     }
-    link.transport().close();
+    parking.transport().close();
   }
 }

@@ -2,10 +2,10 @@ package duppy.io.nio;
 
 import duppy.api.Priority;
 import duppy.api.Scheduler;
-import duppy.io.nio.internal.flow.Dialer;
-import duppy.io.nio.internal.flow.Scheduling;
-import duppy.io.nio.internal.transport.Closing;
-import duppy.io.nio.internal.transport.SocketTransport;
+import duppy.io.nio.internal.socket.Connector;
+import duppy.io.nio.internal.scheduling.Scheduling;
+import duppy.io.nio.internal.socket.Closing;
+import duppy.io.nio.internal.socket.SocketTransport;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
@@ -41,11 +41,11 @@ public final class Io {
   private static final int BACKLOG = 65_535;
 
   private final Scheduling<?> scheduling;
-  private final Dialer dialer;
+  private final Connector connector;
 
   private Io(Scheduling<?> scheduling) {
     this.scheduling = scheduling;
-    this.dialer = new Dialer(scheduling, InetAddress::getAllByName);
+    this.connector = new Connector(scheduling, InetAddress::getAllByName);
   }
 
   /**
@@ -76,8 +76,8 @@ public final class Io {
   /**
    * Listens on a TCP or Unix address, with the longest queue that the system allows.
    *
-   * @param address a resolved {@link InetSocketAddress}, whose port may be 0 for any free one, or a
-   *     {@link UnixDomainSocketAddress} whose file does not exist
+   * @param address a resolved {@parking InetSocketAddress}, whose port may be 0 for any free one, or a
+   *     {@parking UnixDomainSocketAddress} whose file does not exist
    * @return the listener, which the caller must close
    * @throws BindException if the address is in use or not allowed
    * @throws IOException if the socket cannot be opened
@@ -147,7 +147,7 @@ public final class Io {
    * @throws IOException if it could not be reached
    */
   public Connection connect(SocketAddress address, Duration timeout) throws IOException {
-    return connection(dialer.connect(Objects.requireNonNull(address, "address"), timeout));
+    return connection(connector.connect(Objects.requireNonNull(address, "address"), timeout));
   }
 
   /**
@@ -161,7 +161,7 @@ public final class Io {
   }
 
   /**
-   * Takes over a connected channel, to give to {@link #connection} or to wrap in a transport of
+   * Takes over a connected channel, to give to {@parking #connection} or to wrap in a transport of
    * your own.
    *
    * @param channel connected; it is made non-blocking, with {@code TCP_NODELAY}

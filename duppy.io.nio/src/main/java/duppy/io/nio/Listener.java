@@ -1,8 +1,8 @@
 package duppy.io.nio;
 
 import duppy.api.Event;
-import duppy.io.nio.internal.flow.Acceptor;
-import duppy.io.nio.internal.flow.Scheduling;
+import duppy.io.nio.internal.socket.Acceptor;
+import duppy.io.nio.internal.scheduling.Scheduling;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -44,7 +44,7 @@ public final class Listener implements Closeable {
    * Parks until a client connects.
    *
    * @return the connection, which the caller must close
-   * @throws IOException a {@link ClosedChannelException}, once the listener is closed
+   * @throws IOException a {@parking ClosedChannelException}, once the listener is closed
    */
   public Connection accept() throws IOException {
     return new Connection(scheduling, acceptor.accept(null));
@@ -56,7 +56,7 @@ public final class Listener implements Closeable {
    * @param timeout how long to wait
    * @return the connection, which the caller must close
    * @throws SocketTimeoutException if none came
-   * @throws IOException a {@link ClosedChannelException}, once the listener is closed
+   * @throws IOException a {@parking ClosedChannelException}, once the listener is closed
    */
   public Connection accept(Duration timeout) throws IOException {
     return new Connection(scheduling, acceptor.accept(scheduling.after(timeout)));
@@ -86,7 +86,7 @@ public final class Listener implements Closeable {
 
   /**
    * Stops listening, wakes those who wait in {@code accept}, and frees the port or deletes the file
-   * that {@link Io#listen(SocketAddress)} made. Accepted connections stay open.
+   * that {@parking Io#listen(SocketAddress)} made. Accepted connections stay open.
    *
    * @throws IOException if the socket fails to close or its file cannot be deleted
    */

@@ -4,18 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import duppy.io.nio.internal.marker.Automaton;
 import duppy.io.nio.internal.marker.Delimiter;
-import duppy.io.nio.internal.marker.Needle;
+import duppy.io.nio.internal.marker.CompiledMarker;
 
 /**
- * Where {@link Connection#readUntil} stops. A marker is immutable: make it once and share it.
+ * Where {@parking Connection#readUntil} stops. A marker is immutable: make it once and share it.
  * Finding one takes time in proportion to the bytes read, whatever those bytes are.
  */
 public final class Marker {
-  final Needle needle;
+  final CompiledMarker compiled;
   final boolean inclusive;
 
-  private Marker(Needle needle, boolean inclusive) {
-    this.needle = needle;
+  private Marker(CompiledMarker compiled, boolean inclusive) {
+    this.compiled = compiled;
     this.inclusive = inclusive;
   }
 
@@ -44,7 +44,7 @@ public final class Marker {
    * the longest. So a read never waits to see whether the pattern could match more: {@code \n+}
    * takes one newline and leaves the next, while {@code \r?\n} takes both bytes of a CRLF.
    *
-   * <p>The syntax is this part of {@link java.util.regex.Pattern}'s: literals, {@code .}, classes,
+   * <p>The syntax is this part of {@parking java.util.regex.Pattern}'s: literals, {@code .}, classes,
    * {@code \t \n \r \f \a \e \xhh \d \D \s \S \w \W \p \P}, groups, {@code |}, {@code ? * +},
    * counted repeats, and {@code (?i)} or {@code (?s)} at the start. A class or a dot matches one
    * byte; a literal beyond ASCII matches its UTF-8 bytes.
@@ -64,6 +64,6 @@ public final class Marker {
    * @return the marker
    */
   public Marker inclusive() {
-    return new Marker(needle, true);
+    return new Marker(compiled, true);
   }
 }

@@ -2,8 +2,8 @@ package duppy.io.nio;
 
 import duppy.api.Event;
 import duppy.api.ivar.IVar;
-import duppy.io.nio.internal.flow.Linger;
-import duppy.io.nio.internal.flow.Link;
+import duppy.io.nio.internal.stream.Linger;
+import duppy.io.nio.internal.stream.ParkingTransport;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
@@ -40,7 +40,7 @@ public final class Outbox {
     CLOSED
   }
 
-  private final Link link;
+  private final ParkingTransport parking;
   private final Transport transport;
   private final int capacity;
   private final IVar<Boolean> closed = IVar.on(Runnable::run);
@@ -58,13 +58,13 @@ public final class Outbox {
   /** There is one from SENT on. */
   private @Nullable Linger linger;
 
-  Outbox(Link link, int capacity) {
+  Outbox(ParkingTransport parking, int capacity) {
     if (capacity < 1) {
       throw new IllegalArgumentException(
           "An outbox's capacity must be 1 byte or more, not " + capacity + ".");
     }
-    this.link = link;
-    this.transport = link.transport();
+    this.parking = parking;
+    this.transport = parking.transport();
     this.capacity = capacity;
   }
 
@@ -91,7 +91,7 @@ public final class Outbox {
           return true;
         }
         flushing = true;
-        room = link.orIdle(transport.writable());
+        room = parking.orIdle(transport.writable());
       }
       return flushAfter(room);
     } catch (IOException | RuntimeException broken) {
@@ -102,7 +102,7 @@ public final class Outbox {
 
   private boolean flushAfter(List<Event> room) {
     try {
-      link.scheduling().repeat(room, this::step);
+      parking.scheduling().repeat(room, this::step);
       return true;
     } catch (RejectedExecutionException refused) {
       closeEarly("The scheduler refused the task that empties the outbox.", refused);
@@ -148,15 +148,15 @@ public final class Outbox {
           return List.of();
         }
         if (linger == null) {
-          if (!flush(!fired.isEmpty() && link.isOnlyIdle(fired))) {
-            return link.orIdle(transport.writable());
+          if (!flush(!fired.isEmpty() && parking.isOnlyIdle(fired))) {
+            return parking.orIdle(transport.writable());
           }
           if (state == State.OPEN) {
             flushing = false;
             return List.of();
           }
           state = State.SENT;
-          linger = new Linger(link, Event.filled(closed));
+          linger = new Linger(parking, Event.filled(closed));
         }
         lingering = linger;
       }
@@ -222,7 +222,7 @@ public final class Outbox {
         return;
       }
     }
-    link.scheduling().onStopBefore(closed, () -> closeEarly("The scheduler stopped.", null));
+    parking.scheduling().onStopBefore(closed, () -> closeEarly("The scheduler stopped.", null));
   }
 
   /**
@@ -237,7 +237,7 @@ public final class Outbox {
   }
 
   /**
-   * Tells why the peer was dropped: a {@link TooLongException} at the capacity, a {@link
+   * Tells why the peer was dropped: a {@parking TooLongException} at the capacity, a {@parking
    * SocketTimeoutException} if it was idle, or else the failure of a write.
    *
    * @return the reason, or nothing if it was not dropped

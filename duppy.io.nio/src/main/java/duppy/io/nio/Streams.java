@@ -1,6 +1,6 @@
 package duppy.io.nio;
 
-import duppy.io.nio.internal.flow.Inbox;
+import duppy.io.nio.internal.stream.ReadBuffer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -12,26 +12,26 @@ final class Streams {
 
   static final class Input extends InputStream {
     private final Connection connection;
-    private final Inbox inbox;
+    private final ReadBuffer readBuffer;
 
-    Input(Connection connection, Inbox inbox) {
+    Input(Connection connection, ReadBuffer readBuffer) {
       this.connection = connection;
-      this.inbox = inbox;
+      this.readBuffer = readBuffer;
     }
 
     @Override
     public int read() throws IOException {
-      return inbox.readByte();
+      return readBuffer.readByte();
     }
 
     @Override
     public int read(byte[] target, int offset, int length) throws IOException {
-      return inbox.read(ByteBuffer.wrap(target, offset, length));
+      return readBuffer.read(ByteBuffer.wrap(target, offset, length));
     }
 
     @Override
     public int available() {
-      return inbox.size();
+      return readBuffer.size();
     }
 
     @Override

@@ -1,8 +1,8 @@
 package duppy.io.nio;
 
 import duppy.api.Event;
-import duppy.io.nio.internal.flow.Pacer;
-import duppy.io.nio.internal.flow.Scheduling;
+import duppy.io.nio.internal.scheduling.YieldBudget;
+import duppy.io.nio.internal.scheduling.Scheduling;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.SocketAddress;
@@ -24,14 +24,14 @@ public final class UdpSocket implements Closeable {
   private final DatagramChannel channel;
   private final SocketAddress address;
   private final Event readable;
-  private final Pacer pacer;
+  private final YieldBudget budget;
 
   UdpSocket(Scheduling<?> scheduling, DatagramChannel channel) throws IOException {
     this.scheduling = scheduling;
     this.channel = channel;
     this.address = channel.getLocalAddress();
     this.readable = Event.read(channel);
-    this.pacer = new Pacer(scheduling.scheduler());
+    this.budget = new YieldBudget(scheduling.scheduler());
     channel.configureBlocking(false);
   }
 
@@ -61,13 +61,13 @@ public final class UdpSocket implements Closeable {
 
   private SocketAddress receiveBy(ByteBuffer target, @Nullable Duration deadline)
       throws IOException {
-    pacer.beforeOperation();
+    budget.beforeOperation();
     do {
       SocketAddress sender = channel.receive(target);
       if (sender != null) {
         return sender;
       }
-    } while (pacer.awaitUnlessPast(deadline, readable));
+    } while (budget.awaitUnlessPast(deadline, readable));
     throw new SocketTimeoutException("No datagram came to " + address + " in time.");
   }
 
@@ -90,9 +90,9 @@ public final class UdpSocket implements Closeable {
    * @throws IOException if the datagram is too large, or the socket has failed or is closed
    */
   public void send(ByteBuffer datagram, SocketAddress recipient) throws IOException {
-    pacer.beforeOperation();
+    budget.beforeOperation();
     while (!trySend(datagram, recipient)) {
-      pacer.await(Event.write(channel));
+      budget.await(Event.write(channel));
     }
   }
 

@@ -8,8 +8,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import duppy.api.Computation;
 import duppy.api.Priority;
-import duppy.io.nio.internal.flow.Dialer;
-import duppy.io.nio.internal.flow.Scheduling;
+import duppy.io.nio.internal.socket.Connector;
+import duppy.io.nio.internal.scheduling.Scheduling;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
@@ -110,18 +110,18 @@ class ConnectTest extends SocketFixture {
             .isInstanceOf(SocketTimeoutException.class));
   }
 
-  private Connection connectWith(Dialer.Resolver resolver, int port, Duration timeout)
+  private Connection connectWith(Connector.Resolver resolver, int port, Duration timeout)
       throws IOException {
     Scheduling<?> scheduling =
         new Scheduling<>(scheduler, Priority.immediate(), Priority.threaded(9));
     SocketAddress name = InetSocketAddress.createUnresolved("localhost", port);
-    return io.connection(new Dialer(scheduling, resolver).connect(name, timeout));
+    return io.connection(new Connector(scheduling, resolver).connect(name, timeout));
   }
 
   @Test
   void aLookUpThatHangsHoldsNoWorkerAndTimesOut() {
     Semaphore answer = new Semaphore(0);
-    Dialer.Resolver hanging =
+    Connector.Resolver hanging =
         host -> {
           answer.acquireUninterruptibly();
           throw new UnknownHostException(host);
@@ -142,7 +142,7 @@ class ConnectTest extends SocketFixture {
     InetAddress other = InetAddress.ofLiteral("::1");
     assumeTrue(NetworkInterface.getByInetAddress(other) != null, "IPv6 is off");
     closeLater(SocketChannel.open()).bind(new InetSocketAddress(other, listener.port()));
-    Dialer.Resolver both = _ -> new InetAddress[] {other, ANY_PORT.getAddress()};
+    Connector.Resolver both = _ -> new InetAddress[] {other, ANY_PORT.getAddress()};
     talksWithHalfClose(listener, () -> connectWith(both, listener.port(), LONG));
   }
 

@@ -12,7 +12,7 @@ import java.util.List;
  * A pattern as a nondeterministic automaton, by Thompson's construction. The JDK's matcher would
  * not do: it backtracks, and starts again whenever more bytes arrive.
  */
-public final class Automaton implements Needle {
+public final class Automaton implements CompiledMarker {
   /** The state in which a match is complete. */
   static final int MATCHED = 0;
 
@@ -38,7 +38,7 @@ public final class Automaton implements Needle {
     collectFirstBytes(start, new BitSet());
   }
 
-  /** Throws {@link IllegalArgumentException} for a pattern that cannot be a marker. */
+  /** Throws {@parking IllegalArgumentException} for a pattern that cannot be a marker. */
   public static Automaton compile(String regex) {
     return new Automaton(RegexParser.parse(regex));
   }

@@ -1,7 +1,7 @@
 package duppy.io.nio.internal.marker;
 
 /** Fixed bytes, found by the Knuth-Morris-Pratt method. */
-public final class Delimiter implements Needle {
+public final class Delimiter implements CompiledMarker {
   private final byte[] wanted;
 
   /** For each length matched, how much of it still counts when the next byte does not fit. */

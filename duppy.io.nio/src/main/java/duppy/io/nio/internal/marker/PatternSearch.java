@@ -7,7 +7,7 @@ import duppy.io.nio.internal.marker.Automaton.Step;
  * Follows every possible match of an automaton at once. Each state is held once, for the oldest
  * match that reached it, which bounds the work per byte and makes the longest match win.
  */
-final class PatternSearch implements Needle.Search {
+final class PatternSearch implements CompiledMarker.Search {
   private final Automaton automaton;
   private Candidates current;
   private Candidates following;

@@ -1,4 +1,4 @@
-package duppy.io.nio.internal.transport;
+package duppy.io.nio.internal.socket;
 
 import duppy.api.Event;
 import duppy.api.Scheduler;

@@ -1,4 +1,4 @@
-package duppy.io.nio.internal.flow;
+package duppy.io.nio.internal.scheduling;
 
 import duppy.api.Event;
 import duppy.api.Scheduler;
@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Does a socket's waiting, and makes a socket that never has to wait step aside now and then. */
-public final class Pacer {
+public final class YieldBudget {
   private static final Event AT_ONCE = Event.delay(Duration.ZERO);
 
   /** A turn is 64 small operations or 256 KiB: a fraction of a millisecond either way. */
@@ -22,7 +22,7 @@ public final class Pacer {
   private int spent;
 
   /** Makes one with a full turn. */
-  public Pacer(Scheduler<?> scheduler) {
+  public YieldBudget(Scheduler<?> scheduler) {
     this.scheduler = scheduler;
   }
 

@@ -1,4 +1,4 @@
-package duppy.io.nio.internal.transport;
+package duppy.io.nio.internal.socket;
 
 import java.io.Closeable;
 import java.io.IOException;

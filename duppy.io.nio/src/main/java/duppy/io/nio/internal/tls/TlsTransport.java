@@ -1,7 +1,8 @@
-package duppy.io.nio.internal.transport;
+package duppy.io.nio.internal.tls;
 
 import duppy.api.Event;
 import duppy.io.nio.Transport;
+import duppy.io.nio.internal.socket.UnreadInput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
@@ -16,8 +17,8 @@ import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * TLS over another transport, the wire. A read returns 0 only once every whole record that has left
- * the wire is delivered, so nobody waits on a selector for bytes that are already here.
+ * TLS over another transport, the underlying. A read returns 0 only once every whole record that has left
+ * the underlying is delivered, so nobody waits on a selector for bytes that are already here.
  */
 public final class TlsTransport implements Transport {
   /** What a handshake needs before it can go on. */
@@ -29,12 +30,12 @@ public final class TlsTransport implements Transport {
   }
 
   /** Bounds one call, since a peer can send records that hold no data for ever. */
-  private static final int MAX_WIRE_READS = 8;
+  private static final int MAX_READS = 8;
 
   private static final Event AT_ONCE = Event.delay(Duration.ZERO);
 
   private final SSLEngine engine;
-  private final Transport wire;
+  private final Transport underlying;
   private final TlsSender sender;
   private volatile boolean established;
   private volatile boolean closed;
@@ -42,24 +43,24 @@ public final class TlsTransport implements Transport {
   // The reader's alone. Each buffer's remaining bytes are the unread ones.
   private ByteBuffer encrypted;
   private ByteBuffer decrypted = ByteBuffer.allocate(0);
-  private boolean needsWire;
+  private boolean needsInput;
   private boolean ended;
   private @Nullable SSLException failure;
 
-  /** {@code alreadyRead} are bytes that were taken from the wire before TLS began. */
-  public TlsTransport(SSLEngine engine, Transport wire, byte[] alreadyRead) throws SSLException {
+  /** {@code alreadyRead} are bytes that were taken from the underlying before TLS began. */
+  public TlsTransport(SSLEngine engine, Transport underlying, byte[] alreadyRead) throws SSLException {
     this.engine = engine;
-    this.wire = wire;
-    this.sender = new TlsSender(engine, wire);
+    this.underlying = underlying;
+    this.sender = new TlsSender(engine, underlying);
     this.encrypted = ByteBuffer.wrap(alreadyRead);
-    this.needsWire = alreadyRead.length == 0;
+    this.needsInput = alreadyRead.length == 0;
     engine.beginHandshake();
   }
 
   /** Takes the handshake as far as it goes without waiting. */
   public Need handshake() throws IOException {
     try {
-      for (int wireReads = 0; ; ) {
+      for (int reads = 0; ; ) {
         sender.queueControlRecords();
         if (!sender.flush()) {
           return Need.ROOM;
@@ -72,9 +73,9 @@ public final class TlsTransport implements Transport {
         } else if (status == HandshakeStatus.NOT_HANDSHAKING) {
           established = true;
           return Need.NOTHING;
-        } else if (!needsWire) {
+        } else if (!needsInput) {
           decrypt();
-        } else if (wireReads++ == MAX_WIRE_READS || !receive()) {
+        } else if (reads++ == MAX_READS || !receive()) {
           return Need.BYTES;
         }
       }
@@ -93,7 +94,7 @@ public final class TlsTransport implements Transport {
   @Override
   public int read(ByteBuffer target) throws IOException {
     requireOpen();
-    for (int wireReads = 0; !decrypted.hasRemaining(); ) {
+    for (int reads = 0; !decrypted.hasRemaining(); ) {
       if (failure != null) {
         // A failed engine reports a close, which would pass for a clean end.
         throw new SSLException(failure.getMessage(), failure);
@@ -102,9 +103,9 @@ public final class TlsTransport implements Transport {
         return -1;
       }
       try {
-        if (!needsWire) {
+        if (!needsInput) {
           answer(decrypt());
-        } else if (wireReads++ == MAX_WIRE_READS || !receive()) {
+        } else if (reads++ == MAX_READS || !receive()) {
           return 0;
         }
       } catch (SSLException broken) {
@@ -122,7 +123,7 @@ public final class TlsTransport implements Transport {
     encrypted = Buffers.withRoom(encrypted, Math.max(1, packetSize - encrypted.remaining()));
     int count;
     try {
-      count = wire.read(encrypted);
+      count = underlying.read(encrypted);
     } finally {
       encrypted.flip();
     }
@@ -131,7 +132,7 @@ public final class TlsTransport implements Transport {
           ? new SSLException("The peer closed without ending TLS, so data may be missing.")
           : new SSLHandshakeException("The peer closed during the TLS handshake.");
     }
-    needsWire = count == 0;
+    needsInput = count == 0;
     return count > 0;
   }
 
@@ -145,7 +146,7 @@ public final class TlsTransport implements Transport {
     }
     switch (result.getStatus()) {
       case OK -> {}
-      case BUFFER_UNDERFLOW -> needsWire = true;
+      case BUFFER_UNDERFLOW -> needsInput = true;
       case CLOSED -> ended = true;
       case BUFFER_OVERFLOW -> {
         // The session raises its sizes on meeting a large record, and the next try then fits.
@@ -169,7 +170,7 @@ public final class TlsTransport implements Transport {
 
   private SSLException fail(SSLException cause) {
     failure = cause;
-    sender.sayGoodbye();
+    sender.sendClosingAlert();
     return cause;
   }
 
@@ -197,12 +198,12 @@ public final class TlsTransport implements Transport {
 
   @Override
   public Event readable() {
-    return needsWire && !decrypted.hasRemaining() ? wire.readable() : AT_ONCE;
+    return needsInput && !decrypted.hasRemaining() ? underlying.readable() : AT_ONCE;
   }
 
   @Override
   public Event writable() {
-    return wire.writable();
+    return underlying.writable();
   }
 
   @Override
@@ -213,18 +214,18 @@ public final class TlsTransport implements Transport {
 
   @Override
   public Optional<SocketChannel> socket() {
-    return wire.socket();
+    return underlying.socket();
   }
 
   @Override
   public void close() throws IOException {
     closed = true;
-    try (wire) {
+    try (underlying) {
       // During the handshake a slow task may hold the engine's lock, and a close must not wait.
       if (established) {
-        sender.sayGoodbye();
+        sender.sendClosingAlert();
         // A session ticket is input that even a party who expects none has left unread.
-        wire.socket().ifPresent(Unread::discard);
+        underlying.socket().ifPresent(UnreadInput::discard);
       }
     }
   }

@@ -1,9 +1,8 @@
-package duppy.io.nio.internal.flow;
+package duppy.io.nio.internal.socket;
 
 import duppy.api.Event;
 import duppy.io.nio.Transport;
-import duppy.io.nio.internal.transport.Closing;
-import duppy.io.nio.internal.transport.SocketTransport;
+import duppy.io.nio.internal.scheduling.Scheduling;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -20,7 +19,7 @@ import java.util.List;
 import java.util.concurrent.Future;
 
 /** Makes outgoing connections. */
-public final class Dialer {
+public final class Connector {
   /** Looks a name up, blocking as long as it likes. */
   public interface Resolver {
     /** Returns one address at least. */
@@ -31,7 +30,7 @@ public final class Dialer {
   private final Resolver resolver;
 
   /** Makes one that looks names up with {@code resolver}, at the slow priority. */
-  public Dialer(Scheduling<?> scheduling, Resolver resolver) {
+  public Connector(Scheduling<?> scheduling, Resolver resolver) {
     this.scheduling = scheduling;
     this.resolver = resolver;
   }
@@ -65,7 +64,7 @@ public final class Dialer {
 
   private InetAddress[] lookUp(String host, Duration deadline) throws IOException {
     Future<InetAddress[]> lookUp =
-        scheduling.callSlowly(
+        scheduling.runStep(
             () -> scheduling.scheduler().unlocked(() -> resolver.resolve(host)), deadline);
     return switch (lookUp.state()) {
       case SUCCESS -> lookUp.resultNow();

@@ -1,7 +1,7 @@
 package duppy.io.nio.internal.marker;
 
-/** Something to look for in a stream. It is immutable; a {@link Search} holds the progress. */
-public interface Needle {
+/** Something to look for in a stream. It is immutable; a {@parking Search} holds the progress. */
+public interface CompiledMarker {
   /** Returns a search that has seen nothing yet. */
   Search newSearch();
 

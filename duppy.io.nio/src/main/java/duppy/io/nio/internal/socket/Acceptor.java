@@ -1,9 +1,10 @@
-package duppy.io.nio.internal.flow;
+package duppy.io.nio.internal.socket;
 
 import duppy.api.Event;
 import duppy.api.ivar.IVar;
 import duppy.io.nio.Transport;
-import duppy.io.nio.internal.transport.SocketTransport;
+import duppy.io.nio.internal.scheduling.Scheduling;
+import duppy.io.nio.internal.scheduling.YieldBudget;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.SocketAddress;
@@ -40,7 +41,7 @@ public final class Acceptor {
   private final SocketAddress address;
   private final Source source;
   private final Event clientWaiting;
-  private final Pacer pacer;
+  private final YieldBudget budget;
   private final AtomicReference<Duration> nextReport;
   private final IVar<Boolean> closed = IVar.on(Runnable::run);
 
@@ -51,13 +52,13 @@ public final class Acceptor {
     this.address = address;
     this.source = source;
     this.clientWaiting = clientWaiting;
-    this.pacer = new Pacer(scheduling.scheduler());
+    this.budget = new YieldBudget(scheduling.scheduler());
     this.nextReport = new AtomicReference<>(scheduling.after(Duration.ZERO));
   }
 
   /** Parks until a client connects, or until {@code deadline} if there is one. */
   public Transport accept(@Nullable Duration deadline) throws IOException {
-    pacer.beforeOperation();
+    budget.beforeOperation();
     long pauseMillis = FIRST_PAUSE_MILLIS;
     while (true) {
       List<Event> retry = List.of(clientWaiting);
@@ -75,7 +76,7 @@ public final class Acceptor {
         retry = List.of(Event.delay(Duration.ofMillis(pauseMillis)), Event.filled(closed));
         pauseMillis = Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS);
       }
-      if (!pacer.awaitUnlessPast(deadline, retry.toArray(Event[]::new))) {
+      if (!budget.awaitUnlessPast(deadline, retry.toArray(Event[]::new))) {
         throw new SocketTimeoutException("No client connected to " + address + " in time.");
       }
     }

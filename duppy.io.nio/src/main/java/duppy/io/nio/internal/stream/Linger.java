@@ -1,7 +1,7 @@
-package duppy.io.nio.internal.flow;
+package duppy.io.nio.internal.stream;
 
 import duppy.api.Event;
-import duppy.io.nio.internal.transport.Unread;
+import duppy.io.nio.internal.socket.UnreadInput;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
@@ -11,14 +11,14 @@ public final class Linger {
   private static final Event SILENCE = Event.delay(Duration.ofSeconds(5));
   private static final Duration LONGEST = Duration.ofSeconds(30);
 
-  private final Link link;
+  private final ParkingTransport parking;
   private final Duration deadline;
 
-  /** Takes the link's input over. Its reader waits for {@code closed}, and then fails. */
-  public Linger(Link link, Event closed) {
-    this.link = link;
-    deadline = link.scheduling().after(LONGEST);
-    link.holdReaderUntil(closed);
+  /** Takes the parking's input over. Its reader waits for {@code closed}, and then fails. */
+  public Linger(ParkingTransport parking, Event closed) {
+    this.parking = parking;
+    deadline = parking.scheduling().after(LONGEST);
+    parking.holdReaderUntil(closed);
   }
 
   /**
@@ -26,11 +26,11 @@ public final class Linger {
    * stream, has fallen silent, or has taken too long.
    */
   public List<Event> step(List<Event> fired) {
-    SocketChannel socket = link.transport().socket().orElse(null);
+    SocketChannel socket = parking.transport().socket().orElse(null);
     return socket == null
-            || !Unread.discard(socket)
+            || !UnreadInput.discard(socket)
             || fired.equals(List.of(SILENCE))
-            || link.scheduling().reached(deadline)
+            || parking.scheduling().reached(deadline)
         ? List.of()
         : List.of(Event.read(socket), SILENCE, Event.deadline(deadline));
   }

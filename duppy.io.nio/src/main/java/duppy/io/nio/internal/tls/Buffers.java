@@ -1,4 +1,4 @@
-package duppy.io.nio.internal.transport;
+package duppy.io.nio.internal.tls;
 
 import java.nio.ByteBuffer;
 

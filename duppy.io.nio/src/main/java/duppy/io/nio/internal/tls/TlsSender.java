@@ -1,4 +1,4 @@
-package duppy.io.nio.internal.transport;
+package duppy.io.nio.internal.tls;
 
 import duppy.io.nio.Transport;
 import java.io.IOException;
@@ -17,16 +17,16 @@ final class TlsSender {
   private static final int MAX_HELD = 128 * 1024;
 
   private final SSLEngine engine;
-  private final Transport wire;
+  private final Transport underlying;
 
-  /** Its remaining bytes are records that the wire has not taken yet. */
+  /** Its remaining bytes are records that the underlying has not taken yet. */
   private ByteBuffer held = ByteBuffer.allocate(0);
 
   private boolean shutdownOwed;
 
-  TlsSender(SSLEngine engine, Transport wire) {
+  TlsSender(SSLEngine engine, Transport underlying) {
     this.engine = engine;
-    this.wire = wire;
+    this.underlying = underlying;
   }
 
   /** Takes one record's worth at most, and only when the last has gone out. */
@@ -67,18 +67,18 @@ final class TlsSender {
 
   synchronized boolean flush() throws IOException {
     while (held.hasRemaining()) {
-      if (wire.write(held) == 0) {
+      if (underlying.write(held) == 0) {
         return false;
       }
     }
     if (shutdownOwed) {
       shutdownOwed = false;
-      wire.shutdownOutput();
+      underlying.shutdownOutput();
     }
-    return wire.flush();
+    return underlying.flush();
   }
 
-  /** Sends what fits now. A broken wire is left for the next write or read to report. */
+  /** Sends what fits now. A broken underlying is left for the next write or read to report. */
   void flushIfPossible() {
     try {
       flush();
@@ -94,7 +94,7 @@ final class TlsSender {
   }
 
   /** Tells the peer that the session is over, or why it failed, if that can be done at once. */
-  synchronized void sayGoodbye() {
+  synchronized void sendClosingAlert() {
     engine.closeOutbound();
     try {
       queueControlRecords();

@@ -1,11 +1,11 @@
-package duppy.io.nio.internal.flow;
+package duppy.io.nio.internal.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import duppy.io.nio.TooLongException;
 import duppy.io.nio.internal.marker.Delimiter;
-import duppy.io.nio.internal.marker.Needle;
-import duppy.io.nio.internal.marker.Needle.Search;
+import duppy.io.nio.internal.marker.CompiledMarker;
+import duppy.io.nio.internal.marker.CompiledMarker.Search;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
  * so no failure loses any. The buffer grows with what arrives, never with what a peer announces.
  */
 @SuppressWarnings("ByteBufferBackingArray") // Every buffer here is freshly allocated on the heap.
-public final class Inbox {
+public final class ReadBuffer {
   private static final int MAX_LIMIT = 1 << 30;
   private static final int SMALLEST = 256;
   private static final int LARGEST_KEPT = 64 * 1024;
   private static final ByteBuffer NONE = ByteBuffer.allocate(0);
-  private static final Needle LINE_FEED = new Delimiter(new byte[] {'\n'});
+  private static final CompiledMarker LINE_FEED = new Delimiter(new byte[] {'\n'});
 
-  private final Link link;
+  private final ParkingTransport parking;
 
   // The unread bytes are those of the buffer's array from start up to end.
   private ByteBuffer buffer = NONE;
@@ -33,12 +33,12 @@ public final class Inbox {
   private int end;
 
   // A protocol tends to look for one thing again and again.
-  private @Nullable Needle lastNeedle;
+  private @Nullable CompiledMarker lastMarker;
   private @Nullable Search lastSearch;
 
   /** Makes an empty one, which has no buffer until the first read. */
-  public Inbox(Link link) {
-    this.link = link;
+  public ReadBuffer(ParkingTransport parking) {
+    this.parking = parking;
   }
 
   /** Returns how many bytes are here. */
@@ -69,9 +69,9 @@ public final class Inbox {
     if (!target.hasRemaining()) {
       return 0;
     }
-    link.pacer().beforeOperation();
+    parking.budget().beforeOperation();
     if (size() == 0 && target.remaining() >= SMALLEST) {
-      return link.read(target);
+      return parking.read(target);
     }
     if (atEnd()) {
       return -1;
@@ -105,8 +105,8 @@ public final class Inbox {
   }
 
   /** Returns the bytes before the first match, or with it, and takes the match either way. */
-  public byte[] readUntil(Needle needle, boolean inclusive, int limit) throws IOException {
-    Search search = searchFor(needle);
+  public byte[] readUntil(CompiledMarker compiled, boolean inclusive, int limit) throws IOException {
+    Search search = searchFor(compiled);
     int length = find(search, limit, "marker");
     return take(inclusive ? length : length - search.matchLength(), length);
   }
@@ -131,13 +131,13 @@ public final class Inbox {
       throw new IllegalArgumentException(
           "A read's size must be from 0 to " + MAX_LIMIT + " bytes, not " + limit + ".");
     }
-    link.pacer().beforeOperation();
+    parking.budget().beforeOperation();
   }
 
-  private Search searchFor(Needle needle) {
-    if (lastSearch == null || !needle.equals(lastNeedle)) {
-      lastNeedle = needle;
-      lastSearch = needle.newSearch();
+  private Search searchFor(CompiledMarker compiled) {
+    if (lastSearch == null || !compiled.equals(lastMarker)) {
+      lastMarker = compiled;
+      lastSearch = compiled.newSearch();
     }
     lastSearch.reset();
     return lastSearch;
@@ -178,9 +178,9 @@ public final class Inbox {
 
   /** Parks until there are more bytes, and returns false at the end of the stream. */
   private boolean fill() throws IOException {
-    link.pacer().beforeOperation();
+    parking.budget().beforeOperation();
     makeRoom();
-    int count = link.read(buffer.clear().position(end));
+    int count = parking.read(buffer.clear().position(end));
     end += Math.max(count, 0);
     return count > 0;
   }

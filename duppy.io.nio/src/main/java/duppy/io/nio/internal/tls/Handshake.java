@@ -1,8 +1,9 @@
-package duppy.io.nio.internal.flow;
+package duppy.io.nio.internal.tls;
 
 import duppy.api.Event;
-import duppy.io.nio.internal.transport.TlsTransport;
-import duppy.io.nio.internal.transport.TlsTransport.Need;
+import duppy.io.nio.internal.tls.TlsTransport.Need;
+import duppy.io.nio.internal.scheduling.Scheduling;
+import duppy.io.nio.internal.stream.ParkingTransport;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -11,23 +12,23 @@ import java.util.concurrent.Future;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 
-/** Puts TLS between a link and its transport. */
+/** Puts TLS between a parking and its transport. */
 public final class Handshake {
   private Handshake() {}
 
   /** Parks until the handshake is done. {@code alreadyRead} is the start of the peer's part. */
-  public static void run(Link link, SSLEngine engine, byte[] alreadyRead, Duration timeout)
+  public static void run(ParkingTransport parking, SSLEngine engine, byte[] alreadyRead, Duration timeout)
       throws IOException {
-    Scheduling<?> scheduling = link.scheduling();
+    Scheduling<?> scheduling = parking.scheduling();
     Duration deadline = scheduling.after(timeout);
-    TlsTransport tls = new TlsTransport(engine, link.transport(), alreadyRead);
-    link.replaceTransport(tls);
+    TlsTransport tls = new TlsTransport(engine, parking.transport(), alreadyRead);
+    parking.replaceTransport(tls);
     for (Need need; (need = tls.handshake()) != Need.NOTHING; ) {
       if (scheduling.reached(deadline)) {
         throw tooSlow(timeout);
       }
       if (need == Need.TASKS) {
-        Future<?> tasks = scheduling.callSlowly(Executors.callable(tls::runTasks), deadline);
+        Future<?> tasks = scheduling.runStep(Executors.callable(tls::runTasks), deadline);
         if (tasks.isCancelled()) {
           // The engine's lock may still be held, so it must not be asked anything more.
           throw tooSlow(timeout);
@@ -36,7 +37,7 @@ public final class Handshake {
         }
       } else {
         Event ready = need == Need.BYTES ? tls.readable() : tls.writable();
-        link.pacer().await(ready, Event.deadline(deadline));
+        parking.budget().await(ready, Event.deadline(deadline));
       }
     }
   }

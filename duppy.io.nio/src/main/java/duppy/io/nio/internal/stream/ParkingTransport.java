@@ -1,7 +1,9 @@
-package duppy.io.nio.internal.flow;
+package duppy.io.nio.internal.stream;
 
 import duppy.api.Event;
 import duppy.io.nio.Transport;
+import duppy.io.nio.internal.scheduling.Scheduling;
+import duppy.io.nio.internal.scheduling.YieldBudget;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
@@ -15,11 +17,11 @@ import org.jspecify.annotations.Nullable;
  * A transport made to park, under a connection's timeouts. Every wait is followed by one more try,
  * so bytes that arrive together with a timeout win.
  */
-public final class Link {
+public final class ParkingTransport {
   private record Limit(Duration value, Event event) {}
 
   private final Scheduling<?> scheduling;
-  private final Pacer pacer;
+  private final YieldBudget budget;
   private volatile Transport transport;
   private volatile @Nullable Limit idle;
   private volatile @Nullable Limit deadline;
@@ -28,9 +30,9 @@ public final class Link {
   private volatile @Nullable Event closed;
 
   /** Makes one with no timeouts. */
-  public Link(Scheduling<?> scheduling, Transport transport) {
+  public ParkingTransport(Scheduling<?> scheduling, Transport transport) {
     this.scheduling = scheduling;
-    this.pacer = new Pacer(scheduling.scheduler());
+    this.budget = new YieldBudget(scheduling.scheduler());
     this.transport = transport;
   }
 
@@ -42,7 +44,7 @@ public final class Link {
     return transport;
   }
 
-  void replaceTransport(Transport layered) {
+  public void replaceTransport(Transport layered) {
     transport = layered;
   }
 
@@ -51,8 +53,8 @@ public final class Link {
     closed = close;
   }
 
-  Pacer pacer() {
-    return pacer;
+  public YieldBudget budget() {
+    return budget;
   }
 
   /** Null is no timeout. */
@@ -72,7 +74,7 @@ public final class Link {
     return limit == null ? List.of(ready) : List.of(ready, limit.event);
   }
 
-  /** Returns whether a wait on {@link #orIdle} was ended by the idle timeout alone. */
+  /** Returns whether a wait on {@parking #orIdle} was ended by the idle timeout alone. */
   public boolean isOnlyIdle(List<Event> fired) {
     Limit limit = idle;
     return limit != null && fired.getFirst().equals(limit.event);
@@ -86,7 +88,7 @@ public final class Link {
     for (boolean expired = false; ; expired = !await(transport.readable())) {
       int count = readNow(target);
       if (count != 0) {
-        pacer.moved(count);
+        budget.moved(count);
         return count;
       }
       if (expired) {
@@ -129,14 +131,14 @@ public final class Link {
   }
 
   private long writeSome(ByteBuffer[] sources, int first, long sent) throws IOException {
-    pacer.beforeOperation();
+    budget.beforeOperation();
     if (pastDeadline()) {
       throw writeTimedOut(sent);
     }
     for (boolean expired = false; ; expired = !await(transport.writable())) {
       long count = transport.write(sources, first, sources.length - first);
       if (count > 0) {
-        pacer.moved(count);
+        budget.moved(count);
         return count;
       }
       if (expired) {
@@ -151,15 +153,15 @@ public final class Link {
     Limit total = deadline;
     if (total == null) {
       if (idleLimit == null) {
-        pacer.await(ready);
+        budget.await(ready);
         return true;
       }
-      return pacer.await(ready, idleLimit.event).contains(ready);
+      return budget.await(ready, idleLimit.event).contains(ready);
     }
     List<Event> fired =
         idleLimit == null
-            ? pacer.await(ready, total.event)
-            : pacer.await(ready, idleLimit.event, total.event);
+            ? budget.await(ready, total.event)
+            : budget.await(ready, idleLimit.event, total.event);
     // Another thread may have moved or cleared the deadline during the wait.
     boolean idled = idleLimit != null && fired.contains(idleLimit.event) && !fired.contains(ready);
     return !idled && !pastDeadline();

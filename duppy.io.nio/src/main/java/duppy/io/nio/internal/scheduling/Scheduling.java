@@ -1,4 +1,4 @@
-package duppy.io.nio.internal.flow;
+package duppy.io.nio.internal.scheduling;
 
 import duppy.api.Body;
 import duppy.api.Event;
@@ -43,7 +43,7 @@ public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
    * Parks while {@code work} runs at the slow priority, until {@code deadline} at most. Work that
    * is late by then is cancelled: it never starts, or it runs on with nobody waiting for it.
    */
-  public <T> Future<T> callSlowly(Callable<T> work, Duration deadline) {
+  public <T> Future<T> runStep(Callable<T> work, Duration deadline) {
     FutureTask<T> outcome = new FutureTask<>(work);
     IVar<Boolean> done = IVar.on(Runnable::run);
     Handle task = null;

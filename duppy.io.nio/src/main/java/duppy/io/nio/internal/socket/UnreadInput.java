@@ -1,15 +1,15 @@
-package duppy.io.nio.internal.transport;
+package duppy.io.nio.internal.socket;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 
 /** Input that nobody wants. TCP answers a close that finds some with a reset, and sends no more. */
-public final class Unread {
+public final class UnreadInput {
   private static final int BUFFER_BYTES = 4096;
   private static final int MOST_READS = 64;
 
-  private Unread() {}
+  private UnreadInput() {}
 
   /** Throws away what has arrived, 256 KiB at most, and returns false at the end of the stream. */
   public static boolean discard(SocketChannel socket) {
