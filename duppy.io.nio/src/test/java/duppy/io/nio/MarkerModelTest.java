@@ -12,8 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -23,8 +23,8 @@ import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.lifecycle.AfterProperty;
 
-/** Marker reads against a plain model, under every way of cutting the input. */
-class MarkerPropertiesTest {
+/** Compares marker reads with a naive search by the JDK's matcher, however the input is split. */
+class MarkerModelTest {
   private static final String SEED = "20240229";
 
   private interface Read {
@@ -39,7 +39,7 @@ class MarkerPropertiesTest {
     scheduler.stop();
   }
 
-  @Property(seed = SEED, tries = 150)
+  @Property(seed = SEED)
   void delimitersGiveTheSameFramesHoweverTheInputIsCut(
       @ForAll("inputs") String input,
       @ForAll("delimiters") String delimiter,
@@ -50,7 +50,7 @@ class MarkerPropertiesTest {
         input, model(input, Pattern.quote(delimiter), false, limit), until(marker, limit));
   }
 
-  @Property(seed = SEED, tries = 500)
+  @Property(seed = SEED)
   void patternsEndAtTheFirstMatchHoweverTheInputIsCut(
       @ForAll("inputs") String input,
       @ForAll("patterns") String regex,
@@ -61,26 +61,62 @@ class MarkerPropertiesTest {
     checkEveryCut(input, model(input, regex, inclusive, limit), until(marker, limit));
   }
 
-  @Property(seed = SEED, tries = 150)
+  @Property(seed = SEED)
   void linesAreTheSameHoweverTheInputIsCut(
       @ForAll("lines") String input, @ForAll @IntRange(max = 10) int limit) throws IOException {
     checkEveryCut(input, model(input, "\r?\n", false, limit), from -> from.readLine(limit));
   }
 
-  @Property(seed = SEED, tries = 60)
-  void longFramesSurviveTheBufferGrowingAndShrinking(@ForAll long seed) throws IOException {
+  /** Large repeats make many states live at once, so the search runs in many slices. */
+  @Property(seed = SEED)
+  void longPatternsAgreeOnLongInput(@ForAll long seed) throws IOException {
     Random random = new Random(seed);
-    List<String> frames =
-        Stream.generate(() -> "ab".repeat(random.nextInt(1 << random.nextInt(17))))
-            .limit(20)
-            .toList();
-    String input = String.join("abc", frames) + "abc";
-    Connection connection = cut(input, _ -> random.nextInt(3_000) == 0);
-    Marker marker = Marker.of("abc");
-    for (String frame : frames) {
-      assertThat(retrying(until(marker, 1 << 20), connection)).isEqualTo(frame);
+    int most = 1 + random.nextInt(1 << random.nextInt(10));
+    String regex = "[ab]{%d,%d}c".formatted(1 + random.nextInt(most), most);
+    String input = text(random, "ab".repeat(1 + most / 2) + "c", random.nextInt(200));
+    int limit = 1 + random.nextInt(250);
+    Connection connection = cut(input, _ -> random.nextInt(100) == 0);
+    assertThat(frames(connection, until(Marker.pattern(regex), limit)))
+        .as(regex)
+        .isEqualTo(model(input, regex, false, limit));
+  }
+
+  @Property(seed = SEED)
+  void aDamagedPatternIsRefusedOrMeansWhatItMeansToTheJdk(
+      @ForAll("patterns") String sound, @ForAll long seed) throws IOException {
+    Random random = new Random(seed);
+    for (int round = 0; round < 30; round++) {
+      String regex = damage(sound, random);
+      Marker marker;
+      try {
+        marker = Marker.pattern(regex);
+      } catch (IllegalArgumentException refused) {
+        assertThat(refused).as(regex).hasMessageMatching("(?s).+");
+        continue;
+      }
+      String input = text(random, "aabbccAB12 ,\n\r\0" + regex, random.nextInt(24));
+      Connection connection = cut(input, _ -> random.nextInt(3) == 0);
+      assertThat(frames(connection, until(marker, 20)))
+          .as("%s in %s", regex, input)
+          .isEqualTo(model(input, regex, false, 20));
     }
-    assertThat(connection.buffered()).isZero();
+  }
+
+  private static String damage(String regex, Random random) {
+    String[] pieces = "( ) [ ] [^ { } {0} {2,} | * + ? . - && , \\ \\Q \\E \\s (?: A 1".split(" ");
+    StringBuilder damaged = new StringBuilder(regex);
+    for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
+      int at = random.nextInt(damaged.length() + 1);
+      String piece = random.nextInt(4) == 0 ? "" : pieces[random.nextInt(pieces.length)];
+      damaged.replace(at, at + random.nextInt(2), piece);
+    }
+    return List.of("", "", "(?i)", "(?s)").get(random.nextInt(4)) + damaged;
+  }
+
+  private static String text(Random random, String alphabet, int length) {
+    StringBuilder text = new StringBuilder();
+    random.ints(length, 0, alphabet.length()).forEach(at -> text.append(alphabet.charAt(at)));
+    return text.toString();
   }
 
   @Provide
@@ -123,10 +159,10 @@ class MarkerPropertiesTest {
 
   /** The frames, how the last read failed, and what was left, by trying every end and start. */
   private static List<String> model(String input, String regex, boolean inclusive, int limit) {
-    Pattern pattern = Pattern.compile(regex);
+    Matcher matcher = Pattern.compile(regex).matcher(input);
     for (int end = 1; end <= Math.min(limit, input.length()); end++) {
       for (int start = 0; start < end; start++) {
-        if (pattern.matcher(input.substring(start, end)).matches()) {
+        if (matcher.region(start, end).matches()) {
           List<String> results =
               new ArrayList<>(model(input.substring(end), regex, inclusive, limit));
           results.addFirst(input.substring(0, inclusive ? end : start));
@@ -141,17 +177,23 @@ class MarkerPropertiesTest {
     for (int cuts = 0; cuts < 1 << Math.max(0, input.length() - 1); cuts++) {
       int mask = cuts;
       Connection connection = cut(input, offset -> (mask >> (offset - 1) & 1) != 0);
-      List<String> results = new ArrayList<>();
-      try {
-        while (true) {
-          results.add(retrying(read, connection));
-        }
-      } catch (EOFException | TooLongException last) {
-        results.add(last.getClass().getSimpleName());
-      }
-      results.add(retrying(from -> new String(from.readToEnd(100), UTF_8), connection));
-      assertThat(results).as("cuts %s", Integer.toBinaryString(cuts)).isEqualTo(expected);
+      assertThat(frames(connection, read))
+          .as("cuts %s", Integer.toBinaryString(cuts))
+          .isEqualTo(expected);
     }
+  }
+
+  private static List<String> frames(Connection connection, Read read) throws IOException {
+    List<String> results = new ArrayList<>();
+    try {
+      while (true) {
+        results.add(retrying(read, connection));
+      }
+    } catch (EOFException | TooLongException last) {
+      results.add(last.getClass().getSimpleName());
+    }
+    results.add(retrying(from -> new String(from.readToEnd(1_000), UTF_8), connection));
+    return results;
   }
 
   /** Every third cut also fails a read, which must lose nothing. */
