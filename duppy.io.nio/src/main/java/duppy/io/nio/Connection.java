@@ -28,11 +28,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A stream of bytes in each direction, whose reads and writes park.
  *
- * <p>One computation may read while another writes; two readers, or two writers, must take turns.
+ * <p>One computation may read while another writes; two readers, or two writers, must not overlap.
  * Any thread may close it, set its timeouts and ask for its addresses, none of which parks.
  *
- * <p>A read fails in one of four ways: {@parking EOFException} if the stream ends too soon, {@parking
- * SocketTimeoutException}, {@parking TooLongException}, or another {@parking IOException} if the
+ * <p>A read fails in one of four ways: {@link EOFException} if the stream ends too soon, {@link
+ * SocketTimeoutException}, {@link TooLongException}, or another {@link IOException} if the
  * transport has failed or was closed. A read that fails or is cancelled takes nothing: what had
  * arrived stays for the next one, as do the bytes that follow a marker. Results never depend on
  * where packets were cut. A read's length or limit may be from 0 to 1 GiB.
@@ -87,7 +87,7 @@ public final class Connection implements Closeable {
    *
    * @param marker where to stop
    * @param limit the most bytes to take, the marker included
-   * @return the bytes before the marker, and the marker too if it is {@parking Marker#inclusive}
+   * @return the bytes before the marker, and the marker too if it is {@link Marker#inclusive}
    * @throws IOException on an early end, no marker within the limit, a timeout or a failure
    */
   public byte[] readUntil(Marker marker, int limit) throws IOException {
@@ -138,7 +138,7 @@ public final class Connection implements Closeable {
   }
 
   /**
-   * Parks until {@code bytes} are written, as {@parking #write(ByteBuffer...)} does.
+   * Parks until {@code bytes} are written, as {@link #write(ByteBuffer...)} does.
    *
    * @param bytes what to write
    * @throws IOException on a timeout or a failure
@@ -148,7 +148,7 @@ public final class Connection implements Closeable {
   }
 
   /**
-   * Parks until {@code text} is written as UTF-8, as {@parking #write(ByteBuffer...)} does.
+   * Parks until {@code text} is written as UTF-8, as {@link #write(ByteBuffer...)} does.
    *
    * @param text what to write; no line ending is added
    * @throws IOException on a timeout or a failure
@@ -196,9 +196,16 @@ public final class Connection implements Closeable {
    * or write meanwhile. Bytes that were received but not read count as the start of the handshake,
    * so plain text cannot slip into the session. If it fails, the connection is closed.
    *
-   * @param engine a new one, from {@parking Tls}; it has the session afterwards
+   * <p>The engine is called off the worker, at the caller's rank, so its key manager and trust
+   * manager may block. Inside {@code blocking} it is called in place.
+   *
+   * <p>A TLS 1.3 client is done before the server has judged its certificate. So this returns even
+   * if the server goes on to refuse it, and the first read throws the {@link SSLException}. A write
+   * throws it once the server's close has arrived.
+   *
+   * @param engine a new one, from {@link Tls}; it has the session afterwards
    * @param timeout for the whole handshake, in place of the connection's own timeouts
-   * @throws SSLException if either side refuses the other
+   * @throws SSLException if this side refuses the peer, or is refused during the handshake
    * @throws IOException on a timeout or a failure
    * @throws IllegalStateException if the connection has an outbox
    */
@@ -213,8 +220,11 @@ public final class Connection implements Closeable {
   }
 
   /**
-   * Limits each later wait for the peer to send a byte or to make room for one. At first there is
-   * no limit. A peer that trickles bytes is never idle: bound that with {@parking #setDeadline}.
+   * Limits each wait for the peer to send a byte or to make room for one. At first there is no
+   * limit. A peer that trickles bytes is never idle: bound that with {@link #setDeadline}.
+   *
+   * <p>A new value also applies to a wait that has begun. It counts from now, though a shorter one
+   * never makes that wait longer.
    *
    * @param timeout positive
    */
@@ -223,28 +233,28 @@ public final class Connection implements Closeable {
       throw new IllegalArgumentException(
           "An idle timeout must be positive, not " + timeout + ". For none, use clearIdleTimeout.");
     }
-    parking.setIdleTimeout(timeout);
+    parking.timeouts().setIdle(timeout);
   }
 
-  /** Removes the idle timeout from later waits. */
+  /** Removes the idle timeout, also from a wait that has begun. */
   public void clearIdleTimeout() {
-    parking.setIdleTimeout(null);
+    parking.timeouts().setIdle(null);
   }
 
   /**
-   * Sets one moment by which all later reads and writes must be done. After it they time out
-   * however fast the peer is, though {@parking #buffered} bytes can still be read. It replaces any
-   * earlier one.
+   * Sets one moment by which all reads and writes must be done, also those that are parked now.
+   * After it they time out however fast the peer is, though {@link #buffered} bytes can still be
+   * read. It replaces any earlier one.
    *
    * @param fromNow how far off that moment is
    */
   public void setDeadline(Duration fromNow) {
-    parking.setDeadline(Objects.requireNonNull(fromNow, "fromNow"));
+    parking.timeouts().setDeadline(Objects.requireNonNull(fromNow, "fromNow"));
   }
 
-  /** Removes the deadline. */
+  /** Removes the deadline, also from a read or write that is parked. */
   public void clearDeadline() {
-    parking.setDeadline(null);
+    parking.timeouts().setDeadline(null);
   }
 
   /**
@@ -293,7 +303,7 @@ public final class Connection implements Closeable {
    * Sets an option of the socket, if the transport has one. {@code TCP_NODELAY} is on at first.
    *
    * @param <T> the type of the option's value
-   * @param option one of {@parking java.net.StandardSocketOptions}, say
+   * @param option one of {@link java.net.StandardSocketOptions}, say
    * @param value its new value
    * @throws IOException if the socket is closed
    */
@@ -307,7 +317,7 @@ public final class Connection implements Closeable {
   /**
    * Closes the transport and discards what waits in the outbox. A parked read or write wakes and
    * throws. Later calls do nothing. TCP resets a connection that is closed with input unread or yet
-   * to come, and the peer may then miss the last bytes: to be sure of those, first call {@parking
+   * to come, and the peer may then miss the last bytes: to be sure of those, first call {@link
    * #shutdownOutput} and read to the end.
    *
    * @throws IOException if the transport fails to close

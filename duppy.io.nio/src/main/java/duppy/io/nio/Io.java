@@ -4,7 +4,10 @@ import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.io.nio.internal.socket.Connector;
 import duppy.io.nio.internal.scheduling.Scheduling;
+import duppy.io.nio.internal.poll.OpenPollers;
 import duppy.io.nio.internal.socket.Closing;
+import duppy.io.nio.internal.socket.SocketErrors;
+import duppy.io.nio.internal.socket.SocketFile;
 import duppy.io.nio.internal.socket.SocketTransport;
 import java.io.IOException;
 import java.net.BindException;
@@ -18,7 +21,9 @@ import java.net.UnknownHostException;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SelectableChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.channels.UnsupportedAddressTypeException;
 import java.time.Duration;
 import java.util.Objects;
 
@@ -41,11 +46,9 @@ public final class Io {
   private static final int BACKLOG = 65_535;
 
   private final Scheduling<?> scheduling;
-  private final Connector connector;
 
   private Io(Scheduling<?> scheduling) {
     this.scheduling = scheduling;
-    this.connector = new Connector(scheduling, InetAddress::getAllByName);
   }
 
   /**
@@ -66,7 +69,8 @@ public final class Io {
    * @param <P> the application's priority type
    * @param scheduler whose computations will use them
    * @param quick for emptying outboxes, which never blocks; best Immediate
-   * @param slow for name look-ups and the heavy steps of TLS handshakes; best Threaded
+   * @param slow for name look-ups and TLS handshakes, which take its class and their caller's rank;
+   *     best Threaded
    * @return the sockets' factory
    */
   public static <P> Io of(Scheduler<P> scheduler, P quick, P slow) {
@@ -76,23 +80,37 @@ public final class Io {
   /**
    * Listens on a TCP or Unix address, with the longest queue that the system allows.
    *
-   * @param address a resolved {@parking InetSocketAddress}, whose port may be 0 for any free one, or a
-   *     {@parking UnixDomainSocketAddress} whose file does not exist
+   * <p>On Linux, the file of a Unix socket whose process has died is replaced. The file of a live
+   * socket, and anything that is not a socket, is left alone.
+   *
+   * @param address a resolved {@link InetSocketAddress}, whose port may be 0 for any free one, or a
+   *     {@link UnixDomainSocketAddress}
    * @return the listener, which the caller must close
    * @throws BindException if the address is in use or not allowed
    * @throws IOException if the socket cannot be opened
    */
   public Listener listen(SocketAddress address) throws IOException {
     requireResolved(address);
+    try {
+      return bindListener(address);
+    } catch (IOException failure) {
+      throw SocketErrors.named("Cannot listen on " + address, failure);
+    } catch (UnsupportedAddressTypeException failure) {
+      throw SocketErrors.named("Cannot listen on " + address, failure);
+    }
+  }
+
+  private Listener bindListener(SocketAddress address) throws IOException {
     ServerSocketChannel channel =
         address instanceof UnixDomainSocketAddress
             ? ServerSocketChannel.open(StandardProtocolFamily.UNIX)
             : ServerSocketChannel.open();
     try {
-      return new Listener(scheduling, channel.bind(address, BACKLOG), true);
-    } catch (IOException | RuntimeException failure) {
+      return address instanceof UnixDomainSocketAddress unix
+          ? new Listener(scheduling, channel, SocketFile.bind(channel, unix, BACKLOG))
+          : new Listener(scheduling, channel.bind(address, BACKLOG), null);
+    } catch (IOException | RuntimeException | Error failure) {
       Closing.after(failure, channel);
-      explainIfBind(failure, address);
       throw failure;
     }
   }
@@ -105,12 +123,12 @@ public final class Io {
    * @throws IOException if the channel is closed
    */
   public Listener listen(ServerSocketChannel channel) throws IOException {
-    return new Listener(scheduling, requireBound(channel), false);
+    return new Listener(scheduling, requireBound(channel), null);
   }
 
   /**
-   * Looks a name up at the slow priority, and parks until one of its addresses answers. They are
-   * tried in turn, each with a share of the time that is left.
+   * Looks a name up off the worker, at the caller's rank, and parks until one of its addresses
+   * answers. The next address is tried as soon as one fails, or beside it after 250 ms (RFC 8305).
    *
    * @param host a name, or an IPv4 or IPv6 address
    * @param port the TCP port
@@ -138,7 +156,7 @@ public final class Io {
   }
 
   /**
-   * Parks until a TCP or Unix address answers.
+   * Parks until a TCP or Unix address answers. If the listener's queue is full, it waits for room.
    *
    * @param address where to connect; an unresolved one is looked up as a name is
    * @param timeout for all of it
@@ -147,7 +165,7 @@ public final class Io {
    * @throws IOException if it could not be reached
    */
   public Connection connect(SocketAddress address, Duration timeout) throws IOException {
-    return connection(connector.connect(Objects.requireNonNull(address, "address"), timeout));
+    return connection(Connector.connect(scheduling, Objects.requireNonNull(address, "address"), timeout));
   }
 
   /**
@@ -161,7 +179,7 @@ public final class Io {
   }
 
   /**
-   * Takes over a connected channel, to give to {@parking #connection} or to wrap in a transport of
+   * Takes over a connected channel, to give to {@link #connection} or to wrap in a transport of
    * your own.
    *
    * @param channel connected; it is made non-blocking, with {@code TCP_NODELAY}
@@ -185,12 +203,21 @@ public final class Io {
    */
   public UdpSocket udp(SocketAddress address) throws IOException {
     requireResolved(address);
+    try {
+      return bindUdp(address);
+    } catch (IOException failure) {
+      throw SocketErrors.named("Cannot listen on " + address, failure);
+    } catch (UnsupportedAddressTypeException failure) {
+      throw SocketErrors.named("Cannot listen on " + address, failure);
+    }
+  }
+
+  private UdpSocket bindUdp(SocketAddress address) throws IOException {
     DatagramChannel channel = DatagramChannel.open();
     try {
       return udp(channel.bind(address));
-    } catch (IOException | RuntimeException failure) {
+    } catch (IOException | RuntimeException | Error failure) {
       Closing.after(failure, channel);
-      explainIfBind(failure, address);
       throw failure;
     }
   }
@@ -206,6 +233,17 @@ public final class Io {
     return new UdpSocket(scheduling, requireBound(channel));
   }
 
+  /**
+   * Takes a channel out of every scheduler's selectors, so that it can be put in blocking mode. A
+   * channel stays registered after a wait for it, which makes the next wait cheap. It may be waited
+   * for again later. Any thread may call this, and it never parks.
+   *
+   * @param channel one that nobody waits for; a wait that has begun ends as if it were ready
+   */
+  public static void deregister(SelectableChannel channel) {
+    OpenPollers.deregister(Objects.requireNonNull(channel, "channel"));
+  }
+
   static SocketAddress requireResolved(SocketAddress address) throws UnknownHostException {
     if (Objects.requireNonNull(address, "address") instanceof InetSocketAddress inet
         && inet.isUnresolved()) {
@@ -219,15 +257,5 @@ public final class Io {
       throw new IllegalArgumentException("The channel is not bound. Bind it first.");
     }
     return channel;
-  }
-
-  /** The JDK's message leaves the address out. */
-  private static void explainIfBind(Exception failure, SocketAddress address) throws BindException {
-    if (failure instanceof BindException) {
-      BindException named =
-          new BindException("Cannot listen on " + address + ": " + failure.getMessage());
-      named.initCause(failure);
-      throw named;
-    }
   }
 }

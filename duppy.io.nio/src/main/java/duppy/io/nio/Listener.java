@@ -3,17 +3,16 @@ package duppy.io.nio;
 import duppy.api.Event;
 import duppy.io.nio.internal.socket.Acceptor;
 import duppy.io.nio.internal.scheduling.Scheduling;
+import duppy.io.nio.internal.socket.SocketFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketTimeoutException;
-import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ServerSocketChannel;
-import java.nio.file.Files;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A TCP or Unix socket that takes connections. Several computations may accept at once, and any
@@ -21,22 +20,24 @@ import java.util.concurrent.atomic.AtomicBoolean;
  *
  * <p>When the system cannot accept, as when descriptors run out, the listener tries again after 10
  * ms and then ever more slowly, down to once a second. The scheduler's {@code onError} hears of it
- * once in ten seconds at most.
+ * once in ten seconds at most. A client whose socket cannot be set up is dropped alone.
  */
 public final class Listener implements Closeable {
   private final Scheduling<?> scheduling;
   private final ServerSocketChannel channel;
   private final SocketAddress address;
   private final Acceptor acceptor;
-  private final AtomicBoolean ownsPath;
 
-  Listener(Scheduling<?> scheduling, ServerSocketChannel channel, boolean boundHere)
+  /** This is null unless the listener made a file, which it then deletes. */
+  private final @Nullable SocketFile file;
+
+  Listener(Scheduling<?> scheduling, ServerSocketChannel channel, @Nullable SocketFile file)
       throws IOException {
     this.scheduling = scheduling;
     this.channel = channel;
     this.address = channel.getLocalAddress();
     this.acceptor = new Acceptor(scheduling, address, channel::accept, Event.accept(channel));
-    this.ownsPath = new AtomicBoolean(boundHere);
+    this.file = file;
     channel.configureBlocking(false);
   }
 
@@ -44,7 +45,7 @@ public final class Listener implements Closeable {
    * Parks until a client connects.
    *
    * @return the connection, which the caller must close
-   * @throws IOException a {@parking ClosedChannelException}, once the listener is closed
+   * @throws IOException a {@link ClosedChannelException}, once the listener is closed
    */
   public Connection accept() throws IOException {
     return new Connection(scheduling, acceptor.accept(null));
@@ -56,7 +57,7 @@ public final class Listener implements Closeable {
    * @param timeout how long to wait
    * @return the connection, which the caller must close
    * @throws SocketTimeoutException if none came
-   * @throws IOException a {@parking ClosedChannelException}, once the listener is closed
+   * @throws IOException a {@link ClosedChannelException}, once the listener is closed
    */
   public Connection accept(Duration timeout) throws IOException {
     return new Connection(scheduling, acceptor.accept(scheduling.after(timeout)));
@@ -86,7 +87,7 @@ public final class Listener implements Closeable {
 
   /**
    * Stops listening, wakes those who wait in {@code accept}, and frees the port or deletes the file
-   * that {@parking Io#listen(SocketAddress)} made. Accepted connections stay open.
+   * that {@link Io#listen(SocketAddress)} made. Accepted connections stay open.
    *
    * @throws IOException if the socket fails to close or its file cannot be deleted
    */
@@ -94,8 +95,8 @@ public final class Listener implements Closeable {
   public void close() throws IOException {
     // The file goes first and only once: after this, the path may be another listener's.
     try (Closeable _ = () -> scheduling.scheduler().closeChannel(channel)) {
-      if (ownsPath.getAndSet(false) && address instanceof UnixDomainSocketAddress unix) {
-        Files.deleteIfExists(unix.getPath());
+      if (file != null) {
+        file.delete();
       }
     } finally {
       acceptor.endPauses();

@@ -7,7 +7,7 @@ import duppy.io.nio.internal.marker.Delimiter;
 import duppy.io.nio.internal.marker.CompiledMarker;
 
 /**
- * Where {@parking Connection#readUntil} stops. A marker is immutable: make it once and share it.
+ * Where {@link Connection#readUntil} stops. A marker is immutable: make it once and share it.
  * Finding one takes time in proportion to the bytes read, whatever those bytes are.
  */
 public final class Marker {
@@ -44,7 +44,7 @@ public final class Marker {
    * the longest. So a read never waits to see whether the pattern could match more: {@code \n+}
    * takes one newline and leaves the next, while {@code \r?\n} takes both bytes of a CRLF.
    *
-   * <p>The syntax is this part of {@parking java.util.regex.Pattern}'s: literals, {@code .}, classes,
+   * <p>The syntax is this part of {@link java.util.regex.Pattern}'s: literals, {@code .}, classes,
    * {@code \t \n \r \f \a \e \xhh \d \D \s \S \w \W \p \P}, groups, {@code |}, {@code ? * +},
    * counted repeats, and {@code (?i)} or {@code (?s)} at the start. A class or a dot matches one
    * byte; a literal beyond ASCII matches its UTF-8 bytes.

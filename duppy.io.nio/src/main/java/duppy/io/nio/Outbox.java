@@ -2,11 +2,13 @@ package duppy.io.nio;
 
 import duppy.api.Event;
 import duppy.api.ivar.IVar;
+import duppy.io.nio.internal.stream.IdleTimer;
 import duppy.io.nio.internal.stream.Linger;
 import duppy.io.nio.internal.stream.ParkingTransport;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
@@ -55,7 +57,12 @@ public final class Outbox {
   /** Whether a task is waiting for room, in which case it alone writes. */
   private boolean flushing;
 
-  /** There is one from SENT on. */
+  /** While the task waits for room: the transport's event, and how long the peer has been idle. */
+  private @Nullable Event room;
+
+  private @Nullable IdleTimer idle;
+
+  /** This is set from SENT on. */
   private @Nullable Linger linger;
 
   Outbox(ParkingTransport parking, int capacity) {
@@ -78,60 +85,75 @@ public final class Outbox {
   public boolean offer(ByteBuffer chunk) {
     ByteBuffer view = chunk.duplicate();
     try {
-      List<Event> room;
+      List<Event> events;
       synchronized (lock) {
         if (state != State.OPEN) {
           return false;
         }
-        if (!flushing && writeThrough(view)) {
-          return true;
-        }
-        enqueue(view);
-        if (flushing) {
+        if (!sendOrEnqueue(view)) {
           return true;
         }
         flushing = true;
-        room = parking.orIdle(transport.writable());
+        events = roomOrTimeout(true);
       }
-      return flushAfter(room);
-    } catch (IOException | RuntimeException broken) {
-      close(broken);
+      return flushAfter(events);
+    } catch (IOException | RuntimeException | Error broken) {
+      drop(broken);
       return false;
     }
   }
 
-  private boolean flushAfter(List<Event> room) {
+  /** Returns whether a task has to be started to send the rest. */
+  private boolean sendOrEnqueue(ByteBuffer view) throws IOException {
     try {
-      parking.scheduling().repeat(room, this::step);
-      return true;
-    } catch (RejectedExecutionException refused) {
-      closeEarly("The scheduler refused the task that empties the outbox.", refused);
-      return false;
-    }
-  }
-
-  private boolean writeThrough(ByteBuffer view) throws IOException {
-    try {
-      while (view.hasRemaining()) {
-        if (transport.write(view) == 0) {
-          return false;
-        }
+      if (!flushing && writeThrough(view)) {
+        return false;
       }
-      return transport.flush();
-    } catch (IOException | RuntimeException broken) {
-      // Marked under the lock, or another thread's chunk could follow half of this one.
+      enqueue(view);
+      return !flushing;
+    } catch (IOException | RuntimeException | Error broken) {
+      // This is marked under the lock, or another thread's chunk could follow a gap.
       markClosed(broken);
       throw broken;
     }
   }
 
+  /** Returns the events of the next wait for room. */
+  private List<Event> roomOrTimeout(boolean restartIdle) {
+    if (restartIdle || idle == null) {
+      idle = new IdleTimer(parking.scheduling(), parking.timeouts());
+    }
+    room = transport.writable();
+    Event changed = parking.timeouts().nextChange();
+    Duration expiry = idle.expiry();
+    return expiry == null ? List.of(room, changed) : List.of(room, changed, Event.deadline(expiry));
+  }
+
+  private boolean flushAfter(List<Event> events) {
+    try {
+      parking.scheduling().repeat(events, this::advance);
+      return true;
+    } catch (RejectedExecutionException refused) {
+      closeEarly("The scheduler refused the task that empties the outbox.", refused);
+      return false;
+    } catch (RuntimeException | Error broken) {
+      drop(broken);
+      return false;
+    }
+  }
+
+  private boolean writeThrough(ByteBuffer view) throws IOException {
+    while (view.hasRemaining()) {
+      if (transport.write(view) == 0) {
+        return false;
+      }
+    }
+    return transport.flush();
+  }
+
   private void enqueue(ByteBuffer view) throws TooLongException {
     if (pending + view.remaining() > capacity) {
-      // Marked under the lock, or a smaller chunk could follow the one that was left out.
-      TooLongException full =
-          new TooLongException("The peer fell more than " + capacity + " bytes behind.");
-      markClosed(full);
-      throw full;
+      throw new TooLongException("The peer fell more than " + capacity + " bytes behind.");
     }
     if (view.hasRemaining()) {
       waiting.add(view);
@@ -139,8 +161,8 @@ public final class Outbox {
     }
   }
 
-  /** One step of the task that empties the queue. It returns what to wait for next, if anything. */
-  private List<Event> step(List<Event> fired) {
+  /** One run of the task that empties the queue. It returns what to wait for next, if anything. */
+  private List<Event> advance(List<Event> fired) {
     try {
       Linger lingering;
       synchronized (lock) {
@@ -148,9 +170,14 @@ public final class Outbox {
           return List.of();
         }
         if (linger == null) {
-          if (!flush(!fired.isEmpty() && parking.isOnlyIdle(fired))) {
-            return parking.orIdle(transport.writable());
+          boolean peerIsActive = writeSome() > 0 || room == null || fired.contains(room);
+          if (!flush()) {
+            if (!peerIsActive && idle != null && idle.hasExpired()) {
+              throw new SocketTimeoutException("The peer took nothing for its idle timeout.");
+            }
+            return roomOrTimeout(peerIsActive);
           }
+          room = null;
           if (state == State.OPEN) {
             flushing = false;
             return List.of();
@@ -160,31 +187,24 @@ public final class Outbox {
         }
         lingering = linger;
       }
-      List<Event> next = lingering.step(fired);
+      List<Event> next = lingering.discardInput(fired);
       if (next.isEmpty()) {
         close(null);
       }
       return next;
-    } catch (IOException | RuntimeException broken) {
-      close(broken);
+    } catch (IOException | RuntimeException | Error broken) {
+      drop(broken);
       return List.of();
     }
   }
 
   /** Returns whether everything has gone out. */
-  private boolean flush(boolean idled) throws IOException {
-    boolean progressed = writeSome() > 0;
+  private boolean flush() throws IOException {
     if (waiting.isEmpty() && state == State.FINISHING) {
       state = State.ENDING;
       transport.shutdownOutput();
     }
-    if (waiting.isEmpty() && transport.flush()) {
-      return true;
-    }
-    if (idled && !progressed) {
-      throw new SocketTimeoutException("The peer took nothing for its idle timeout.");
-    }
-    return false;
+    return waiting.isEmpty() && transport.flush();
   }
 
   private long writeSome() throws IOException {
@@ -217,7 +237,7 @@ public final class Outbox {
       flushing = true;
     }
     if (!wasFlushing) {
-      List<Event> next = step(List.of());
+      List<Event> next = advance(List.of());
       if (next.isEmpty() || !flushAfter(next)) {
         return;
       }
@@ -237,7 +257,7 @@ public final class Outbox {
   }
 
   /**
-   * Tells why the peer was dropped: a {@parking TooLongException} at the capacity, a {@parking
+   * Tells why the peer was dropped: a {@link TooLongException} at the capacity, a {@link
    * SocketTimeoutException} if it was idle, or else the failure of a write.
    *
    * @return the reason, or nothing if it was not dropped
@@ -253,22 +273,22 @@ public final class Outbox {
     markClosed(null);
   }
 
-  private void markClosed(@Nullable Exception reason) {
+  private void markClosed(@Nullable Throwable reason) {
     synchronized (lock) {
       if (state != State.CLOSED) {
         state = State.CLOSED;
-        failure =
-            reason instanceof RuntimeException
-                ? new IOException("The transport failed.", reason)
-                : (IOException) reason;
         waiting.clear();
         pending = 0;
-        closed.fill(true); // It only ends waits, which runs no user code.
+        failure =
+            reason == null || reason instanceof IOException
+                ? (IOException) reason
+                : new IOException("The transport failed.", reason);
+        closed.fill(true); // This runs no user code.
       }
     }
   }
 
-  /** It is a drop only if some of the stream is still here. */
+  /** This counts as a drop only if some of the stream has not gone out. */
   private void closeEarly(String why, @Nullable Throwable cause) {
     synchronized (lock) {
       markClosed(state == State.SENT ? null : new IOException(why, cause));
@@ -276,7 +296,15 @@ public final class Outbox {
     close(null);
   }
 
-  private void close(@Nullable Exception reason) {
+  /** An Error goes on to the caller, but the outbox must not stay open with nobody to empty it. */
+  private void drop(Throwable reason) {
+    close(reason);
+    if (reason instanceof Error error) {
+      throw error;
+    }
+  }
+
+  private void close(@Nullable Throwable reason) {
     markClosed(reason);
     try {
       transport.close();

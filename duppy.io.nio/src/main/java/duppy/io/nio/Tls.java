@@ -6,7 +6,7 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 
 /**
- * Makes the engines that {@parking Connection#startTls} takes, one for each connection. Adjust an
+ * Makes the engines that {@link Connection#startTls} takes, one for each connection. Adjust an
  * engine first for client certificates, protocol versions or ALPN. Any thread may call these
  * methods.
  */
@@ -29,7 +29,7 @@ public final class Tls {
    * Returns an engine for the side that connected. It refuses a certificate that is not for {@code
    * host}.
    *
-   * @param context says whom to trust; {@parking SSLContext#getDefault} trusts the JDK's authorities
+   * @param context says whom to trust; {@link SSLContext#getDefault} trusts the JDK's authorities
    * @param host the name or address that the certificate must carry
    * @param port the server's port, by which sessions are found to resume
    * @return a new engine in client mode

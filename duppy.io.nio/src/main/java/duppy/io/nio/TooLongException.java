@@ -2,7 +2,7 @@ package duppy.io.nio;
 
 import java.io.IOException;
 
-/** A read reached its size limit, or an {@parking Outbox} its capacity. */
+/** A read reached its size limit, or an {@link Outbox} its capacity. */
 public final class TooLongException extends IOException {
   private static final long serialVersionUID = 1;
 

@@ -8,9 +8,9 @@ import java.nio.channels.SocketChannel;
 import java.util.Optional;
 
 /**
- * The bytes under a {@parking Connection}: a socket, TLS, or anything of your own given to {@parking
+ * The bytes under a {@link Connection}: a socket, TLS, or anything of your own given to {@link
  * Io#connection}. No method parks or blocks. One that cannot go on says so, and the connection
- * waits for {@parking #readable} or {@parking #writable} and tries again.
+ * waits for {@link #readable} or {@link #writable} and tries again.
  *
  * <p>One thread at a time reads, and one at a time writes, but the two may overlap. Any thread may
  * close, any number of times. After a close, both events occur, also for those who already wait,
@@ -52,7 +52,7 @@ public interface Transport extends Closeable {
    * Passes on bytes that were taken but are still held, as TLS holds half a record. By default
    * there are none.
    *
-   * @return whether nothing is held any more; if not, it is called again after {@parking #writable}
+   * @return whether nothing is held any more; if not, it is called again after {@link #writable}
    * @throws IOException if the transport has failed or is closed
    */
   default boolean flush() throws IOException {
@@ -74,7 +74,7 @@ public interface Transport extends Closeable {
   Event writable();
 
   /**
-   * Ends the outgoing stream, after what is held. {@parking #flush} is called next.
+   * Ends the outgoing stream, after what is held. {@link #flush} is called next.
    *
    * @throws IOException if the transport has failed or is closed
    */

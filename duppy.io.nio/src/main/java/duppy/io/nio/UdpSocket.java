@@ -3,6 +3,7 @@ package duppy.io.nio;
 import duppy.api.Event;
 import duppy.io.nio.internal.scheduling.YieldBudget;
 import duppy.io.nio.internal.scheduling.Scheduling;
+import duppy.io.nio.internal.socket.SocketErrors;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.SocketAddress;
@@ -63,7 +64,7 @@ public final class UdpSocket implements Closeable {
       throws IOException {
     budget.beforeOperation();
     do {
-      SocketAddress sender = channel.receive(target);
+      SocketAddress sender = receiveNow(target);
       if (sender != null) {
         return sender;
       }
@@ -79,7 +80,17 @@ public final class UdpSocket implements Closeable {
    * @throws IOException if the socket has failed or is closed
    */
   public Optional<SocketAddress> tryReceive(ByteBuffer target) throws IOException {
-    return Optional.ofNullable(channel.receive(target));
+    return Optional.ofNullable(receiveNow(target));
+  }
+
+  private @Nullable SocketAddress receiveNow(ByteBuffer target) throws IOException {
+    try {
+      return channel.receive(target);
+    } catch (IOException failure) {
+      SocketAddress peer = channel.socket().getRemoteSocketAddress();
+      String from = peer == null ? "" : " from " + peer;
+      throw SocketErrors.named("Cannot receive on " + address + from, failure);
+    }
   }
 
   /**
@@ -105,7 +116,12 @@ public final class UdpSocket implements Closeable {
    * @throws IOException if the datagram is too large, or the socket has failed or is closed
    */
   public boolean trySend(ByteBuffer datagram, SocketAddress recipient) throws IOException {
-    channel.send(datagram, Io.requireResolved(recipient));
+    Io.requireResolved(recipient);
+    try {
+      channel.send(datagram, recipient);
+    } catch (IOException failure) {
+      throw SocketErrors.named("Cannot send to " + recipient, failure);
+    }
     return !datagram.hasRemaining();
   }
 

@@ -7,9 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import duppy.api.Computation;
-import duppy.api.Priority;
-import duppy.io.nio.internal.socket.Connector;
-import duppy.io.nio.internal.scheduling.Scheduling;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
@@ -22,10 +19,12 @@ import java.net.UnixDomainSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -110,40 +109,75 @@ class ConnectTest extends SocketFixture {
             .isInstanceOf(SocketTimeoutException.class));
   }
 
-  private Connection connectWith(Connector.Resolver resolver, int port, Duration timeout)
-      throws IOException {
-    Scheduling<?> scheduling =
-        new Scheduling<>(scheduler, Priority.immediate(), Priority.threaded(9));
-    SocketAddress name = InetSocketAddress.createUnresolved("localhost", port);
-    return io.connection(new Connector(scheduling, resolver).connect(name, timeout));
+  /** Returns a listener that accepts nobody, and whose queue is full. */
+  private ServerSocketChannel silentListener(InetSocketAddress address) throws IOException {
+    ServerSocketChannel silent = closeLater(ServerSocketChannel.open()).bind(address, 1);
+    for (int queued = 0; queued < 2; queued++) {
+      closeLater(SocketChannel.open(silent.getLocalAddress()));
+    }
+    return silent;
+  }
+
+  private static void assertNoAttemptIsLeft(int port) throws IOException {
+    for (Path table : List.of(Path.of("/proc/net/tcp"), Path.of("/proc/net/tcp6"))) {
+      if (Files.exists(table)) {
+        // The remote port is followed by the state, and 02 is SYN_SENT.
+        assertThat(Files.readString(table)).doesNotContain(":%04X 02 ".formatted(port));
+      }
+    }
   }
 
   @Test
-  void aLookUpThatHangsHoldsNoWorkerAndTimesOut() {
-    Semaphore answer = new Semaphore(0);
-    Connector.Resolver hanging =
-        host -> {
-          answer.acquireUninterruptibly();
-          throw new UnknownHostException(host);
-        };
-    compute(() ->
-        assertThatThrownBy(() -> connectWith(hanging, 1, SHORT))
-            .isInstanceOf(SocketTimeoutException.class)
-            .hasMessageContaining("localhost"));
-    answer.release(2);
-    compute(() ->
-        assertThatThrownBy(() -> connectWith(hanging, 1, LONG))
-            .isInstanceOf(UnknownHostException.class));
-  }
-
-  @Test
-  void theNextAddressIsTriedWhenOneRefuses() throws IOException {
+  void aSilentAddressDoesNotHoldUpTheNextAndItsAttemptIsClosed() throws Exception {
+    assumeLinux();
     Listener listener = listen();
-    InetAddress other = InetAddress.ofLiteral("::1");
-    assumeTrue(NetworkInterface.getByInetAddress(other) != null, "IPv6 is off");
-    closeLater(SocketChannel.open()).bind(new InetSocketAddress(other, listener.port()));
-    Connector.Resolver both = _ -> new InetAddress[] {other, ANY_PORT.getAddress()};
-    talksWithHalfClose(listener, () -> connectWith(both, listener.port(), LONG));
+    silentListener(new InetSocketAddress("127.0.0.2", listener.port()));
+    String name = TestResolver.nameOf("127.0.0.2", "127.0.0.1");
+    finished(
+        spawn(() ->
+            assertThat(closeLater(io.connect(name, listener.port(), NEVER)).remoteAddress())
+                .isEqualTo(listener.address())));
+    assertNoAttemptIsLeft(listener.port());
+  }
+
+  @Test
+  void aShortTimeoutStillTriesEveryAddressAndNamesThem() throws Exception {
+    assumeLinux();
+    int port = silentListener(ANY_PORT).socket().getLocalPort();
+    silentListener(new InetSocketAddress("127.0.0.2", port));
+    String name = TestResolver.nameOf("127.0.0.1", "127.0.0.2");
+    compute(() ->
+        assertThatThrownBy(() -> io.connect(name, port, Duration.ofMillis(240)))
+            .isInstanceOf(SocketTimeoutException.class)
+            .hasMessageContaining(name + ":" + port)
+            .hasMessageContaining("127.0.0.1")
+            .hasMessageContaining("127.0.0.2"));
+    assertNoAttemptIsLeft(port);
+  }
+
+  /** With a pause after each refusal, this would take a minute. */
+  @Test
+  void aRefusalStartsTheNextAttemptAtOnce() throws Exception {
+    assumeLinux();
+    Listener listener = listen();
+    String name =
+        TestResolver.nameOf(
+            IntStream.range(0, 240).mapToObj(n -> "127.0.0." + (240 - n)).toArray(String[]::new));
+    finished(
+        spawn(() ->
+            assertThat(closeLater(io.connect(name, listener.port(), NEVER)).remoteAddress())
+                .isEqualTo(listener.address())));
+  }
+
+  @Test
+  void theSecondAttemptIsInTheOtherAddressFamily() throws Exception {
+    assumeLinux();
+    InetAddress six = InetAddress.ofLiteral("::1");
+    assumeTrue(NetworkInterface.getByInetAddress(six) != null, "IPv6 is off");
+    int port = listen().port();
+    Listener other = closeLater(io.listen(new InetSocketAddress(six, port)));
+    String name = TestResolver.nameOf("127.0.0.2", "127.0.0.1", "::1");
+    talksWithHalfClose(other, () -> io.connect(name, port, LONG));
   }
 
   @Test
@@ -157,21 +191,5 @@ class ConnectTest extends SocketFixture {
         .isThrownBy(() -> io.listen(closeLater(ServerSocketChannel.open())));
     assertThatIllegalArgumentException()
         .isThrownBy(() -> io.transport(closeLater(SocketChannel.open())));
-  }
-
-  @Test
-  void aLookUpThatTimesOutWaitingForASlotLeavesNothingQueued() {
-    Semaphore slots = new Semaphore(0);
-    for (int slot = 0; slot < 64; slot++) {
-      scheduler.submit(Priority.threaded(0), slots::acquireUninterruptibly);
-    }
-    try {
-      compute(() ->
-          assertThatThrownBy(() -> connectWith(InetAddress::getAllByName, 1, SHORT))
-              .isInstanceOf(SocketTimeoutException.class));
-      assertThat(scheduler.snapshot().counts()).noneMatch(count -> count.rank() == 9);
-    } finally {
-      slots.release(64);
-    }
   }
 }

@@ -1,8 +1,12 @@
 package duppy.io.nio;
 
+import static java.net.StandardSocketOptions.TCP_NODELAY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.verify;
+import static org.mockito.Mockito.when;
 
 import duppy.api.Computation;
 import duppy.api.Event;
@@ -13,13 +17,17 @@ import duppy.io.nio.internal.scheduling.Scheduling;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.SocketAddress;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class ListenerTest extends SocketFixture {
@@ -82,6 +90,25 @@ class ListenerTest extends SocketFixture {
     assertThat(errors.take())
         .hasMessageContaining("Too many open files")
         .hasMessageContaining("ulimit");
+  }
+
+  @Test
+  void aSocketThatCannotBeSetUpIsDroppedAlone() throws Exception {
+    ServerSocketChannel channel = closeLater(ServerSocketChannel.open()).bind(ANY_PORT);
+    closeLater(SocketChannel.open(channel.getLocalAddress())).write(UTF_8.encode("next\n"));
+    SocketChannel closed = SocketChannel.open();
+    closed.close();
+    SocketChannel reset = mock(SocketChannel.class);
+    when(reset.supportedOptions()).thenReturn(Set.of(TCP_NODELAY));
+    when(reset.setOption(TCP_NODELAY, true)).thenThrow(new SocketException("Invalid argument"));
+    Queue<SocketChannel> clients = new ArrayDeque<>(List.of(reset, closed, channel.accept()));
+    Scheduling<?> scheduling =
+        new Scheduling<>(scheduler, Priority.immediate(), Priority.threaded(9));
+    Acceptor acceptor =
+        new Acceptor(scheduling, channel.getLocalAddress(), clients::poll, Event.accept(channel));
+    compute(() ->
+        assertThat(closeLater(io.connection(acceptor.accept(null))).readLine(9)).isEqualTo("next"));
+    verify(reset).close();
   }
 
   @Test

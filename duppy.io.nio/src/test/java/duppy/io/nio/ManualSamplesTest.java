@@ -3,10 +3,12 @@ package duppy.io.nio;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import duppy.api.Event;
 import duppy.api.Priority;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -60,6 +62,22 @@ class ManualSamplesTest extends SocketFixture {
     broadcast(UTF_8.encode("news\n"));
     assertThat(audience).hasSize(1);
     compute(() -> assertThat(pairs.getLast().client().readLine(9)).isEqualTo("news"));
+  }
+
+  private void awaitAndHandOver(SocketChannel channel) throws IOException {
+    scheduler.await(Event.read(channel));
+    Io.deregister(channel);
+    channel.configureBlocking(true);
+  }
+
+  @Test
+  void aChannelGoesBackToBlockingMode() throws IOException {
+    Listener listener = listen();
+    SocketChannel channel = closeLater(SocketChannel.open(listener.address()));
+    channel.configureBlocking(false);
+    spawn(() -> closeLater(listener.accept()).write("x"));
+    compute(() -> awaitAndHandOver(channel));
+    assertThat(channel.socket().getInputStream().read()).isEqualTo('x');
   }
 
   private String greeting(SSLContext context, String host, int port) throws IOException {

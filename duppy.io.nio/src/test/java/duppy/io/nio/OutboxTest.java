@@ -10,6 +10,7 @@ import duppy.api.Computation;
 import duppy.api.Event;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
+import duppy.api.ivar.IVar;
 import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
@@ -241,6 +242,57 @@ class OutboxTest extends SocketFixture {
     outbox.offer(UTF_8.encode("x"));
     closed.await();
     assertThat(outbox.failure().orElseThrow()).hasCause(bug);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void aWriteThatRunsOutOfMemoryDropsThePeerAndLeavesNoGap(int failingWrite) throws Exception {
+    Error shortage = new OutOfMemoryError("Cannot reserve direct buffer memory");
+    IVar<Boolean> closed = IVar.on(Runnable::run);
+    Transport faulty =
+        new Script() {
+          private int writes;
+
+          @Override
+          public int write(ByteBuffer source) {
+            if (++writes == failingWrite) {
+              throw shortage;
+            }
+            int taken = writes == 1 ? 1 : 0;
+            source.position(source.position() + taken);
+            return taken;
+          }
+
+          @Override
+          public Event writable() {
+            return Event.delay(Duration.ZERO);
+          }
+
+          @Override
+          public void close() {
+            closed.fill(true);
+          }
+        };
+    Outbox outbox = io.connection(faulty).outbox(9);
+    scheduler.submit(Priority.immediate(), () -> outbox.offer(UTF_8.encode("half")));
+    assertThat(errors.take()).isSameAs(shortage);
+    assertThat(closed.isDone()).isTrue();
+    assertThat(outbox.failure().orElseThrow()).hasCause(shortage);
+    assertThat(outbox.offer(UTF_8.encode("next"))).isFalse();
+  }
+
+  @Test
+  void aStopClosesAFinishedOutboxAtThePendingLimit() throws IOException {
+    Scheduler<Priority> full = start(Scheduler.standard().pool("domains:1").maxPending(1));
+    Listener listener = listen();
+    Connection connection =
+        closeLater(full.blocking(() -> Io.of(full).connect(listener.address(), LONG)));
+    connection.setOption(StandardSocketOptions.SO_SNDBUF, 64 * 1024);
+    Outbox outbox = connection.outbox(4 << 20);
+    assertThat(outbox.offer(ByteBuffer.allocate(4 << 20))).isTrue();
+    outbox.finish();
+    full.stop();
+    assertThatThrownBy(connection::localAddress).isInstanceOf(ClosedChannelException.class);
   }
 
   @Test

@@ -16,7 +16,7 @@ class Script implements Transport {
 
   private final Deque<Object> steps = new ArrayDeque<>();
 
-  /** Each step is a string, bytes, {@parking #PAUSE} or an exception. Then the stream ends. */
+  /** Each step is a string, bytes, {@link #PAUSE} or an exception. Then the stream ends. */
   Script(Object... steps) {
     for (Object step : steps) {
       this.steps.add(

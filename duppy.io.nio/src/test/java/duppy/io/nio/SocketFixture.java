@@ -1,6 +1,8 @@
 package duppy.io.nio;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import duppy.api.Computation;
 import duppy.api.Priority;
@@ -17,12 +19,15 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
 /** A started scheduler with one worker, so that anything which holds the worker shows as a hang. */
 abstract class SocketFixture {
   static final Duration LONG = Duration.ofSeconds(30);
+  static final Duration NEVER = Duration.ofDays(1);
   static final Duration SHORT = Duration.ofMillis(50);
   static final InetSocketAddress ANY_PORT =
       new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
@@ -71,7 +76,7 @@ abstract class SocketFixture {
     return scheduler.run(Priority.immediate(), asCallable(steps));
   }
 
-  private static Callable<Boolean> asCallable(Steps steps) {
+  static Callable<Boolean> asCallable(Steps steps) {
     return () -> {
       steps.run();
       return true;
@@ -80,6 +85,49 @@ abstract class SocketFixture {
 
   void compute(Steps steps) {
     spawn(steps).join();
+  }
+
+  /** Runs the steps in a computation, and returns how often another of its rank got the worker. */
+  int yieldsDuring(Steps steps) {
+    Priority shared = Priority.direct(9);
+    AtomicInteger yields = new AtomicInteger();
+    AtomicBoolean done = new AtomicBoolean();
+    Steps count =
+        () -> {
+          while (!done.get()) {
+            yields.incrementAndGet();
+            scheduler.reschedule(shared);
+          }
+        };
+    Steps counted =
+        () -> {
+          scheduler.spawn(shared, asCallable(count));
+          try {
+            steps.run();
+          } finally {
+            done.set(true);
+          }
+        };
+    scheduler.spawn(shared, asCallable(counted)).join();
+    return yields.get();
+  }
+
+  /** Joins with a time limit, so that a test which fails can still release what it holds. */
+  static <T> T finished(Computation<T> computation) throws Exception {
+    return computation.result().toCompletionStage().toCompletableFuture().get(20, SECONDS);
+  }
+
+  /** Returns a started scheduler that is stopped after the test. */
+  Scheduler<Priority> start(Scheduler.Builder<Priority> builder) {
+    Scheduler<Priority> other =
+        builder.onError((_, failure) -> errors.add(failure)).onFatal(errors::add).build();
+    opened.addFirst(other::stop);
+    other.start();
+    return other;
+  }
+
+  static void assumeLinux() {
+    assumeTrue(System.getProperty("os.name").equals("Linux"), "it needs Linux's sockets");
   }
 
   Listener listen() throws IOException {

@@ -12,6 +12,9 @@ final class Tap implements Transport {
   /** How many of the next writes find no room. */
   final AtomicInteger refusals = new AtomicInteger();
 
+  /** What every read throws, once it is set. */
+  volatile IOException readFailure;
+
   private final Transport wire;
   private ByteBuffer held;
 
@@ -31,6 +34,9 @@ final class Tap implements Transport {
   @Override
   public int read(ByteBuffer target) throws IOException {
     reads.incrementAndGet();
+    if (readFailure != null) {
+      throw readFailure;
+    }
     return wire.read(target);
   }
 

@@ -8,11 +8,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 
 /** A self-signed certificate for localhost, made afresh for each run of the tests. */
@@ -27,6 +29,7 @@ final class TestCertificate {
       Path file = Files.createTempDirectory("duppy-tls").resolve("localhost.p12");
       List<String> command = new ArrayList<>();
       command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
+      command.add("-J-XX:TieredStopAtLevel=1");
       command.addAll(List.of("-genkeypair", "-keyalg", "EC", "-alias", "key", "-validity", "2"));
       command.addAll(List.of("-dname", "CN=localhost", "-ext", "SAN=dns:localhost"));
       command.addAll(List.of("-storepass", PASSWORD, "-keystore", file.toString()));
@@ -44,17 +47,26 @@ final class TestCertificate {
 
   /** Returns a context that both presents and trusts the certificate. */
   static SSLContext context() {
+    return context(null);
+  }
+
+  /** Returns such a context that draws on {@code random}. */
+  static SSLContext context(SecureRandom random) {
     try {
       KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
       keys.init(STORE, PASSWORD.toCharArray());
-      TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-      trust.init(STORE);
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
+      context.init(keys.getKeyManagers(), trustManagers(), random);
       return context;
     } catch (GeneralSecurityException failure) {
       throw new AssertionError(failure);
     }
+  }
+
+  static TrustManager[] trustManagers() throws GeneralSecurityException {
+    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init(STORE);
+    return trust.getTrustManagers();
   }
 
   /** Returns the certificate and its key as OpenSSL reads them. */

@@ -6,15 +6,20 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import duppy.api.Computation;
 import duppy.api.Event;
+import duppy.api.Priority;
+import duppy.api.ivar.IVar;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TimeoutTest extends SocketFixture {
@@ -80,8 +85,7 @@ class TimeoutTest extends SocketFixture {
     compute(() -> {
       pair.server().write(source.limit(10));
       source.limit(bytes.length);
-      Consumer<Duration> limit = idle ? pair.server()::setIdleTimeout : pair.server()::setDeadline;
-      limit.accept(SHORT);
+      setLimit(pair.server(), idle, SHORT);
       SocketTimeoutException timeout =
           catchThrowableOfType(SocketTimeoutException.class, () -> pair.server().write(source));
       assertThat(timeout.bytesTransferred).isEqualTo(source.position() - 10);
@@ -91,6 +95,106 @@ class TimeoutTest extends SocketFixture {
           .isEqualTo(Arrays.copyOf(bytes, source.position()));
     });
     assertThat(source.hasRemaining()).isTrue();
+  }
+
+  private static void setLimit(Connection connection, boolean idle, Duration limit) {
+    Consumer<Duration> setter = idle ? connection::setIdleTimeout : connection::setDeadline;
+    setter.accept(limit);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false,false", "false,true", "true,false", "true,true"})
+  void aLimitThatIsSetOrShortenedEndsAParkedReadAndWrite(boolean idle, boolean hadOne)
+      throws Exception {
+    Connection connection = io.connection(new Stalled());
+    if (hadOne) {
+      setLimit(connection, idle, NEVER);
+    }
+    List<Computation<?>> parked = new ArrayList<>();
+    for (Steps operation : List.<Steps>of(connection::atEnd, () -> connection.write("x"))) {
+      parked.add(
+          runUntilParked(() ->
+              assertThatThrownBy(operation::run)
+                  .isInstanceOf(SocketTimeoutException.class)
+                  .hasMessageContaining(idle ? "idle" : "deadline")));
+    }
+    Duration changed = scheduler.now();
+    setLimit(connection, idle, SHORT);
+    for (Computation<?> operation : parked) {
+      finished(operation);
+      assertThat(scheduler.now().minus(changed)).isGreaterThanOrEqualTo(SHORT);
+    }
+  }
+
+  /** The change is made on the only worker, straight after the read has parked there. */
+  @ParameterizedTest
+  @CsvSource({"false,false", "false,true", "true,false", "true,true"})
+  void aLimitThatIsExtendedOrClearedSparesAParkedRead(boolean idle, boolean cleared)
+      throws Exception {
+    Pair pair = pair();
+    Connection server = pair.server();
+    Runnable clear = idle ? server::clearIdleTimeout : server::clearDeadline;
+    Steps changeAndAnswerLate =
+        () -> {
+          if (cleared) {
+            clear.run();
+          } else {
+            setLimit(server, idle, NEVER);
+          }
+          scheduler.await(Event.delay(SHORT.multipliedBy(3)));
+          pair.client().write("late\n");
+        };
+    compute(() -> {
+      spawn(changeAndAnswerLate);
+      setLimit(server, idle, SHORT.multipliedBy(2));
+      assertThat(server.readLine(9)).isEqualTo("late");
+    });
+  }
+
+  @Test
+  void movingTheDeadlineOrRepeatingTheIdleTimeoutDoesNotRestartIt() throws Exception {
+    Connection connection = io.connection(new Stalled());
+    connection.setIdleTimeout(SHORT);
+    scheduler.every(
+        Priority.immediate(),
+        Duration.ofMillis(1),
+        _ -> {
+          connection.setIdleTimeout(SHORT);
+          connection.setDeadline(NEVER);
+          connection.setDeadline(LONG);
+        });
+    finished(spawn(() -> assertThatThrownBy(connection::atEnd).hasMessageContaining("idle")));
+  }
+
+  @Test
+  void anIdleTimeoutThatIsSetLaterDropsThePeerOfAWaitingOutbox() throws Exception {
+    Stalled transport = new Stalled();
+    Connection connection = io.connection(transport);
+    Outbox outbox = connection.outbox(9);
+    assertThat(outbox.offer(ByteBuffer.allocate(1))).isTrue();
+    connection.setIdleTimeout(SHORT);
+    finished(spawn(transport.closed::join));
+    assertThat(outbox.failure()).containsInstanceOf(SocketTimeoutException.class);
+  }
+
+  /** Its peer neither sends nor takes anything. */
+  private static final class Stalled extends Script {
+    final IVar<Boolean> closed = IVar.on(Runnable::run);
+
+    @Override
+    public int read(ByteBuffer target) {
+      return 0;
+    }
+
+    @Override
+    public int write(ByteBuffer source) {
+      return 0;
+    }
+
+    @Override
+    public void close() {
+      closed.fill(true);
+    }
   }
 
   @Test

@@ -1,24 +1,33 @@
 package duppy.io.nio;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import duppy.api.Computation;
+import duppy.api.Event;
+import duppy.api.Execution;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
+import duppy.api.Snapshot;
 import java.io.IOException;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
@@ -26,6 +35,7 @@ import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLParameters;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TlsTest extends SocketFixture {
@@ -152,7 +162,7 @@ class TlsTest extends SocketFixture {
       refusals.add(
           runUntilParked(() ->
               assertThatThrownBy(
-                      () -> pair.server().startTls(Tls.server(context), Duration.ofMillis(500)))
+                      () -> pair.server().startTls(Tls.server(context), Duration.ofMillis(300)))
                   .isInstanceOf(expected)));
     }
     Pair good = secure(pair(listener));
@@ -207,6 +217,150 @@ class TlsTest extends SocketFixture {
     compute(proceed::release);
     handshake.join();
     assertThat(clientEngine.getApplicationProtocol()).isEqualTo("demo");
+  }
+
+  /** The engine draws random bytes for its hello, for its key shares and for each signature. */
+  @ParameterizedTest
+  @CsvSource({"TLSv1.3,domains:1", "TLSv1.2,domains:1", "TLSv1.3,threads:3"})
+  void urgentWorkRunsWhileEitherSideOfAMutualHandshakeIsBlocked(String protocol, String pool)
+      throws Exception {
+    Scheduler<Priority> own = start(Scheduler.standard().pool(pool));
+    AtomicBoolean armed = new AtomicBoolean();
+    List<Boolean> urgentWorkRan = new CopyOnWriteArrayList<>();
+    @SuppressWarnings("serial")
+    SecureRandom blocking =
+        new SecureRandom() {
+          @Override
+          public void nextBytes(byte[] bytes) {
+            if (armed.get() && !urgentWorkRan.contains(false)) {
+              CompletableFuture<Boolean> ran = new CompletableFuture<>();
+              own.submit(Priority.direct(0), () -> ran.complete(true));
+              urgentWorkRan.add(ran.completeOnTimeout(false, 20, SECONDS).join());
+            }
+            super.nextBytes(bytes);
+          }
+        };
+    SSLContext slow = TestCertificate.context(blocking);
+    SSLEngine client = Tls.client(slow, "localhost", 1);
+    client.setEnabledProtocols(new String[] {protocol});
+    SSLEngine server = Tls.server(slow);
+    server.setNeedClientAuth(true);
+    Listener listener = closeLater(Io.of(own).listen(ANY_PORT));
+    armed.set(true);
+    Computation<?> accepting =
+        own.spawn(
+            Priority.direct(9),
+            asCallable(() -> closeLater(listener.accept()).startTls(server, NEVER)));
+    own.spawn(
+            Priority.direct(9),
+            asCallable(() ->
+                closeLater(Io.of(own).connect(listener.address(), LONG)).startTls(client, NEVER)))
+        .join();
+    accepting.join();
+    assertThat(server.getSession().getPeerCertificates()).hasSize(1);
+    assertThat(urgentWorkRan).containsOnly(true);
+  }
+
+  @Test
+  void aHandshakeStepHasItsCallersRank() throws Exception {
+    Scheduler<Priority> own = start(Scheduler.standard().pool("domains:1").maxBlocking(1));
+    Listener listener = listen();
+    Connection client = closeLater(own.blocking(() -> Io.of(own).connect(listener.address(), LONG)));
+    Connection server = closeLater(scheduler.blocking(listener::accept));
+    CountDownLatch occupied = new CountDownLatch(1);
+    Semaphore bulk = new Semaphore(0);
+    own.submit(
+        Priority.threaded(20),
+        () -> {
+          occupied.countDown();
+          bulk.acquireUninterruptibly();
+        });
+    occupied.await();
+    own.run(Priority.direct(3), asCallable(() -> client.startTls(clientEngine, LONG)));
+    spawn(() -> server.startTls(serverEngine, LONG));
+    try {
+      // The client's first step is queued by now, or after the server's answer at the latest.
+      finished(
+          spawn(() -> {
+            while (own.snapshot().counts().stream().noneMatch(TlsTest::isQueuedStep)) {
+              scheduler.await(Event.delay(Duration.ofMillis(1)));
+            }
+          }));
+      assertThat(own.snapshot().counts())
+          .filteredOn(TlsTest::isQueuedStep)
+          .extracting(Snapshot.Count::rank)
+          .containsExactly(3);
+    } finally {
+      scheduler.stop();
+      bulk.release();
+    }
+  }
+
+  private static boolean isQueuedStep(Snapshot.Count count) {
+    return count.execution() == Execution.THREADED && count.ready() > 0;
+  }
+
+  @Test
+  void aRunOfKeyUpdatesLetsOtherWorkIn() throws Exception {
+    Pair pair = secure(tappedPair());
+    ByteBuffer updates = ByteBuffer.allocate(32_768);
+    for (int round = 0; round < 100; round++) {
+      clientEngine.beginHandshake();
+      clientEngine.wrap(ByteBuffer.allocate(0), updates);
+    }
+    clientWire.write(updates.flip());
+    pair.client().write("at last\n");
+    assertThat(yieldsDuring(() -> assertThat(pair.server().readLine(9)).isEqualTo("at last")))
+        .isGreaterThan(10);
+  }
+
+  /** A TLS 1.3 client has finished its handshake before the server has judged its certificate. */
+  private Connection refusedClient() throws Exception {
+    Pair pair = pair();
+    serverEngine.setNeedClientAuth(true);
+    SSLContext anonymous = SSLContext.getInstance("TLS");
+    anonymous.init(null, TestCertificate.trustManagers(), null);
+    Computation<?> server =
+        spawn(() ->
+            assertThatThrownBy(() -> pair.server().startTls(serverEngine, LONG))
+                .isInstanceOf(SSLHandshakeException.class));
+    compute(() -> pair.client().startTls(Tls.client(anonymous, "localhost", 1), LONG));
+    server.join();
+    return pair.client();
+  }
+
+  @Test
+  void aTls13ServersRefusalReachesTheFirstReadAndAllThatFollows() throws Exception {
+    Connection client = refusedClient();
+    compute(() -> {
+      for (Steps operation : List.<Steps>of(client::atEnd, client::atEnd, () -> client.write("x"))) {
+        assertThatThrownBy(operation::run)
+            .isInstanceOf(SSLException.class)
+            .hasMessageContaining("certificate_required");
+      }
+    });
+  }
+
+  @Test
+  void aTls13ServersRefusalReachesAClientThatOnlyWrites() throws Exception {
+    Connection client = refusedClient();
+    compute(() ->
+        assertThatThrownBy(() -> client.write(new byte[8 << 20]))
+            .isInstanceOf(SSLException.class)
+            .hasMessageContaining("certificate_required"));
+  }
+
+  @Test
+  void aResetThatOvertakesTheRefusalIsExplained() throws Exception {
+    serverEngine.setNeedClientAuth(true);
+    Pair pair = secure(tappedPair());
+    clientWire.readFailure = new SocketException("Connection reset");
+    Connection client = pair.client();
+    compute(() ->
+        assertThatThrownBy(client::atEnd)
+            .isInstanceOf(SSLException.class)
+            .hasMessageContaining("certificate")
+            .hasRootCauseMessage("Connection reset"));
   }
 
   @Test
@@ -312,7 +466,7 @@ class TlsTest extends SocketFixture {
                 .isInstanceOf(IOException.class));
     try {
       spawn(() ->
-              assertThatThrownBy(() -> pair.server().startTls(serverEngine, Duration.ofSeconds(1)))
+              assertThatThrownBy(() -> pair.server().startTls(serverEngine, Duration.ofMillis(300)))
                   .isInstanceOf(SocketTimeoutException.class))
           .result()
           .toCompletionStage()

@@ -38,7 +38,7 @@ public final class Automaton implements CompiledMarker {
     collectFirstBytes(start, new BitSet());
   }
 
-  /** Throws {@parking IllegalArgumentException} for a pattern that cannot be a marker. */
+  /** Throws {@link IllegalArgumentException} for a pattern that cannot be a marker. */
   public static Automaton compile(String regex) {
     return new Automaton(RegexParser.parse(regex));
   }

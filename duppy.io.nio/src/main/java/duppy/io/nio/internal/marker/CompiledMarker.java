@@ -1,6 +1,6 @@
 package duppy.io.nio.internal.marker;
 
-/** Something to look for in a stream. It is immutable; a {@parking Search} holds the progress. */
+/** A delimiter or a pattern to look for. It is immutable; a {@link Search} holds the progress. */
 public interface CompiledMarker {
   /** Returns a search that has seen nothing yet. */
   Search newSearch();
@@ -15,5 +15,15 @@ public interface CompiledMarker {
 
     /** Returns the length of the match just found. */
     int matchLength();
+
+    /** Returns the most that one byte can cost, where scanning past a byte costs 1. */
+    default int maxCostPerByte() {
+      return 1;
+    }
+
+    /** Returns what the last {@link #advance} cost beyond 1 for each byte. */
+    default long extraCost() {
+      return 0;
+    }
   }
 }

@@ -8,9 +8,13 @@ import duppy.io.nio.internal.marker.Automaton.Step;
  * match that reached it, which bounds the work per byte and makes the longest match win.
  */
 final class PatternSearch implements CompiledMarker.Search {
+  /** Following one state over a byte takes about as long as scanning past this many bytes. */
+  private static final int STATE_COST = 4;
+
   private final Automaton automaton;
   private Candidates current;
   private Candidates following;
+  private long statesFollowed;
 
   PatternSearch(Automaton automaton) {
     this.automaton = automaton;
@@ -25,6 +29,7 @@ final class PatternSearch implements CompiledMarker.Search {
 
   @Override
   public int advance(byte[] bytes, int from, int to) {
+    statesFollowed = 0;
     for (int index = from; index < to; index++) {
       int value = Byte.toUnsignedInt(bytes[index]);
       if (automaton.canStartWith(value)) {
@@ -48,6 +53,7 @@ final class PatternSearch implements CompiledMarker.Search {
         following.add(step.next(), before.lengths[slot] + 1);
       }
     }
+    statesFollowed += before.count + following.count;
     current = following;
     following = before;
   }
@@ -55,6 +61,16 @@ final class PatternSearch implements CompiledMarker.Search {
   @Override
   public int matchLength() {
     return current.lengths[current.slots[Automaton.MATCHED]];
+  }
+
+  @Override
+  public int maxCostPerByte() {
+    return 1 + 2 * STATE_COST * automaton.size();
+  }
+
+  @Override
+  public long extraCost() {
+    return STATE_COST * statesFollowed;
   }
 
   /** A sparse set of states, oldest match first, which is emptied by zeroing its count. */

@@ -8,10 +8,13 @@ import duppy.io.nio.internal.marker.Regex.Repeat;
 import duppy.io.nio.internal.marker.Regex.Sequence;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.IntStream;
 
 /**
  * Parses the structure of a pattern. The JDK checks the syntax first, and says which bytes each
@@ -23,6 +26,13 @@ final class RegexParser {
   private static final Pattern COUNT = Pattern.compile("\\{(\\d+)(,(\\d+)?)?}");
   private static final Pattern ESCAPE =
       Pattern.compile("\\\\([tnrfaedDsSwW]|x\\p{XDigit}{2}|[pP]\\{\\w+}|[\\p{ASCII}&&\\P{Alnum}])");
+
+  /** Each byte as the character that the JDK's matcher is asked about. */
+  private static final List<String> BYTES =
+      IntStream.range(0, 256).mapToObj(Character::toString).toList();
+
+  /** Asking the JDK about 256 bytes is the slow part of parsing, so it is done once for an atom. */
+  private final Map<String, Regex> atoms = new HashMap<>();
 
   private final String source;
   private final String flags;
@@ -116,7 +126,7 @@ final class RegexParser {
     return oneOf(take(escape.end()));
   }
 
-  /** Classes nest and hide brackets, so the end is the first one at which the JDK is content. */
+  /** Classes nest and can quote brackets, so a class ends at the first one where it compiles. */
   private int endOfClass() {
     for (int end = position + 1; end <= source.length(); end++) {
       char last = source.charAt(end - 1);
@@ -141,16 +151,26 @@ final class RegexParser {
   private Regex literal(String character) {
     List<Regex> bytes = new ArrayList<>();
     for (byte value : character.getBytes(UTF_8)) {
-      bytes.add(oneOf("\\x%02x".formatted(value)));
+      BitSet values = new BitSet(256);
+      values.set(Byte.toUnsignedInt(value));
+      // Without the flag u, the JDK too folds the case of ASCII letters alone.
+      if (flags.contains("i") && value > 0 && Character.isLetter(value)) {
+        values.set(value ^ ('a' ^ 'A'));
+      }
+      bytes.add(new OneOf(values));
     }
     return bytes.size() == 1 ? bytes.getFirst() : new Sequence(bytes);
   }
 
   private Regex oneOf(String atom) {
+    return atoms.computeIfAbsent(atom, this::bytesOf);
+  }
+
+  private Regex bytesOf(String atom) {
     Matcher matcher = Pattern.compile(flags + atom).matcher("");
     BitSet values = new BitSet(256);
     for (int value = 0; value < 256; value++) {
-      values.set(value, matcher.reset(Character.toString(value)).matches());
+      values.set(value, matcher.reset(BYTES.get(value)).matches());
     }
     if (values.isEmpty()) {
       throw unsupported("a class that no byte belongs to");

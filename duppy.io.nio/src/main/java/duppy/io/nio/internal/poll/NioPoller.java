@@ -2,17 +2,17 @@ package duppy.io.nio.internal.poll;
 
 import duppy.api.spi.Poller;
 import java.io.IOException;
-import java.nio.channels.ClosedChannelException;
-import java.nio.channels.ClosedSelectorException;
+import java.nio.channels.IllegalBlockingModeException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** One selector, and the watchers of each channel that is registered with it. */
 final class NioPoller implements Poller {
@@ -20,14 +20,17 @@ final class NioPoller implements Poller {
 
   private final Selector selector;
 
-  /** Outlives the selector's own keys, which a select drops as soon as their channel is closed. */
+  /** The selector's keys would not do, since a select drops them once their channel is closed. */
   private final Map<SelectableChannel, Watchers> channels = new ConcurrentHashMap<>();
+
+  /** These have no key yet, because the selector still holds their channel's cancelled one. */
+  private final Queue<Watchers> unregistered = new ConcurrentLinkedQueue<>();
 
   private final Consumer<SelectionKey> onSelected = this::selected;
 
   // Only the polling thread touches these three.
   private boolean blocking;
-  private boolean told;
+  private boolean notified;
   private long nextSweepNanos = System.nanoTime();
 
   NioPoller(Selector selector) {
@@ -36,12 +39,11 @@ final class NioPoller implements Poller {
 
   @Override
   public boolean watch(SelectableChannel channel, int operation, Runnable onReady) {
-    Watchers watchers = hasNoConnectToAwait(channel, operation) ? null : watchersOf(channel);
-    if (watchers == null) {
+    if (hasNoConnectToAwait(channel, operation) || !channel.isOpen() || !selector.isOpen()) {
       onReady.run();
       return false;
     }
-    return watchers.add(operation, onReady);
+    return watchersOf(channel).add(operation, onReady);
   }
 
   private static boolean hasNoConnectToAwait(SelectableChannel channel, int operation) {
@@ -50,21 +52,46 @@ final class NioPoller implements Poller {
         && !socket.isConnectionPending();
   }
 
-  /** Returns null if the channel or this poller is closed. */
-  private @Nullable Watchers watchersOf(SelectableChannel channel) {
+  private Watchers watchersOf(SelectableChannel channel) {
     Watchers known = channels.get(channel);
-    return known != null ? known : channels.computeIfAbsent(channel, this::register);
+    return known != null ? known : channels.computeIfAbsent(channel, this::newWatchers);
   }
 
-  private @Nullable Watchers register(SelectableChannel channel) {
-    try {
-      SelectionKey key = channel.register(selector, 0);
-      Watchers watchers = new Watchers(key);
-      key.attach(watchers);
-      return watchers;
-    } catch (ClosedChannelException | ClosedSelectorException closed) {
-      return null;
+  private Watchers newWatchers(SelectableChannel channel) {
+    Watchers watchers = new Watchers(channel, selector);
+    register(watchers);
+    return watchers;
+  }
+
+  private void register(Watchers watchers) {
+    if (!watchers.tryRegister()) {
+      unregistered.add(watchers);
     }
+  }
+
+  private void registerAgain(Watchers watchers) {
+    try {
+      register(watchers);
+    } catch (IllegalBlockingModeException switchedMeanwhile) {
+      notified |= retire(watchers);
+    }
+  }
+
+  /** Cancels the channel's key, and runs its watchers. */
+  void deregister(SelectableChannel channel) {
+    Watchers watchers = channels.get(channel);
+    if (watchers != null) {
+      retire(watchers);
+      // The selector holds the descriptor until it has seen the cancel.
+      selector.wakeup();
+    }
+  }
+
+  /** Returns whether there was any watcher to run. */
+  private boolean retire(Watchers watchers) {
+    watchers.retire();
+    channels.remove(watchers.channel(), watchers);
+    return watchers.notifyEveryWatcher();
   }
 
   @Override
@@ -81,31 +108,34 @@ final class NioPoller implements Poller {
     if (watchers == null) {
       return channel.keyFor(selector) != null;
     }
-    watchers.tellAll();
+    watchers.notifyEveryWatcher();
     // Even with the key gone, the select that dropped it may not have closed the descriptor yet.
     return selector.isOpen();
   }
 
   @Override
   public boolean poll(long timeoutMillis) throws IOException {
-    told = false;
-    blocking = timeoutMillis != 0;
+    notified = false;
+    blocking = timeoutMillis != 0 && unregistered.isEmpty();
     if (blocking) {
       selector.select(onSelected, timeoutMillis);
     } else {
       selector.selectNow(onSelected);
     }
+    for (int count = unregistered.size(); count > 0; count--) {
+      registerAgain(unregistered.remove());
+    }
     if (selector.keys().size() != channels.size()) {
       sweepIfDue();
     }
-    return told;
+    return notified;
   }
 
   private void selected(SelectionKey key) {
-    told |= ((Watchers) key.attachment()).tellReady(blocking);
+    notified |= ((Watchers) key.attachment()).notifyReady(key, blocking);
   }
 
-  /** Finds the channels closed behind our back. The gap keeps a run of closes from a scan each. */
+  /** Finds channels that were closed directly. The gap lets many closes share one scan. */
   private void sweepIfDue() {
     long nowNanos = System.nanoTime();
     if (nowNanos - nextSweepNanos < 0) {
@@ -115,7 +145,7 @@ final class NioPoller implements Poller {
     channels.forEach((channel, watchers) -> {
       if (!channel.isOpen()) {
         channels.remove(channel);
-        told |= watchers.tellAll();
+        notified |= watchers.notifyEveryWatcher();
       }
     });
   }
@@ -127,10 +157,11 @@ final class NioPoller implements Poller {
 
   @Override
   public void close() throws IOException {
+    OpenPollers.remove(this);
     try {
       selector.close();
     } finally {
-      channels.values().forEach(Watchers::tellAll);
+      channels.values().forEach(Watchers::notifyEveryWatcher);
       channels.clear();
     }
   }

@@ -9,6 +9,6 @@ import java.nio.channels.Selector;
 public final class NioPollerProvider implements PollerProvider {
   @Override
   public Poller open() throws IOException {
-    return new NioPoller(Selector.open());
+    return OpenPollers.add(new NioPoller(Selector.open()));
   }
 }

@@ -5,47 +5,87 @@ import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;
 
 import java.nio.channels.CancelledKeyException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.ClosedSelectorException;
+import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who waits for one channel on one selector.
+ * The watchers of one channel on one selector.
  *
- * <p>Interest stays set after it fires, since the same watch usually comes straight back, and is
- * dropped when it fires for nobody. So a request and its reply cost no system call here.
+ * <p>The key's interest stays set after a watcher has run, since the same watch usually comes
+ * straight back. It is dropped when the channel is ready and has no watcher. So a request and its
+ * reply cost no system call here.
  *
- * <p>A reader that was told may still be queued at the next poll, so that its bytes show again for
- * nobody. Polls that do not block put up with that a few times, which is cheaper than taking the
- * channel out of the kernel's set and putting it back.
+ * <p>A reader that was notified may still be queued at the next poll, which then finds the channel
+ * readable with no watcher. Polls that do not block allow that a few times, which is cheaper than
+ * taking the channel out of the kernel's set and putting it back.
  *
- * <p>The JDK hides a socket's readiness from the wrong side of {@code finishConnect}: read and
- * write before it, connect after it. The select still returns at once, and would spin. So a
- * connecting socket is always selected for both connect and write, one of which shows.
+ * <p>The JDK reports no read or write readiness before {@code finishConnect}, and no connect
+ * readiness after it. The select still returns at once, and would spin. So a connecting socket is always selected for both connect and write, one of which shows.
  *
  * <p>Watchers run outside the lock, because they may unwatch other channels.
  */
 final class Watchers {
   private static final int EVERY_OPERATION = -1;
-  private static final int PATIENCE = 8;
+  private static final int MAX_UNWATCHED_READS = 8;
 
   private record Watch(int operation, Runnable onReady) {}
 
-  private final SelectionKey key;
+  private final SelectableChannel channel;
+  private final Selector selector;
+
+  /** Once this is set, a new watcher runs at once. */
+  private volatile boolean retired;
+
+  // This object's lock guards the rest.
+  private @Nullable SelectionKey key;
   private int interest;
 
-  /** How often the channel has been readable for nobody since a reader last watched it. */
-  private int unheardReads;
+  /** How often the channel has been found readable with no watcher since a reader last watched it. */
+  private int unwatchedReads;
 
   // The oldest watch has fields of its own, so that the usual lone one allocates nothing.
   private @Nullable Runnable first;
   private int firstOperation;
   private @Nullable List<Watch> others;
 
-  Watchers(SelectionKey key) {
-    this.key = key;
+  Watchers(SelectableChannel channel, Selector selector) {
+    this.channel = channel;
+    this.selector = selector;
+  }
+
+  SelectableChannel channel() {
+    return channel;
+  }
+
+  /** Returns false if it must be called again after a select, which drops a cancelled key. */
+  synchronized boolean tryRegister() {
+    if (retired || !channel.isOpen()) {
+      return true;
+    }
+    if (channel.keyFor(selector) != null) {
+      return false;
+    }
+    try {
+      key = channel.register(selector, interest, this);
+    } catch (ClosedChannelException | ClosedSelectorException closed) {
+      // Whoever notices the close notifies the watchers.
+    }
+    return true;
+  }
+
+  /** Cancels the key. The caller must then notify every watcher. */
+  synchronized void retire() {
+    retired = true;
+    if (key != null) {
+      key.cancel();
+    }
   }
 
   /** Returns whether the selector's interest grew. */
@@ -53,16 +93,16 @@ final class Watchers {
     boolean widened;
     synchronized (this) {
       append(operation, onReady);
-      unheardReads = operation == OP_READ ? 0 : unheardReads;
+      unwatchedReads = operation == OP_READ ? 0 : unwatchedReads;
       widened = (interest & operation) == 0;
       if (widened) {
         setInterest(interest | operation | (isConnecting(operation) ? OP_CONNECT | OP_WRITE : 0));
       }
     }
-    // Look after adding. Pairs with a close, which tells the watchers after it has marked the
-    // channel or the key: one of the two sees the other.
-    if (!key.isValid() || !key.channel().isOpen()) {
-      tellAll();
+    // Look after adding. Pairs with a close or a retirement, which notifies the watchers after it
+    // has left its mark: one of the two sees the other.
+    if (retired || !channel.isOpen() || !selector.isOpen()) {
+      notifyEveryWatcher();
       return false;
     }
     return widened;
@@ -70,7 +110,7 @@ final class Watchers {
 
   private boolean isConnecting(int operation) {
     return operation == OP_CONNECT
-        || (key.channel() instanceof SocketChannel socket && socket.isConnectionPending());
+        || (channel instanceof SocketChannel socket && socket.isConnectionPending());
   }
 
   private void append(int operation, Runnable onReady) {
@@ -94,30 +134,30 @@ final class Watchers {
     }
   }
 
-  /** Tells those whose operation the selector found ready, and returns whether there were any. */
-  boolean tellReady(boolean blocking) {
+  /** Runs the watchers whose operation the selector found ready, and returns whether there were any. */
+  boolean notifyReady(SelectionKey selected, boolean blocking) {
     int ready;
     try {
-      ready = key.readyOps();
+      ready = selected.readyOps();
     } catch (CancelledKeyException closed) {
-      return tellAll();
+      return notifyEveryWatcher();
     }
     if ((ready & OP_CONNECT) != 0) {
       // Nothing else can show until somebody finishes the connect.
-      return tell(EVERY_OPERATION, EVERY_OPERATION, false);
+      return notifyWatchers(EVERY_OPERATION, EVERY_OPERATION, false);
     }
     // A socket that shows as writable is connected.
     int connected = (ready & OP_WRITE) != 0 ? OP_CONNECT : 0;
-    return tell(ready | connected, connected, !blocking);
+    return notifyWatchers(ready | connected, connected, !blocking);
   }
 
-  /** Tells everyone, and returns whether there was anyone. */
-  boolean tellAll() {
-    return tell(EVERY_OPERATION, 0, false);
+  /** Runs every watcher, and returns whether there was any. */
+  boolean notifyEveryWatcher() {
+    return notifyWatchers(EVERY_OPERATION, 0, false);
   }
 
-  /** Drops the interest in {@code spent}, and in whatever is ready for nobody. */
-  private boolean tell(int ready, int spent, boolean patient) {
+  /** Drops the interest in {@code finished}, and in whatever is ready and has no watcher. */
+  private boolean notifyWatchers(int ready, int finished, boolean mayKeepRead) {
     Runnable oldest = null;
     List<Watch> rest = null;
     int awaited = 0;
@@ -136,11 +176,11 @@ final class Watchers {
         }
         others = waiting.isEmpty() ? null : waiting;
       }
-      int unheard = ready & ~awaited;
-      if (patient && (unheard & OP_READ) != 0 && unheardReads++ < PATIENCE) {
-        unheard &= ~OP_READ;
+      int unwatched = ready & ~awaited;
+      if (mayKeepRead && (unwatched & OP_READ) != 0 && unwatchedReads++ < MAX_UNWATCHED_READS) {
+        unwatched &= ~OP_READ;
       }
-      setInterest(interest & ~spent & ~unheard);
+      setInterest(interest & ~finished & ~unwatched);
     }
     if (oldest != null) {
       oldest.run();
@@ -152,12 +192,14 @@ final class Watchers {
   }
 
   private void setInterest(int operations) {
-    if (operations != interest && key.isValid()) {
+    if (key == null) {
+      interest = operations;
+    } else if (operations != interest && key.isValid()) {
       try {
         key.interestOps(operations);
         interest = operations;
       } catch (CancelledKeyException closed) {
-        // Closed since the check. Whoever notices the close tells the watchers.
+        // It was closed since the check. Whoever notices the close notifies the watchers.
       }
     }
   }

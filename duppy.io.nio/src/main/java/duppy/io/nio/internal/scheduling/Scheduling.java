@@ -1,11 +1,12 @@
 package duppy.io.nio.internal.scheduling;
 
-import duppy.api.Body;
+import duppy.api.Cancelled;
 import duppy.api.Event;
 import duppy.api.Handle;
 import duppy.api.Scheduler;
 import duppy.api.Task;
 import duppy.api.ivar.IVar;
+import duppy.api.spi.SchedulerSupport;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -14,11 +15,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** A scheduler with the two priorities that sockets need, so that no other class has to know P. */
 public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
-  /** As good as for ever, and safe to add to any time. */
+  /** Longer timeouts are cut to this, so that adding one to a time cannot overflow. */
   private static final Duration LONGEST = Duration.ofDays(100 * 365);
 
   /** Refuses nulls. */
@@ -28,10 +28,14 @@ public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
     Objects.requireNonNull(slow, "slow");
   }
 
+  /** Returns the shorter duration or the earlier time. */
+  public static Duration min(Duration one, Duration other) {
+    return one.compareTo(other) <= 0 ? one : other;
+  }
+
   /** Returns the time at which {@code timeout}, which may be any duration, will have passed. */
   public Duration after(Duration timeout) {
-    Duration bounded = timeout.compareTo(LONGEST) > 0 ? LONGEST : timeout;
-    return scheduler.now().plus(bounded.isNegative() ? Duration.ZERO : bounded);
+    return scheduler.now().plus(timeout.isNegative() ? Duration.ZERO : min(timeout, LONGEST));
   }
 
   /** Returns whether {@code time} has come. */
@@ -39,88 +43,86 @@ public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
     return scheduler.now().compareTo(time) >= 0;
   }
 
+  /** Returns whether the caller may hold the only worker or slot, and so cannot wait for a step. */
+  public boolean inBlockingSection() {
+    return support().inBlockingSection();
+  }
+
   /**
-   * Parks while {@code work} runs at the slow priority, until {@code deadline} at most. Work that
-   * is late by then is cancelled: it never starts, or it runs on with nobody waiting for it.
+   * Parks while {@code work} runs in the slow priority's class at the caller's rank, until {@code
+   * deadline} at most. Work that is late by then is cancelled: it never starts, or it runs on with
+   * nobody waiting for it. Inside a blocking section the work runs in place.
    */
   public <T> Future<T> runStep(Callable<T> work, Duration deadline) {
     FutureTask<T> outcome = new FutureTask<>(work);
+    if (inBlockingSection()) {
+      runUnlocked(outcome);
+      return outcome;
+    }
     IVar<Boolean> done = IVar.on(Runnable::run);
-    Handle task = null;
+    Handle step =
+        submitStep(() -> {
+          runUnlocked(outcome);
+          done.fill(true);
+        });
     try {
-      task =
-          startSlowly(() -> {
-            outcome.run();
-            done.fill(true);
-          });
       scheduler.await(Event.filled(done), Event.deadline(deadline));
     } finally {
       outcome.cancel(false);
-      if (task != null) {
-        task.cancel();
-      }
+      step.cancel();
     }
     return outcome;
   }
 
-  /** Returns the task that will run {@code work}, or null if it had to be run before returning. */
-  private @Nullable Handle startSlowly(Runnable work) {
-    // A call runs in place only inside blocking, where the caller may hold the only worker or slot.
-    Body<Thread, RuntimeException> whichThread = Thread::currentThread;
-    if (!scheduler.call(quick, whichThread).equals(Thread.currentThread())) {
-      try {
-        return scheduler.submit(slow, work);
-      } catch (RejectedExecutionException overloaded) {
-        // The caller was let in and may finish. A call is never refused, but has no deadline.
-      }
-    }
-    scheduler.call(
-        slow,
-        () -> {
-          work.run();
-          return true;
-        });
-    return null;
+  /** The {@code threads} pool would otherwise run nothing else while the work blocks. */
+  private void runUnlocked(Runnable work) {
+    scheduler.unlocked(() -> {
+      work.run();
+      return true;
+    });
   }
 
-  /** Hands {@code failure} to the scheduler's {@code onError}, by way of a task that throws it. */
-  public void report(RuntimeException failure) {
-    scheduler.submit(
-        slow,
-        () -> {
-          throw failure;
-        });
-  }
-
-  /**
-   * Runs {@code action} if the scheduler stops before {@code over} is filled. A stop drops a task
-   * unseen, but fails a computation's result. At the pending limit nobody is left to watch.
-   */
-  public void onStopBefore(IVar<?> over, Runnable action) {
+  private Handle submitStep(Runnable step) {
     try {
-      scheduler
-          .spawn(quick, () -> scheduler.await(Event.filled(over)))
-          .result()
-          .addCallback(_ -> {}, _ -> action.run());
-    } catch (RejectedExecutionException refused) {
-      if (scheduler.executor(quick).isShutdown()) {
-        action.run();
-      }
+      return support().submitStep(slow, step);
+    } catch (RejectedExecutionException stopped) {
+      throw new Cancelled("The scheduler stopped.");
     }
   }
 
-  /** Runs {@code step} at the quick priority after {@code events}, then after those it returns. */
-  public void repeat(List<Event> events, Function<List<Event>, List<Event>> step) {
-    scheduler.add(round(events, step));
+  /** Runs {@code work} on a thread of its own. */
+  public void startThread(Runnable work) {
+    scheduler.thread(slow, work);
   }
 
-  private Task<P> round(List<Event> events, Function<List<Event>, List<Event>> step) {
+  /** Gives {@code failure} to {@code onError} in a step, because that handler may block. */
+  public void report(RuntimeException failure) {
+    submitStep(() -> support().report(slow, failure));
+  }
+
+  /** Runs {@code action} if the scheduler stops before {@code over} is filled. */
+  public void onStopBefore(IVar<?> over, Runnable action) {
+    Handle pending = support().onStop(action);
+    over.addCallback(_ -> pending.cancel());
+  }
+
+  /** Runs {@code handler} at the quick priority after {@code events}, then after those it returns. */
+  public void repeat(List<Event> events, Function<List<Event>, List<Event>> handler) {
+    scheduler.add(task(events, handler));
+  }
+
+  private Task<P> task(List<Event> events, Function<List<Event>, List<Event>> handler) {
     return Task.of(
         quick,
         events,
         fired -> {
-          List<Event> next = step.apply(fired);
-          return next.isEmpty() ? List.of() : List.of(round(next, step));
+          List<Event> next = handler.apply(fired);
+          return next.isEmpty() ? List.of() : List.of(task(next, handler));
         });
+  }
+
+  /** This is not kept in a field, because a mock scheduler has none and must still make an Io. */
+  private SchedulerSupport<P> support() {
+    return SchedulerSupport.of(scheduler);
   }
 }

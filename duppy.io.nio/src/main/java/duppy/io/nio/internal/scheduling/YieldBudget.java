@@ -7,38 +7,49 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Does a socket's waiting, and makes a socket that never has to wait step aside now and then. */
+/**
+ * Counts the work that a socket has done since it last parked, and yields the worker once that is
+ * over the budget. The unit of cost is the time that it takes to move one byte.
+ */
 public final class YieldBudget {
+  /** The most that a long search or copy does between two checks of the budget. */
+  public static final int SLICE = 64 * 1024;
+
+  /** This is 256 KiB or 64 small operations, which take a fraction of a millisecond either way. */
+  private static final int BUDGET = 256 * 1024;
+
+  private static final int OPERATION_COST = BUDGET / 64;
   private static final Event AT_ONCE = Event.delay(Duration.ZERO);
-
-  /** A turn is 64 small operations or 256 KiB: a fraction of a millisecond either way. */
-  private static final int TURN = 64;
-
-  private static final int BYTES_PER_OPERATION = 4096;
 
   private final Scheduler<?> scheduler;
 
-  /** A reader and a writer may race on this, which only moves the end of a turn. */
+  /** A reader and a writer may race on this, which only moves the next yield. */
   private int spent;
 
-  /** Makes one with a full turn. */
+  /** Makes one with nothing spent. */
   public YieldBudget(Scheduler<?> scheduler) {
     this.scheduler = scheduler;
   }
 
-  /** Comes before an operation, so that a cancel here cannot lose what the operation got. */
+  /** Call this before an operation, so that a cancel here cannot lose what the operation got. */
   public void beforeOperation() {
-    if (++spent > TURN) {
+    spend(OPERATION_COST);
+    yieldIfSpent();
+  }
+
+  /** Charges for work that was done. It never parks. */
+  public void spend(long cost) {
+    spent = (int) Math.min(spent + cost, 2 * BUDGET);
+  }
+
+  /** Lets other work run if the budget is used up and the caller is a computation. */
+  public void yieldIfSpent() {
+    if (spent > BUDGET) {
       spent = 0;
       if (scheduler.inComputation()) {
         scheduler.await(AT_ONCE);
       }
     }
-  }
-
-  /** Charges for the bytes that an operation moved. */
-  public void moved(long bytes) {
-    spent += (int) (bytes / BYTES_PER_OPERATION);
   }
 
   /** Returns false if {@code deadline} has passed; else parks until it or {@code ready} comes. */
@@ -55,7 +66,7 @@ public final class YieldBudget {
     return true;
   }
 
-  /** Parks, which begins a new turn. */
+  /** Parks, which renews the budget. */
   public List<Event> await(Event... events) {
     spent = 0;
     return scheduler.await(events);

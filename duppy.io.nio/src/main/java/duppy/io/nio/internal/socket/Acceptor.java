@@ -13,9 +13,7 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -61,25 +59,37 @@ public final class Acceptor {
     budget.beforeOperation();
     long pauseMillis = FIRST_PAUSE_MILLIS;
     while (true) {
-      List<Event> retry = List.of(clientWaiting);
+      Event[] retry = {clientWaiting};
       try {
-        SocketChannel client = source.accept();
-        if (client != null) {
-          return SocketTransport.adopt(scheduling.scheduler(), client);
+        Transport transport = nextClient();
+        if (transport != null) {
+          return transport;
         }
         pauseMillis = FIRST_PAUSE_MILLIS;
       } catch (ClosedChannelException over) {
-        throw over;
+        throw SocketErrors.named("Cannot accept on " + address, over);
       } catch (IOException failure) {
         report(failure);
         // The client is still queued, so waiting for one would spin.
-        retry = List.of(Event.delay(Duration.ofMillis(pauseMillis)), Event.filled(closed));
+        retry = new Event[] {Event.delay(Duration.ofMillis(pauseMillis)), Event.filled(closed)};
         pauseMillis = Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS);
       }
-      if (!budget.awaitUnlessPast(deadline, retry.toArray(Event[]::new))) {
+      if (!budget.awaitUnlessPast(deadline, retry)) {
         throw new SocketTimeoutException("No client connected to " + address + " in time.");
       }
     }
+  }
+
+  /** Returns null if no client is waiting. */
+  private @Nullable Transport nextClient() throws IOException {
+    for (SocketChannel client; (client = source.accept()) != null; budget.beforeOperation()) {
+      try {
+        return SocketTransport.adopt(scheduling.scheduler(), client);
+      } catch (IOException dropped) {
+        // macOS refuses options on a socket that its peer has reset. The listener is sound.
+      }
+    }
+    return null;
   }
 
   /** Wakes those who are backing off, because the socket has been closed. */
@@ -95,11 +105,7 @@ public final class Acceptor {
       String message =
           "Cannot accept on %s (%s), and will keep trying. If descriptors ran out, raise ulimit -n."
               .formatted(address, failure.getMessage());
-      try {
-        scheduling.report(new UncheckedIOException(message, failure));
-      } catch (RejectedExecutionException overloaded) {
-        nextReport.set(due);
-      }
+      scheduling.report(new UncheckedIOException(message, failure));
     }
   }
 }

@@ -3,7 +3,7 @@ package duppy.io.nio.internal.socket;
 import java.io.Closeable;
 import java.io.IOException;
 
-/** Clean-up for something that would have been handed to the caller, had all gone well. */
+/** Closes a resource that a failure keeps from reaching its owner. */
 public final class Closing {
   private Closing() {}
 

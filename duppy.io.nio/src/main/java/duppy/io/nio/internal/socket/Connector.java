@@ -4,109 +4,89 @@ import duppy.api.Event;
 import duppy.io.nio.Transport;
 import duppy.io.nio.internal.scheduling.Scheduling;
 import java.io.IOException;
-import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
-import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
-import java.net.UnknownHostException;
-import java.nio.channels.SocketChannel;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Future;
+import java.util.Queue;
 
 /** Makes outgoing connections. */
 public final class Connector {
-  /** Looks a name up, blocking as long as it likes. */
-  public interface Resolver {
-    /** Returns one address at least. */
-    InetAddress[] resolve(String host) throws UnknownHostException;
-  }
+  private static final long LONGEST_PAUSE_MILLIS = 64;
 
-  private final Scheduling<?> scheduling;
-  private final Resolver resolver;
-
-  /** Makes one that looks names up with {@code resolver}, at the slow priority. */
-  public Connector(Scheduling<?> scheduling, Resolver resolver) {
-    this.scheduling = scheduling;
-    this.resolver = resolver;
-  }
+  private Connector() {}
 
   /** Parks until one of the addresses that {@code target} stands for has answered. */
-  public Transport connect(SocketAddress target, Duration timeout) throws IOException {
+  public static Transport connect(Scheduling<?> scheduling, SocketAddress target, Duration timeout)
+      throws IOException {
     Duration deadline = scheduling.after(timeout);
-    List<? extends SocketAddress> addresses =
-        target instanceof InetSocketAddress named && named.isUnresolved()
-            ? Arrays.stream(lookUp(named.getHostString(), deadline))
-                .map(address -> new InetSocketAddress(address, named.getPort()))
-                .toList()
+    if (target instanceof UnixDomainSocketAddress unix) {
+      return connectUnix(scheduling, unix, deadline);
+    }
+    List<SocketAddress> addresses =
+        target instanceof InetSocketAddress name && name.isUnresolved()
+            ? interleave(NameLookups.resolve(scheduling, name, deadline), name.getPort())
             : List.of(target);
-    IOException earlier = null;
-    for (int left = addresses.size(); ; left--) {
-      // Each address gets a share of the time, so that a silent one does not use it all.
-      Duration share = deadline.minus(scheduling.scheduler().now()).dividedBy(left);
+    return new ConnectRace(scheduling, target, addresses, deadline).run();
+  }
+
+  /** Alternates the address families, starting with the resolver's first (RFC 8305, section 4). */
+  private static List<SocketAddress> interleave(InetAddress[] found, int port) {
+    Queue<SocketAddress> preferred = new ArrayDeque<>();
+    Queue<SocketAddress> other = new ArrayDeque<>();
+    for (InetAddress address : found) {
+      (address.getClass() == found[0].getClass() ? preferred : other)
+          .add(new InetSocketAddress(address, port));
+    }
+    List<SocketAddress> ordered = new ArrayList<>();
+    while (ordered.size() < found.length) {
+      boolean preferredIsNext = other.isEmpty() || (ordered.size() % 2 == 0 && !preferred.isEmpty());
+      ordered.add((preferredIsNext ? preferred : other).remove());
+    }
+    return ordered;
+  }
+
+  /** The system has no event for room in a Unix listener's queue, so this tries again and again. */
+  private static Transport connectUnix(
+      Scheduling<?> scheduling, UnixDomainSocketAddress address, Duration deadline)
+      throws IOException {
+    for (long pauseMillis = 1; ; pauseMillis = Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS)) {
       try {
-        return attempt(addresses.get(addresses.size() - left), scheduling.after(share));
-      } catch (IOException failure) {
-        if (earlier != null) {
-          failure.addSuppressed(earlier);
-        }
-        if (left == 1) {
+        return new ConnectRace(scheduling, address, List.of(address), deadline).run();
+      } catch (SocketException failure) {
+        if (!mayMeanFullQueue(failure, address)) {
           throw failure;
         }
-        earlier = failure;
-      }
-    }
-  }
-
-  private InetAddress[] lookUp(String host, Duration deadline) throws IOException {
-    Future<InetAddress[]> lookUp =
-        scheduling.runStep(
-            () -> scheduling.scheduler().unlocked(() -> resolver.resolve(host)), deadline);
-    return switch (lookUp.state()) {
-      case SUCCESS -> lookUp.resultNow();
-      case FAILED ->
-          throw lookUp.exceptionNow() instanceof UnknownHostException unknown
-              ? unknown
-              : new IOException("Looking up " + host + " failed.", lookUp.exceptionNow());
-      case RUNNING, CANCELLED ->
-          throw new SocketTimeoutException("Looking up " + host + " timed out.");
-    };
-  }
-
-  private Transport attempt(SocketAddress address, Duration deadline) throws IOException {
-    SocketChannel channel =
-        address instanceof UnixDomainSocketAddress
-            ? SocketChannel.open(StandardProtocolFamily.UNIX)
-            : SocketChannel.open();
-    Transport transport = SocketTransport.adopt(scheduling.scheduler(), channel);
-    try {
-      finish(channel, address, deadline);
-      return transport;
-    } catch (IOException | RuntimeException | Error failure) {
-      Closing.after(failure, transport);
-      throw failure;
-    }
-  }
-
-  private void finish(SocketChannel channel, SocketAddress address, Duration deadline)
-      throws IOException {
-    try {
-      channel.connect(address);
-      while (!channel.finishConnect()) {
         if (scheduling.reached(deadline)) {
-          throw new SocketTimeoutException("Connecting to " + address + " timed out.");
+          IOException timeout =
+              new SocketTimeoutException(
+                  "Connecting to " + address + " timed out. Its queue may be full.");
+          timeout.initCause(failure);
+          throw timeout;
         }
-        scheduling.scheduler().await(Event.connect(channel), Event.deadline(deadline));
       }
-    } catch (ConnectException refused) {
-      ConnectException named =
-          new ConnectException("Cannot connect to " + address + ": " + refused.getMessage());
-      named.initCause(refused);
-      throw named;
+      scheduling
+          .scheduler()
+          .await(Event.delay(Duration.ofMillis(pauseMillis)), Event.deadline(deadline));
     }
+  }
+
+  /**
+   * The JDK reports EAGAIN as a plain SocketException, whose text depends on the locale. So this
+   * rules out the other causes: a bad path, and a socket that is not a stream.
+   */
+  private static boolean mayMeanFullQueue(
+      SocketException failure, UnixDomainSocketAddress address) {
+    String message = String.valueOf(failure.getMessage());
+    return failure.getClass() == SocketException.class
+        && !message.endsWith("Protocol wrong type for socket")
+        && !message.endsWith("path too long")
+        && SocketFile.mayBeSocket(address.getPath());
   }
 }

@@ -3,6 +3,7 @@ package duppy.io.nio.internal.socket;
 import duppy.api.Event;
 import duppy.api.Scheduler;
 import duppy.io.nio.Transport;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
@@ -37,7 +38,7 @@ public final class SocketTransport implements Transport {
         channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
       }
       return new SocketTransport(scheduler, channel);
-    } catch (IOException failure) {
+    } catch (IOException | RuntimeException | Error failure) {
       Closing.after(failure, channel);
       throw failure;
     }
@@ -114,6 +115,24 @@ public final class SocketTransport implements Transport {
 
   @Override
   public void close() throws IOException {
-    scheduler.closeChannel(channel);
+    try (Closeable _ = () -> scheduler.closeChannel(channel)) {
+      disableBlockingLinger();
+    }
+  }
+
+  /**
+   * A positive SO_LINGER makes the system's close block, even in non-blocking mode. The JDK turns
+   * it off only for a channel that is registered with a selector.
+   */
+  private void disableBlockingLinger() {
+    try {
+      if (channel.isOpen()
+          && channel.supportedOptions().contains(StandardSocketOptions.SO_LINGER)
+          && channel.getOption(StandardSocketOptions.SO_LINGER) > 0) {
+        channel.setOption(StandardSocketOptions.SO_LINGER, -1);
+      }
+    } catch (IOException closedOrReset) {
+      // Such a socket has nothing left to send.
+    }
   }
 }

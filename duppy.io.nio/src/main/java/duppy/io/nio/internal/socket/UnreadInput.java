@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 
-/** Input that nobody wants. TCP answers a close that finds some with a reset, and sends no more. */
+/** Discards input before a close. TCP resets a socket that is closed with input unread. */
 public final class UnreadInput {
   private static final int BUFFER_BYTES = 4096;
   private static final int MOST_READS = 64;

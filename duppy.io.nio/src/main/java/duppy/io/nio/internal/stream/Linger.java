@@ -14,7 +14,7 @@ public final class Linger {
   private final ParkingTransport parking;
   private final Duration deadline;
 
-  /** Takes the parking's input over. Its reader waits for {@code closed}, and then fails. */
+  /** Takes over the connection's input. Its reader waits for {@code closed}, and then fails. */
   public Linger(ParkingTransport parking, Event closed) {
     this.parking = parking;
     deadline = parking.scheduling().after(LONGEST);
@@ -25,7 +25,7 @@ public final class Linger {
    * Discards input, and returns what to wait for next: nothing once the peer has ended its own
    * stream, has fallen silent, or has taken too long.
    */
-  public List<Event> step(List<Event> fired) {
+  public List<Event> discardInput(List<Event> fired) {
     SocketChannel socket = parking.transport().socket().orElse(null);
     return socket == null
             || !UnreadInput.discard(socket)

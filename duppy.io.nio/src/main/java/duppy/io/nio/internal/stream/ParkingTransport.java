@@ -18,21 +18,19 @@ import org.jspecify.annotations.Nullable;
  * so bytes that arrive together with a timeout win.
  */
 public final class ParkingTransport {
-  private record Limit(Duration value, Event event) {}
-
   private final Scheduling<?> scheduling;
   private final YieldBudget budget;
+  private final Timeouts timeouts;
   private volatile Transport transport;
-  private volatile @Nullable Limit idle;
-  private volatile @Nullable Limit deadline;
 
-  /** Once input is being discarded, the close for which a reader waits. */
+  /** This is set once input is being discarded. A reader then waits for it, and fails. */
   private volatile @Nullable Event closed;
 
   /** Makes one with no timeouts. */
   public ParkingTransport(Scheduling<?> scheduling, Transport transport) {
     this.scheduling = scheduling;
     this.budget = new YieldBudget(scheduling.scheduler());
+    this.timeouts = new Timeouts(scheduling);
     this.transport = transport;
   }
 
@@ -48,7 +46,7 @@ public final class ParkingTransport {
     transport = layered;
   }
 
-  /** It must come before any input is discarded. */
+  /** Call this before any input is discarded. */
   void holdReaderUntil(Event close) {
     closed = close;
   }
@@ -57,38 +55,19 @@ public final class ParkingTransport {
     return budget;
   }
 
-  /** Null is no timeout. */
-  public void setIdleTimeout(@Nullable Duration timeout) {
-    idle = timeout == null ? null : new Limit(timeout, Event.delay(timeout));
+  public Timeouts timeouts() {
+    return timeouts;
   }
 
-  /** Null is no deadline. */
-  public void setDeadline(@Nullable Duration fromNow) {
-    Duration time = fromNow == null ? null : scheduling.after(fromNow);
-    deadline = time == null ? null : new Limit(time, Event.deadline(time));
-  }
-
-  /** Returns {@code ready}, and after it the idle timeout if there is one. */
-  public List<Event> orIdle(Event ready) {
-    Limit limit = idle;
-    return limit == null ? List.of(ready) : List.of(ready, limit.event);
-  }
-
-  /** Returns whether a wait on {@parking #orIdle} was ended by the idle timeout alone. */
-  public boolean isOnlyIdle(List<Event> fired) {
-    Limit limit = idle;
-    return limit != null && fired.getFirst().equals(limit.event);
-  }
-
-  /** Reads one byte at least, or returns -1 at the end. The caller paces the operation. */
+  /** Reads one byte at least, or returns -1 at the end. The caller checks the budget. */
   int read(ByteBuffer target) throws IOException {
-    if (pastDeadline()) {
+    if (timeouts.pastDeadline()) {
       throw readTimedOut();
     }
     for (boolean expired = false; ; expired = !await(transport.readable())) {
       int count = readNow(target);
       if (count != 0) {
-        budget.moved(count);
+        budget.spend(count);
         return count;
       }
       if (expired) {
@@ -132,13 +111,13 @@ public final class ParkingTransport {
 
   private long writeSome(ByteBuffer[] sources, int first, long sent) throws IOException {
     budget.beforeOperation();
-    if (pastDeadline()) {
+    if (timeouts.pastDeadline()) {
       throw writeTimedOut(sent);
     }
     for (boolean expired = false; ; expired = !await(transport.writable())) {
       long count = transport.write(sources, first, sources.length - first);
       if (count > 0) {
-        budget.moved(count);
+        budget.spend(count);
         return count;
       }
       if (expired) {
@@ -149,27 +128,29 @@ public final class ParkingTransport {
 
   /** Parks, and returns false if a timeout ended the wait. */
   private boolean await(Event ready) {
-    Limit idleLimit = idle;
-    Limit total = deadline;
-    if (total == null) {
-      if (idleLimit == null) {
-        budget.await(ready);
-        return true;
+    IdleTimer idle = new IdleTimer(scheduling, timeouts);
+    while (true) {
+      Event changed = timeouts.nextChange();
+      Duration expiry = earlier(idle.expiry(), timeouts.deadline());
+      List<Event> fired;
+      if (expiry == null) {
+        fired = budget.await(ready, changed);
+      } else {
+        fired = budget.await(ready, changed, Event.deadline(expiry));
       }
-      return budget.await(ready, idleLimit.event).contains(ready);
+      // The timeouts are read again, since another thread may have changed them during the wait.
+      if (timeouts.pastDeadline()) {
+        return false;
+      } else if (fired.contains(ready)) {
+        return true;
+      } else if (idle.hasExpired()) {
+        return false;
+      }
     }
-    List<Event> fired =
-        idleLimit == null
-            ? budget.await(ready, total.event)
-            : budget.await(ready, idleLimit.event, total.event);
-    // Another thread may have moved or cleared the deadline during the wait.
-    boolean idled = idleLimit != null && fired.contains(idleLimit.event) && !fired.contains(ready);
-    return !idled && !pastDeadline();
   }
 
-  private boolean pastDeadline() {
-    Limit limit = deadline;
-    return limit != null && scheduling.reached(limit.value);
+  private static @Nullable Duration earlier(@Nullable Duration one, @Nullable Duration other) {
+    return one == null ? other : other == null ? one : Scheduling.min(one, other);
   }
 
   private SocketTimeoutException readTimedOut() {
@@ -185,9 +166,9 @@ public final class ParkingTransport {
   }
 
   private String whyExpired() {
-    Limit limit = idle;
-    return limit == null || pastDeadline()
+    Duration idle = timeouts.idle();
+    return idle == null || timeouts.pastDeadline()
         ? "the connection's deadline has passed"
-        : "the peer was idle for " + limit.value;
+        : "the peer was idle for " + idle;
   }
 }

@@ -6,6 +6,7 @@ import duppy.io.nio.TooLongException;
 import duppy.io.nio.internal.marker.Delimiter;
 import duppy.io.nio.internal.marker.CompiledMarker;
 import duppy.io.nio.internal.marker.CompiledMarker.Search;
+import duppy.io.nio.internal.scheduling.YieldBudget;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -16,29 +17,35 @@ import org.jspecify.annotations.Nullable;
 /**
  * The bytes that have arrived and are not yet taken. A read takes them only once it has succeeded,
  * so no failure loses any. The buffer grows with what arrives, never with what a peer announces.
+ *
+ * <p>Long searches and copies run in slices and may yield between them. A cancel can come at any
+ * yield, so the fields change only after the last slice.
  */
 @SuppressWarnings("ByteBufferBackingArray") // Every buffer here is freshly allocated on the heap.
 public final class ReadBuffer {
   private static final int MAX_LIMIT = 1 << 30;
   private static final int SMALLEST = 256;
   private static final int LARGEST_KEPT = 64 * 1024;
+  private static final int SINGLE_BYTE_COST = 8;
   private static final ByteBuffer NONE = ByteBuffer.allocate(0);
   private static final CompiledMarker LINE_FEED = new Delimiter(new byte[] {'\n'});
 
   private final ParkingTransport parking;
+  private final YieldBudget budget;
 
   // The unread bytes are those of the buffer's array from start up to end.
   private ByteBuffer buffer = NONE;
   private int start;
   private int end;
 
-  // A protocol tends to look for one thing again and again.
+  // The last search is reused, because a protocol tends to look for one marker again and again.
   private @Nullable CompiledMarker lastMarker;
   private @Nullable Search lastSearch;
 
   /** Makes an empty one, which has no buffer until the first read. */
   public ReadBuffer(ParkingTransport parking) {
     this.parking = parking;
+    this.budget = parking.budget();
   }
 
   /** Returns how many bytes are here. */
@@ -53,6 +60,8 @@ public final class ReadBuffer {
 
   /** Returns one unsigned byte, or -1 at the end. */
   public int readByte() throws IOException {
+    budget.spend(SINGLE_BYTE_COST);
+    budget.yieldIfSpent();
     if (atEnd()) {
       return -1;
     }
@@ -69,7 +78,7 @@ public final class ReadBuffer {
     if (!target.hasRemaining()) {
       return 0;
     }
-    parking.budget().beforeOperation();
+    budget.beforeOperation();
     if (size() == 0 && target.remaining() >= SMALLEST) {
       return parking.read(target);
     }
@@ -77,8 +86,9 @@ public final class ReadBuffer {
       return -1;
     }
     int count = Math.min(size(), target.remaining());
-    target.put(buffer.array(), start, count);
+    copyTo(target, target.position(), count);
     discard(count);
+    target.position(target.position() + count);
     return count;
   }
 
@@ -131,7 +141,7 @@ public final class ReadBuffer {
       throw new IllegalArgumentException(
           "A read's size must be from 0 to " + MAX_LIMIT + " bytes, not " + limit + ".");
     }
-    parking.budget().beforeOperation();
+    budget.beforeOperation();
   }
 
   private Search searchFor(CompiledMarker compiled) {
@@ -146,14 +156,21 @@ public final class ReadBuffer {
   /** Returns how many bytes there are up to the end of the first match. */
   private int find(Search search, int limit, String what) throws IOException {
     begin(limit);
+    int slice = Math.max(1, YieldBudget.SLICE / search.maxCostPerByte());
     for (int seen = 0; ; ) {
       // Bytes past the limit are not looked at, since they may as well not have arrived yet.
       int visible = Math.min(size(), limit);
-      int found = search.advance(buffer.array(), start + seen, start + visible);
-      if (found >= 0) {
-        return found - start;
+      while (seen < visible) {
+        budget.yieldIfSpent();
+        int from = start + seen;
+        int to = from + Math.min(slice, visible - seen);
+        int found = search.advance(buffer.array(), from, to);
+        budget.spend((found >= 0 ? found : to) - from + search.extraCost());
+        if (found >= 0) {
+          return found - start;
+        }
+        seen = to - start;
       }
-      seen = visible;
       if (seen == limit) {
         throw new TooLongException("No " + what + " came within the limit of " + limit + " bytes.");
       }
@@ -164,21 +181,44 @@ public final class ReadBuffer {
   }
 
   private byte[] take(int returned, int consumed) {
-    byte[] bytes = Arrays.copyOfRange(buffer.array(), start, start + returned);
+    byte[] bytes;
+    if (returned <= YieldBudget.SLICE) {
+      bytes = Arrays.copyOfRange(buffer.array(), start, start + returned);
+      budget.spend(returned);
+    } else {
+      bytes = new byte[returned];
+      copyTo(ByteBuffer.wrap(bytes), 0, returned);
+    }
     discard(consumed);
     return bytes;
   }
 
+  /** Copies the first {@code count} unread bytes. It yields only if they are more than a slice. */
+  private void copyTo(ByteBuffer target, int index, int count) {
+    for (int copied = 0; copied < count; ) {
+      if (copied > 0) {
+        budget.yieldIfSpent();
+      }
+      int length = Math.min(YieldBudget.SLICE, count - copied);
+      target.put(index + copied, buffer.array(), start + copied, length);
+      budget.spend(length);
+      copied += length;
+    }
+  }
+
   private void discard(int count) {
+    // Allocate first, so that a read which runs out of memory has taken nothing.
+    boolean shrink = buffer.capacity() > LARGEST_KEPT && size() - count <= LARGEST_KEPT / 4;
+    ByteBuffer smaller = shrink ? ByteBuffer.allocate(LARGEST_KEPT) : null;
     start += count;
-    if (buffer.capacity() > LARGEST_KEPT && size() <= LARGEST_KEPT / 4) {
-      moveTo(ByteBuffer.allocate(LARGEST_KEPT));
+    if (smaller != null) {
+      moveTo(smaller);
     }
   }
 
   /** Parks until there are more bytes, and returns false at the end of the stream. */
   private boolean fill() throws IOException {
-    parking.budget().beforeOperation();
+    budget.beforeOperation();
     makeRoom();
     int count = parking.read(buffer.clear().position(end));
     end += Math.max(count, 0);
@@ -199,9 +239,10 @@ public final class ReadBuffer {
     }
   }
 
+  /** A move within the buffer never overlaps its source, so a cancel cannot damage any byte. */
   private void moveTo(ByteBuffer target) {
     int size = size();
-    System.arraycopy(buffer.array(), start, target.array(), 0, size);
+    copyTo(target, 0, size);
     buffer = target;
     start = 0;
     end = size;

@@ -2,7 +2,7 @@ package duppy.io.nio.internal.tls;
 
 import java.nio.ByteBuffer;
 
-/** Buffers that rest ready to be read, and are turned round only to be filled. */
+/** Makes room in a buffer that is kept flipped for reading. */
 final class Buffers {
   private Buffers() {}
 

@@ -7,12 +7,17 @@ import duppy.io.nio.internal.stream.ParkingTransport;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 
-/** Puts TLS between a parking and its transport. */
+/**
+ * Puts TLS between a connection and its transport.
+ *
+ * <p>Every call to the engine runs in a step off the worker. Its delegated tasks are not all of the
+ * slow work: {@code beginHandshake} makes a client's key shares, and {@code unwrap} signs with a
+ * client's key when it meets the server's Finished message.
+ */
 public final class Handshake {
   private Handshake() {}
 
@@ -23,22 +28,31 @@ public final class Handshake {
     Duration deadline = scheduling.after(timeout);
     TlsTransport tls = new TlsTransport(engine, parking.transport(), alreadyRead);
     parking.replaceTransport(tls);
-    for (Need need; (need = tls.handshake()) != Need.NOTHING; ) {
-      if (scheduling.reached(deadline)) {
+    while (true) {
+      Need need = outcomeOf(scheduling.runStep(tls::handshake, deadline), timeout);
+      if (need == Need.NOTHING) {
+        return;
+      }
+      Event ready = need == Need.BYTES ? tls.readable() : tls.writable();
+      if (scheduling.reached(deadline)
+          || !parking.budget().await(ready, Event.deadline(deadline)).contains(ready)) {
         throw tooSlow(timeout);
       }
-      if (need == Need.TASKS) {
-        Future<?> tasks = scheduling.runStep(Executors.callable(tls::runTasks), deadline);
-        if (tasks.isCancelled()) {
-          // The engine's lock may still be held, so it must not be asked anything more.
-          throw tooSlow(timeout);
-        } else if (tasks.state() == Future.State.FAILED) {
-          throw new SSLException("A step of the TLS handshake failed.", tasks.exceptionNow());
-        }
-      } else {
-        Event ready = need == Need.BYTES ? tls.readable() : tls.writable();
-        parking.budget().await(ready, Event.deadline(deadline));
-      }
+    }
+  }
+
+  private static Need outcomeOf(Future<Need> step, Duration timeout) throws IOException {
+    if (step.state() == Future.State.SUCCESS) {
+      return step.resultNow();
+    }
+    if (step.isCancelled()) {
+      // The step may still hold the engine's lock, so the engine must not be called again.
+      throw tooSlow(timeout);
+    }
+    switch (step.exceptionNow()) {
+      case IOException failure -> throw failure;
+      case RuntimeException misuse -> throw misuse;
+      case Throwable other -> throw new SSLException("A step of the TLS handshake failed.", other);
     }
   }
 

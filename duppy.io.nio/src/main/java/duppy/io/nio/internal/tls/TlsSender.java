@@ -19,7 +19,7 @@ final class TlsSender {
   private final SSLEngine engine;
   private final Transport underlying;
 
-  /** Its remaining bytes are records that the underlying has not taken yet. */
+  /** Its remaining bytes are records that the underlying transport has not taken yet. */
   private ByteBuffer held = ByteBuffer.allocate(0);
 
   private boolean shutdownOwed;
@@ -78,7 +78,7 @@ final class TlsSender {
     return underlying.flush();
   }
 
-  /** Sends what fits now. A broken underlying is left for the next write or read to report. */
+  /** Sends what fits now. A broken transport is left for the next write or read to report. */
   void flushIfPossible() {
     try {
       flush();

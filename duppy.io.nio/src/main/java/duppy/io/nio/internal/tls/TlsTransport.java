@@ -4,6 +4,7 @@ import duppy.api.Event;
 import duppy.io.nio.Transport;
 import duppy.io.nio.internal.socket.UnreadInput;
 import java.io.IOException;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SocketChannel;
@@ -17,20 +18,22 @@ import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * TLS over another transport, the underlying. A read returns 0 only once every whole record that has left
- * the underlying is delivered, so nobody waits on a selector for bytes that are already here.
+ * TLS over another transport. A read may return 0 while it holds whole records, and {@link
+ * #readable} then occurs at once, so nobody waits on a selector for bytes that are already here.
  */
 public final class TlsTransport implements Transport {
   /** What a handshake needs before it can go on. */
   public enum Need {
     NOTHING,
     BYTES,
-    ROOM,
-    TASKS
+    ROOM
   }
 
-  /** Bounds one call, since a peer can send records that hold no data for ever. */
-  private static final int MAX_READS = 8;
+  /**
+   * Bounds the reads and the records of one call. A peer can send records that hold no data for
+   * ever, and a key update or a ticket costs far more than its bytes suggest.
+   */
+  private static final int MAX_ROUNDS = 8;
 
   private static final Event AT_ONCE = Event.delay(Duration.ZERO);
 
@@ -40,26 +43,38 @@ public final class TlsTransport implements Transport {
   private volatile boolean established;
   private volatile boolean closed;
 
-  // The reader's alone. Each buffer's remaining bytes are the unread ones.
+  /** The reader holds this, and so does a writer that looks for the peer's reason to close. */
+  private final Object readLock = new Object();
+
+  // The handshake has these to itself, and then readLock guards them. Each buffer's remaining bytes
+  // are the unread ones.
   private ByteBuffer encrypted;
   private ByteBuffer decrypted = ByteBuffer.allocate(0);
   private boolean needsInput;
   private boolean ended;
-  private @Nullable SSLException failure;
+  private boolean begun;
 
-  /** {@code alreadyRead} are bytes that were taken from the underlying before TLS began. */
-  public TlsTransport(SSLEngine engine, Transport underlying, byte[] alreadyRead) throws SSLException {
+  /** A TLS 1.3 client ends its handshake before the server has judged its certificate. */
+  private boolean mayBeRefused;
+
+  private volatile @Nullable SSLException failure;
+
+  /** {@code alreadyRead} are bytes that were taken from {@code underlying} before TLS began. */
+  public TlsTransport(SSLEngine engine, Transport underlying, byte[] alreadyRead) {
     this.engine = engine;
     this.underlying = underlying;
     this.sender = new TlsSender(engine, underlying);
     this.encrypted = ByteBuffer.wrap(alreadyRead);
     this.needsInput = alreadyRead.length == 0;
-    engine.beginHandshake();
   }
 
-  /** Takes the handshake as far as it goes without waiting. */
+  /** Takes the handshake as far as it goes without waiting for the peer. It may block. */
   public Need handshake() throws IOException {
     try {
+      if (!begun) {
+        begun = true;
+        engine.beginHandshake();
+      }
       for (int reads = 0; ; ) {
         sender.queueControlRecords();
         if (!sender.flush()) {
@@ -67,15 +82,17 @@ public final class TlsTransport implements Transport {
         }
         HandshakeStatus status = engine.getHandshakeStatus();
         if (status == HandshakeStatus.NEED_TASK) {
-          return Need.TASKS;
+          runTasks();
         } else if (ended || engine.isOutboundDone()) {
           throw new SSLHandshakeException("The peer gave up the TLS handshake.");
         } else if (status == HandshakeStatus.NOT_HANDSHAKING) {
+          mayBeRefused =
+              engine.getUseClientMode() && engine.getSession().getProtocol().equals("TLSv1.3");
           established = true;
           return Need.NOTHING;
         } else if (!needsInput) {
           decrypt();
-        } else if (reads++ == MAX_READS || !receive()) {
+        } else if (reads++ == MAX_ROUNDS || !receive()) {
           return Need.BYTES;
         }
       }
@@ -84,8 +101,7 @@ public final class TlsTransport implements Transport {
     }
   }
 
-  /** Runs the engine's slow steps: key exchange, signing and checking certificates. */
-  public void runTasks() {
+  private void runTasks() {
     for (Runnable task; (task = engine.getDelegatedTask()) != null; ) {
       task.run();
     }
@@ -94,28 +110,44 @@ public final class TlsTransport implements Transport {
   @Override
   public int read(ByteBuffer target) throws IOException {
     requireOpen();
-    for (int reads = 0; !decrypted.hasRemaining(); ) {
-      if (failure != null) {
-        // A failed engine reports a close, which would pass for a clean end.
-        throw new SSLException(failure.getMessage(), failure);
+    synchronized (readLock) {
+      if (!decryptData()) {
+        return ended ? -1 : 0;
       }
-      if (ended) {
-        return -1;
-      }
+      int count = Math.min(target.remaining(), decrypted.remaining());
+      target.put(decrypted.array(), decrypted.position(), count);
+      decrypted.position(decrypted.position() + count);
+      return count;
+    }
+  }
+
+  /** Returns whether there is data to read. */
+  private boolean decryptData() throws IOException {
+    for (int reads = 0, records = 0; !decrypted.hasRemaining(); ) {
+      // A failed engine reports a close, which would pass for a clean end.
+      requireNoFailure();
       try {
-        if (!needsInput) {
+        if (ended || records == MAX_ROUNDS) {
+          return false;
+        } else if (!needsInput) {
           answer(decrypt());
-        } else if (reads++ == MAX_READS || !receive()) {
-          return 0;
+          records += needsInput ? 0 : 1;
+          mayBeRefused &= needsInput;
+        } else if (reads++ == MAX_ROUNDS || !receive()) {
+          return false;
         }
       } catch (SSLException broken) {
         throw fail(broken);
       }
     }
-    int count = Math.min(target.remaining(), decrypted.remaining());
-    target.put(decrypted.array(), decrypted.position(), count);
-    decrypted.position(decrypted.position() + count);
-    return count;
+    return true;
+  }
+
+  private void requireNoFailure() throws SSLException {
+    SSLException earlier = failure;
+    if (earlier != null) {
+      throw new SSLException(earlier.getMessage(), earlier);
+    }
   }
 
   private boolean receive() throws IOException {
@@ -124,16 +156,27 @@ public final class TlsTransport implements Transport {
     int count;
     try {
       count = underlying.read(encrypted);
+    } catch (SocketException reset) {
+      throw mayBeRefused ? probablyRefused(reset) : reset;
     } finally {
       encrypted.flip();
     }
-    if (count < 0) {
+    if (count < 0 && mayBeRefused) {
+      throw probablyRefused(null);
+    } else if (count < 0) {
       throw established
           ? new SSLException("The peer closed without ending TLS, so data may be missing.")
           : new SSLHandshakeException("The peer closed during the TLS handshake.");
     }
     needsInput = count == 0;
     return count > 0;
+  }
+
+  private static SSLException probablyRefused(@Nullable IOException cause) {
+    return new SSLException(
+        "The server closed without ending TLS, straight after the handshake. If it asks for a"
+            + " client certificate, it may have refused this one.",
+        cause);
   }
 
   private HandshakeStatus decrypt() throws SSLException {
@@ -182,7 +225,31 @@ public final class TlsTransport implements Transport {
   @Override
   public long write(ByteBuffer[] sources, int offset, int length) throws IOException {
     requireOpen();
-    return sender.write(sources, offset, length);
+    requireNoFailure();
+    try {
+      return sender.write(sources, offset, length);
+    } catch (IOException broken) {
+      throw refusalBehind(broken);
+    }
+  }
+
+  /** A server that refuses a client sends an alert and closes, which a write sees as a reset. */
+  private IOException refusalBehind(IOException broken) {
+    if (broken instanceof SSLException || broken instanceof ClosedChannelException) {
+      return broken;
+    }
+    synchronized (readLock) {
+      try {
+        if (mayBeRefused) {
+          decryptData();
+        }
+      } catch (SSLException refusal) {
+        return refusal;
+      } catch (IOException alsoBroken) {
+        // The write's own failure says as much.
+      }
+    }
+    return broken;
   }
 
   private void requireOpen() throws ClosedChannelException {
@@ -193,12 +260,19 @@ public final class TlsTransport implements Transport {
 
   @Override
   public boolean flush() throws IOException {
-    return sender.flush();
+    requireOpen();
+    try {
+      return sender.flush();
+    } catch (IOException broken) {
+      throw refusalBehind(broken);
+    }
   }
 
   @Override
   public Event readable() {
-    return needsInput && !decrypted.hasRemaining() ? underlying.readable() : AT_ONCE;
+    synchronized (readLock) {
+      return needsInput && !decrypted.hasRemaining() ? underlying.readable() : AT_ONCE;
+    }
   }
 
   @Override
@@ -221,12 +295,13 @@ public final class TlsTransport implements Transport {
   public void close() throws IOException {
     closed = true;
     try (underlying) {
-      // During the handshake a slow task may hold the engine's lock, and a close must not wait.
+      // During the handshake a step may hold the engine's lock, and a close must not wait.
       if (established) {
         sender.sendClosingAlert();
-        // A session ticket is input that even a party who expects none has left unread.
-        underlying.socket().ifPresent(UnreadInput::discard);
       }
+      // Unread input, such as a session ticket, would turn the close into a reset. The peer could
+      // then miss the last records, or the alert that says why its handshake failed.
+      underlying.socket().ifPresent(UnreadInput::discard);
     }
   }
 }

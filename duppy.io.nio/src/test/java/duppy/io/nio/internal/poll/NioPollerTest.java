@@ -157,6 +157,17 @@ class NioPollerTest {
   }
 
   @Test
+  void aChannelThatTurnsBlockingBeforeItIsRegisteredAgainEndsItsWatch() throws IOException {
+    poller.watch(channel, OP_READ, () -> {});
+    poller.deregister(channel);
+    poller.watch(channel, OP_READ, watcher);
+    channel.configureBlocking(true);
+    assertThat(poller.poll(LONG_MILLIS)).isTrue();
+    assertThat(told).hasValue(1);
+    assertSettles();
+  }
+
+  @Test
   void aPlainCloseIsNoticedByPolling() throws IOException {
     poller.watch(channel, OP_READ, watcher);
     poller.watch(listener.configureBlocking(false), OP_ACCEPT, watcher);

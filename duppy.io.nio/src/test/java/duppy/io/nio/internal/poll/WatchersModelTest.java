@@ -113,7 +113,7 @@ class WatchersModelTest {
 
     void step() throws IOException {
       End end = ends.get(random.nextInt(ends.size()));
-      switch (random.nextInt(16)) {
+      switch (random.nextInt(17)) {
         case 0, 1, 2, 3 -> watch(end);
         case 4 -> {
           for (int count = random.nextInt(20); count > 0; count--) {
@@ -128,6 +128,7 @@ class WatchersModelTest {
         case 8, 9, 10 -> end.toggle(anyOperation());
         case 11 -> replace(end);
         case 12 -> settle();
+        case 13 -> deregister(end);
         default -> poll();
       }
     }
@@ -157,6 +158,22 @@ class WatchersModelTest {
         poll();
       }
       ends.forEach(end -> assertThat(end.interest() & end.ready).isZero());
+    }
+
+    /** The selector still holds the cancelled key when the channel is watched again. */
+    void deregister(End end) throws IOException {
+      poller.deregister(end.channel);
+      end.expect(OP_READ | OP_WRITE);
+      end.channel.configureBlocking(true).configureBlocking(false);
+      Watch watch = new Watch(watches++, anyOperation(), end.ran);
+      assertThat(poller.watch(end.channel, watch.operation, watch)).isTrue();
+      end.waiting.add(watch);
+      // The first poll may only register it.
+      for (End each : ends) {
+        each.expect(each.ready);
+      }
+      poller.poll(0);
+      poller.poll(0);
     }
 
     void replace(End end) throws IOException {

@@ -1,0 +1,164 @@
+package duppy.io.nio.internal.socket;
+
+import duppy.api.Event;
+import duppy.api.Scheduler;
+import duppy.api.ivar.IVar;
+import duppy.io.nio.internal.scheduling.Scheduling;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.WeakHashMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The name look-ups that are running for one scheduler.
+ *
+ * <p>A look-up cannot be cancelled and may hang, so it must not hold what other work needs. It
+ * starts as a step at its caller's rank, and adds a slot to the blocking budget while it runs. Only
+ * running look-ups are limited or shared, so an urgent caller never waits for a queued one.
+ */
+final class NameLookups {
+  private static final int MAX_RUNNING = 256;
+
+  /** A value must not refer to its key, or the scheduler could never be collected. */
+  private static final Map<Scheduler<?>, NameLookups> BY_SCHEDULER = new WeakHashMap<>();
+
+  private record Lookup(CompletableFuture<InetAddress[]> outcome, IVar<Boolean> done) {}
+
+  // This object's lock guards these two.
+  private final Map<String, Lookup> running = new HashMap<>();
+  private IVar<Boolean> nextEnd = IVar.on(Runnable::run);
+
+  /** Null until the first step has found out. */
+  private volatile @Nullable Boolean stepsHoldWorkers;
+
+  private NameLookups() {}
+
+  /** Parks until {@code name} has been looked up, and returns one address at least. */
+  static InetAddress[] resolve(Scheduling<?> scheduling, InetSocketAddress name, Duration deadline)
+      throws IOException {
+    if (scheduling.inBlockingSection()) {
+      return resultOf(
+          scheduling.runStep(() -> InetAddress.getAllByName(name.getHostString()), deadline), name);
+    }
+    Lookup lookup = of(scheduling.scheduler()).startOrJoin(scheduling, name, deadline);
+    if (!lookup.done.isDone()) {
+      scheduling.scheduler().await(Event.filled(lookup.done), Event.deadline(deadline));
+    }
+    return resultOf(lookup.outcome, name);
+  }
+
+  private static NameLookups of(Scheduler<?> scheduler) {
+    synchronized (BY_SCHEDULER) {
+      return BY_SCHEDULER.computeIfAbsent(scheduler, _ -> new NameLookups());
+    }
+  }
+
+  private Lookup startOrJoin(Scheduling<?> scheduling, InetSocketAddress name, Duration deadline)
+      throws IOException {
+    String host = name.getHostString();
+    do {
+      IVar<Boolean> room;
+      synchronized (this) {
+        Lookup shared = running.get(host);
+        if (shared != null) {
+          return shared;
+        }
+        room = running.size() < MAX_RUNNING ? null : nextEnd;
+      }
+      if (room != null) {
+        // All who wait are woken, and the scheduler's ranks decide who gets the room.
+        scheduling.scheduler().await(Event.filled(room), Event.deadline(deadline));
+      } else {
+        Optional<Lookup> started =
+            resultOf(scheduling.runStep(() -> startIfRoom(scheduling, host), deadline), name);
+        if (started.isPresent()) {
+          return started.get();
+        }
+      }
+    } while (!scheduling.reached(deadline));
+    throw timedOut(name);
+  }
+
+  /** This is the step. Others may have started look-ups while it was queued. */
+  private Optional<Lookup> startIfRoom(Scheduling<?> scheduling, String host) {
+    Lookup lookup = new Lookup(new CompletableFuture<>(), IVar.on(Runnable::run));
+    synchronized (this) {
+      if (running.containsKey(host) || running.size() >= MAX_RUNNING) {
+        return Optional.ofNullable(running.get(host));
+      }
+      running.put(host, lookup);
+    }
+    try {
+      if (stepsHoldWorkers(scheduling.scheduler())) {
+        scheduling.startThread(() -> run(host, lookup));
+      } else {
+        try (Scheduler.Reservation _ = scheduling.scheduler().reserveBlocking()) {
+          run(host, lookup);
+        }
+      }
+    } catch (RuntimeException | Error notStarted) {
+      if (lookup.outcome.completeExceptionally(notStarted)) {
+        end(host, lookup);
+      }
+    }
+    return Optional.of(lookup);
+  }
+
+  /** A step that holds no slot is on a worker, as every task of the {@code threads} pool is. */
+  private boolean stepsHoldWorkers(Scheduler<?> scheduler) {
+    Boolean known = stepsHoldWorkers;
+    if (known == null) {
+      known = scheduler.snapshot().slotsInUse() == 0;
+      stepsHoldWorkers = known;
+    }
+    return known;
+  }
+
+  private void run(String host, Lookup lookup) {
+    try {
+      lookup.outcome.complete(InetAddress.getAllByName(host));
+    } catch (UnknownHostException | RuntimeException | Error failure) {
+      lookup.outcome.completeExceptionally(failure);
+    } finally {
+      end(host, lookup);
+    }
+  }
+
+  private void end(String host, Lookup lookup) {
+    IVar<Boolean> ended;
+    synchronized (this) {
+      running.remove(host);
+      ended = nextEnd;
+      nextEnd = IVar.on(Runnable::run);
+    }
+    lookup.done.fill(true);
+    ended.fill(true);
+  }
+
+  /** Each caller gets an exception of its own, though several may share the cause. */
+  private static <T> T resultOf(Future<T> outcome, InetSocketAddress name) throws IOException {
+    return switch (outcome.state()) {
+      case SUCCESS -> outcome.resultNow();
+      case RUNNING, CANCELLED -> throw timedOut(name);
+      case FAILED -> {
+        String context = "Cannot look up " + SocketErrors.describe(name);
+        throw outcome.exceptionNow() instanceof UnknownHostException unknown
+            ? SocketErrors.named(context, unknown)
+            : new IOException(context + ".", outcome.exceptionNow());
+      }
+    };
+  }
+
+  private static IOException timedOut(InetSocketAddress name) {
+    return new SocketTimeoutException("Looking up " + SocketErrors.describe(name) + " timed out.");
+  }
+}
