@@ -2,11 +2,11 @@ package duppy.io.nio;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import duppy.io.nio.internal.tls.Handshake;
-import duppy.io.nio.internal.stream.ReadBuffer;
-import duppy.io.nio.internal.stream.ParkingTransport;
 import duppy.io.nio.internal.scheduling.Scheduling;
 import duppy.io.nio.internal.socket.Closing;
+import duppy.io.nio.internal.stream.ParkingTransport;
+import duppy.io.nio.internal.stream.ReadBuffer;
+import duppy.io.nio.internal.tls.Handshake;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;

@@ -2,10 +2,10 @@ package duppy.io.nio;
 
 import duppy.api.Priority;
 import duppy.api.Scheduler;
-import duppy.io.nio.internal.socket.Connector;
-import duppy.io.nio.internal.scheduling.Scheduling;
 import duppy.io.nio.internal.poll.OpenPollers;
+import duppy.io.nio.internal.scheduling.Scheduling;
 import duppy.io.nio.internal.socket.Closing;
+import duppy.io.nio.internal.socket.Connector;
 import duppy.io.nio.internal.socket.SocketErrors;
 import duppy.io.nio.internal.socket.SocketFile;
 import duppy.io.nio.internal.socket.SocketTransport;
@@ -20,8 +20,8 @@ import java.net.UnixDomainSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.NetworkChannel;
-import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SelectableChannel;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
 import java.time.Duration;
@@ -165,7 +165,8 @@ public final class Io {
    * @throws IOException if it could not be reached
    */
   public Connection connect(SocketAddress address, Duration timeout) throws IOException {
-    return connection(Connector.connect(scheduling, Objects.requireNonNull(address, "address"), timeout));
+    return connection(
+        Connector.connect(scheduling, Objects.requireNonNull(address, "address"), timeout));
   }
 
   /**

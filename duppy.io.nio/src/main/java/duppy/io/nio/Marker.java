@@ -3,8 +3,8 @@ package duppy.io.nio;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import duppy.io.nio.internal.marker.Automaton;
-import duppy.io.nio.internal.marker.Delimiter;
 import duppy.io.nio.internal.marker.CompiledMarker;
+import duppy.io.nio.internal.marker.Delimiter;
 
 /**
  * Where {@link Connection#readUntil} stops. A marker is immutable: make it once and share it.

@@ -1,8 +1,8 @@
 package duppy.io.nio;
 
 import duppy.api.Event;
-import duppy.io.nio.internal.scheduling.YieldBudget;
 import duppy.io.nio.internal.scheduling.Scheduling;
+import duppy.io.nio.internal.scheduling.YieldBudget;
 import duppy.io.nio.internal.socket.SocketErrors;
 import java.io.Closeable;
 import java.io.IOException;

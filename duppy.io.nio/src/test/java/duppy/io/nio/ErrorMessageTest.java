@@ -16,7 +16,9 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Every failure to connect, listen, accept, send or receive keeps its type and names the address. */
+/**
+ * Every failure to connect, listen, accept, send or receive keeps its type and names the address.
+ */
 class ErrorMessageTest extends SocketFixture {
   private void assertNames(SocketAddress address, Class<?> type, Steps failing) {
     compute(() ->

@@ -97,7 +97,8 @@ class NameLookupTest extends SocketFixture {
     List<Computation<?>> hung = new ArrayList<>();
     for (int count = 0; count < 70; count++) {
       String name = nameAfter(this::hang);
-      hung.add(own.spawn(Priority.direct(9), () -> closeLater(Io.of(own).connect(name, port, NEVER))));
+      hung.add(
+          own.spawn(Priority.direct(9), () -> closeLater(Io.of(own).connect(name, port, NEVER))));
     }
     awaitHanging(70);
     CompletableFuture<Boolean> ran = new CompletableFuture<>();

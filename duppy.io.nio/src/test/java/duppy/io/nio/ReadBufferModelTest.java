@@ -89,7 +89,11 @@ class ReadBufferModelTest {
       int left = stream.length - taken;
       switch (random.nextInt(7)) {
         case 0 ->
-            check(() -> connection.readBytes(size), size <= left ? null : EOFException.class, size, 0);
+            check(
+                () -> connection.readBytes(size),
+                size <= left ? null : EOFException.class,
+                size,
+                0);
         case 1 ->
             check(
                 () -> connection.readToEnd(size),

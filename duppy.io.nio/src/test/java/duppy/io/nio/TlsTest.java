@@ -151,7 +151,7 @@ class TlsTest extends SocketFixture {
     Listener listener = listen();
     List<Pair> bad = List.of(pair(listener), pair(listener), pair(listener), pair(listener));
     bad.getLast().client().write("GET / HTTP/1.0\r\n\r\n");
-    // One more outlasts the test, so the good client cannot owe its turn to a deadline.
+    // One more outlasts the test, so the good client cannot owe its success to a deadline.
     Connection silent = pair(listener).server();
     Computation<?> patient =
         runUntilParked(() -> silent.startTls(Tls.server(context), Duration.ofDays(1)));
@@ -265,7 +265,8 @@ class TlsTest extends SocketFixture {
   void aHandshakeStepHasItsCallersRank() throws Exception {
     Scheduler<Priority> own = start(Scheduler.standard().pool("domains:1").maxBlocking(1));
     Listener listener = listen();
-    Connection client = closeLater(own.blocking(() -> Io.of(own).connect(listener.address(), LONG)));
+    Connection client =
+        closeLater(own.blocking(() -> Io.of(own).connect(listener.address(), LONG)));
     Connection server = closeLater(scheduler.blocking(listener::accept));
     CountDownLatch occupied = new CountDownLatch(1);
     Semaphore bulk = new Semaphore(0);
@@ -333,7 +334,8 @@ class TlsTest extends SocketFixture {
   void aTls13ServersRefusalReachesTheFirstReadAndAllThatFollows() throws Exception {
     Connection client = refusedClient();
     compute(() -> {
-      for (Steps operation : List.<Steps>of(client::atEnd, client::atEnd, () -> client.write("x"))) {
+      for (Steps operation :
+          List.<Steps>of(client::atEnd, client::atEnd, () -> client.write("x"))) {
         assertThatThrownBy(operation::run)
             .isInstanceOf(SSLException.class)
             .hasMessageContaining("certificate_required");

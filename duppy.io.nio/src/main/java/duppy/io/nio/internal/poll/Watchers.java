@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * taking the channel out of the kernel's set and putting it back.
  *
  * <p>The JDK reports no read or write readiness before {@code finishConnect}, and no connect
- * readiness after it. The select still returns at once, and would spin. So a connecting socket is always selected for both connect and write, one of which shows.
+ * readiness after it. The select still returns at once, and would spin. So a connecting socket is
+ * always selected for both connect and write, one of which shows.
  *
  * <p>Watchers run outside the lock, because they may unwatch other channels.
  */
@@ -47,7 +48,9 @@ final class Watchers {
   private @Nullable SelectionKey key;
   private int interest;
 
-  /** How often the channel has been found readable with no watcher since a reader last watched it. */
+  /**
+   * How often the channel has been found readable with no watcher since a reader last watched it.
+   */
   private int unwatchedReads;
 
   // The oldest watch has fields of its own, so that the usual lone one allocates nothing.
@@ -134,7 +137,9 @@ final class Watchers {
     }
   }
 
-  /** Runs the watchers whose operation the selector found ready, and returns whether there were any. */
+  /**
+   * Runs the watchers whose operation the selector found ready, and returns whether there were any.
+   */
   boolean notifyReady(SelectionKey selected, boolean blocking) {
     int ready;
     try {

@@ -106,7 +106,9 @@ public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
     over.addCallback(_ -> pending.cancel());
   }
 
-  /** Runs {@code handler} at the quick priority after {@code events}, then after those it returns. */
+  /**
+   * Runs {@code handler} at the quick priority after {@code events}, then after those it returns.
+   */
   public void repeat(List<Event> events, Function<List<Event>, List<Event>> handler) {
     scheduler.add(task(events, handler));
   }

@@ -46,7 +46,8 @@ public final class Connector {
     }
     List<SocketAddress> ordered = new ArrayList<>();
     while (ordered.size() < found.length) {
-      boolean preferredIsNext = other.isEmpty() || (ordered.size() % 2 == 0 && !preferred.isEmpty());
+      boolean preferredIsNext =
+          other.isEmpty() || (ordered.size() % 2 == 0 && !preferred.isEmpty());
       ordered.add((preferredIsNext ? preferred : other).remove());
     }
     return ordered;

@@ -30,7 +30,8 @@ public final class SocketErrors {
     String message = context + ": " + reason;
     IOException named =
         switch (failure) {
-          case ClosedChannelException _ -> new NamedClosedChannelException(context + ": The socket is closed");
+          case ClosedChannelException _ ->
+              new NamedClosedChannelException(context + ": The socket is closed");
           case BindException _ -> new BindException(message);
           case ConnectException _ -> new ConnectException(message);
           case NoRouteToHostException _ -> new NoRouteToHostException(message);
@@ -46,7 +47,8 @@ public final class SocketErrors {
 
   /** Returns a failure whose message starts with {@code context}. */
   public static RuntimeException named(String context, UnsupportedAddressTypeException failure) {
-    RuntimeException named = new NamedAddressTypeException(context + ": This kind of address is not supported");
+    RuntimeException named =
+        new NamedAddressTypeException(context + ": This kind of address is not supported");
     named.initCause(failure);
     return named;
   }

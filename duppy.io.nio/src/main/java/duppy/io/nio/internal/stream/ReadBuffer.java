@@ -3,9 +3,9 @@ package duppy.io.nio.internal.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import duppy.io.nio.TooLongException;
-import duppy.io.nio.internal.marker.Delimiter;
 import duppy.io.nio.internal.marker.CompiledMarker;
 import duppy.io.nio.internal.marker.CompiledMarker.Search;
+import duppy.io.nio.internal.marker.Delimiter;
 import duppy.io.nio.internal.scheduling.YieldBudget;
 import java.io.EOFException;
 import java.io.IOException;
@@ -115,7 +115,8 @@ public final class ReadBuffer {
   }
 
   /** Returns the bytes before the first match, or with it, and takes the match either way. */
-  public byte[] readUntil(CompiledMarker compiled, boolean inclusive, int limit) throws IOException {
+  public byte[] readUntil(CompiledMarker compiled, boolean inclusive, int limit)
+      throws IOException {
     Search search = searchFor(compiled);
     int length = find(search, limit, "marker");
     return take(inclusive ? length : length - search.matchLength(), length);

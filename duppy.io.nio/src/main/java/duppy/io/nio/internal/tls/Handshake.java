@@ -1,9 +1,9 @@
 package duppy.io.nio.internal.tls;
 
 import duppy.api.Event;
-import duppy.io.nio.internal.tls.TlsTransport.Need;
 import duppy.io.nio.internal.scheduling.Scheduling;
 import duppy.io.nio.internal.stream.ParkingTransport;
+import duppy.io.nio.internal.tls.TlsTransport.Need;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -22,7 +22,8 @@ public final class Handshake {
   private Handshake() {}
 
   /** Parks until the handshake is done. {@code alreadyRead} is the start of the peer's part. */
-  public static void run(ParkingTransport parking, SSLEngine engine, byte[] alreadyRead, Duration timeout)
+  public static void run(
+      ParkingTransport parking, SSLEngine engine, byte[] alreadyRead, Duration timeout)
       throws IOException {
     Scheduling<?> scheduling = parking.scheduling();
     Duration deadline = scheduling.after(timeout);
