@@ -67,6 +67,22 @@ class MarkerModelTest {
     checkEveryCut(input, model(input, "\r?\n", false, limit), from -> from.readLine(limit));
   }
 
+  /** The input is made of the delimiter's own prefixes, so most matches fail part of the way. */
+  @Property(seed = SEED)
+  void aDelimiterIsFoundAmongItsOwnPrefixes(@ForAll long seed) throws IOException {
+    Random random = new Random(seed);
+    String delimiter = text(random, "aab", 1 + random.nextInt(10));
+    StringBuilder prefixes = new StringBuilder();
+    random
+        .ints(20, 1, delimiter.length() + 1)
+        .forEach(length -> prefixes.append(delimiter, 0, length));
+    String input = prefixes.toString();
+    Connection connection = cut(input, _ -> random.nextInt(5) == 0);
+    assertThat(frames(connection, until(Marker.of(delimiter), 250)))
+        .as("%s in %s", delimiter, input)
+        .isEqualTo(model(input, delimiter, false, 250));
+  }
+
   /** Large repeats make many states live at once, so the search runs in many slices. */
   @Property(seed = SEED)
   void longPatternsAgreeOnLongInput(@ForAll long seed) throws IOException {

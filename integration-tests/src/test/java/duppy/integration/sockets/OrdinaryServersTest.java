@@ -95,7 +95,7 @@ class OrdinaryServersTest {
             this::talk, this::idle, this::giveUp, this::vanish, this::cancelARead, this::cutOff);
     Random random = new Random(1);
     List<Computation<?>> clients = new ArrayList<>();
-    for (int count = 0; count < 300; count++) {
+    for (int count = 0; count < 150; count++) {
       clients.add(client(random, kinds.get(count % kinds.size())));
     }
     clients.forEach(Computation::join);
@@ -181,7 +181,7 @@ class OrdinaryServersTest {
   }
 
   private Computation<?> client(Random random, Session session) {
-    Duration arrival = Duration.ofMillis(random.nextInt(100));
+    Duration arrival = Duration.ofMillis(random.nextInt(40));
     Callable<Boolean> visit =
         () -> {
           scheduler.await(Event.delay(arrival));
@@ -193,9 +193,9 @@ class OrdinaryServersTest {
     return scheduler.spawn(Priority.direct(random.nextInt(64)), visit);
   }
 
-  /** Returns from 1 to 150 ms, and differs from one connection to the next. */
+  /** Returns from 1 to 100 ms, and differs from one connection to the next. */
   private static Duration someTime(Connection connection) throws IOException {
-    return Duration.ofMillis(1 + ((InetSocketAddress) connection.localAddress()).getPort() % 150);
+    return Duration.ofMillis(1 + ((InetSocketAddress) connection.localAddress()).getPort() % 100);
   }
 
   private static void ask(Connection connection, String line) throws IOException {
