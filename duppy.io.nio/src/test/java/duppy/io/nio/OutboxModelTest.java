@@ -1,7 +1,9 @@
 package duppy.io.nio;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
+import duppy.api.Computation;
 import duppy.api.Event;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
@@ -35,7 +37,9 @@ class OutboxModelTest {
 
   @Property(seed = "1")
   void thePeerGetsAPrefixOfWhatWasOfferedAndIsDroppedOnlyPastTheCapacity(@ForAll long seed) {
-    scheduler.spawn(Priority.immediate(), () -> new Model(new Random(seed)).run()).join();
+    Computation<?> model =
+        scheduler.spawn(Priority.immediate(), () -> new Model(new Random(seed)).run());
+    assertThatNoException().isThrownBy(model::join);
   }
 
   /** Takes as many bytes as it has been given room for. */
