@@ -119,7 +119,8 @@ class MarkerModelTest {
   }
 
   private static String damage(String regex, Random random) {
-    String[] pieces = "( ) [ ] [^ { } {0} {2,} | * + ? . - && , \\ \\Q \\E \\s (?: A 1".split(" ");
+    String[] pieces =
+        "( ) [ ] [^ { } {0} {2,} | * + ? . - && , \\ \\Q \\E \\s (?: A 1".split(" ", -1);
     StringBuilder damaged = new StringBuilder(regex);
     for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
       int at = random.nextInt(damaged.length() + 1);

@@ -125,7 +125,9 @@ class ReadBufferModelTest {
       try {
         int count = connection.read(target);
         assertThat(count).isBetween(Math.clamp(buffered, 1, room), room);
-        check(() -> Arrays.copyOfRange(target.array(), 3, target.position()), null, count, 0);
+        byte[] bytes = new byte[target.position() - 3];
+        target.get(3, bytes);
+        check(() -> bytes, null, count, 0);
       } catch (SocketTimeoutException scripted) {
         assertThat(target.remaining()).isEqualTo(room);
       }

@@ -130,6 +130,7 @@ class OrdinaryServersTest {
     }
     listeners.forEach(Computation::join);
     sessionsEnded.acquire(listeners.size());
+    assertThat(audience).noneMatch(outbox -> outbox.offer(UTF_8.encode("over\n")));
   }
 
   private static void expectCounting(Connection connection, int lines) throws IOException {
