@@ -2,11 +2,11 @@ package duppy.io.nio;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import duppy.io.nio.internal.flow.Handshake;
-import duppy.io.nio.internal.flow.Inbox;
-import duppy.io.nio.internal.flow.Link;
-import duppy.io.nio.internal.flow.Scheduling;
-import duppy.io.nio.internal.transport.Closing;
+import duppy.io.nio.internal.scheduling.Scheduling;
+import duppy.io.nio.internal.socket.Closing;
+import duppy.io.nio.internal.stream.ParkingTransport;
+import duppy.io.nio.internal.stream.ReadBuffer;
+import duppy.io.nio.internal.tls.Handshake;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A stream of bytes in each direction, whose reads and writes park.
  *
- * <p>One computation may read while another writes; two readers, or two writers, must take turns.
+ * <p>One computation may read while another writes; two readers, or two writers, must not overlap.
  * Any thread may close it, set its timeouts and ask for its addresses, none of which parks.
  *
  * <p>A read fails in one of four ways: {@link EOFException} if the stream ends too soon, {@link
@@ -40,13 +40,13 @@ import org.jspecify.annotations.Nullable;
 public final class Connection implements Closeable {
   private static final SocketAddress NO_ADDRESS = InetSocketAddress.createUnresolved("none", 0);
 
-  private final Link link;
-  private final Inbox inbox;
+  private final ParkingTransport parking;
+  private final ReadBuffer readBuffer;
   private volatile @Nullable Outbox outbox;
 
   Connection(Scheduling<?> scheduling, Transport transport) {
-    link = new Link(scheduling, transport);
-    inbox = new Inbox(link);
+    parking = new ParkingTransport(scheduling, transport);
+    readBuffer = new ReadBuffer(parking);
   }
 
   /**
@@ -57,7 +57,7 @@ public final class Connection implements Closeable {
    * @throws IOException on a timeout or a failure
    */
   public int read(ByteBuffer target) throws IOException {
-    return inbox.read(target);
+    return readBuffer.read(target);
   }
 
   /**
@@ -68,7 +68,7 @@ public final class Connection implements Closeable {
    * @throws IOException on an early end, a timeout or a failure
    */
   public byte[] readBytes(int length) throws IOException {
-    return inbox.readBytes(length);
+    return readBuffer.readBytes(length);
   }
 
   /**
@@ -79,7 +79,7 @@ public final class Connection implements Closeable {
    * @throws IOException on an early end, a line that is too long, a timeout or a failure
    */
   public String readLine(int limit) throws IOException {
-    return inbox.readLine(limit);
+    return readBuffer.readLine(limit);
   }
 
   /**
@@ -91,7 +91,7 @@ public final class Connection implements Closeable {
    * @throws IOException on an early end, no marker within the limit, a timeout or a failure
    */
   public byte[] readUntil(Marker marker, int limit) throws IOException {
-    return inbox.readUntil(marker.needle, marker.inclusive, limit);
+    return readBuffer.readUntil(marker.compiled, marker.inclusive, limit);
   }
 
   /**
@@ -102,7 +102,7 @@ public final class Connection implements Closeable {
    * @throws IOException on more bytes than the limit, a timeout or a failure
    */
   public byte[] readToEnd(int limit) throws IOException {
-    return inbox.readToEnd(limit);
+    return readBuffer.readToEnd(limit);
   }
 
   /**
@@ -112,7 +112,7 @@ public final class Connection implements Closeable {
    * @throws IOException on a timeout or a failure
    */
   public boolean atEnd() throws IOException {
-    return inbox.atEnd();
+    return readBuffer.atEnd();
   }
 
   /**
@@ -121,7 +121,7 @@ public final class Connection implements Closeable {
    * @return how many bytes have been received and not yet read
    */
   public int buffered() {
-    return inbox.size();
+    return readBuffer.size();
   }
 
   /**
@@ -134,7 +134,7 @@ public final class Connection implements Closeable {
    */
   public void write(ByteBuffer... sources) throws IOException {
     requireNoOutbox();
-    link.write(sources);
+    parking.write(sources);
   }
 
   /**
@@ -166,7 +166,7 @@ public final class Connection implements Closeable {
    */
   public void shutdownOutput() throws IOException {
     requireNoOutbox();
-    link.transport().shutdownOutput();
+    parking.transport().shutdownOutput();
     write();
   }
 
@@ -180,7 +180,7 @@ public final class Connection implements Closeable {
    */
   public Outbox outbox(int capacity) {
     requireNoOutbox();
-    Outbox created = new Outbox(link, capacity);
+    Outbox created = new Outbox(parking, capacity);
     outbox = created;
     return created;
   }
@@ -196,16 +196,23 @@ public final class Connection implements Closeable {
    * or write meanwhile. Bytes that were received but not read count as the start of the handshake,
    * so plain text cannot slip into the session. If it fails, the connection is closed.
    *
+   * <p>The engine is called off the worker, at the caller's rank, so its key manager and trust
+   * manager may block. Inside {@code blocking} it is called in place.
+   *
+   * <p>A TLS 1.3 client is done before the server has judged its certificate. So this returns even
+   * if the server goes on to refuse it, and the first read throws the {@link SSLException}. A write
+   * throws it once the server's close has arrived.
+   *
    * @param engine a new one, from {@link Tls}; it has the session afterwards
    * @param timeout for the whole handshake, in place of the connection's own timeouts
-   * @throws SSLException if either side refuses the other
+   * @throws SSLException if this side refuses the peer, or is refused during the handshake
    * @throws IOException on a timeout or a failure
    * @throws IllegalStateException if the connection has an outbox
    */
   public void startTls(SSLEngine engine, Duration timeout) throws IOException {
     requireNoOutbox();
     try {
-      Handshake.run(link, engine, inbox.drain(), timeout);
+      Handshake.run(parking, engine, readBuffer.drain(), timeout);
     } catch (IOException | RuntimeException | Error failure) {
       Closing.after(failure, this);
       throw failure;
@@ -213,8 +220,11 @@ public final class Connection implements Closeable {
   }
 
   /**
-   * Limits each later wait for the peer to send a byte or to make room for one. At first there is
-   * no limit. A peer that trickles bytes is never idle: bound that with {@link #setDeadline}.
+   * Limits each wait for the peer to send a byte or to make room for one. At first there is no
+   * limit. A peer that trickles bytes is never idle: bound that with {@link #setDeadline}.
+   *
+   * <p>A new value also applies to a wait that has begun. It counts from now, though a shorter one
+   * never makes that wait longer.
    *
    * @param timeout positive
    */
@@ -223,28 +233,28 @@ public final class Connection implements Closeable {
       throw new IllegalArgumentException(
           "An idle timeout must be positive, not " + timeout + ". For none, use clearIdleTimeout.");
     }
-    link.setIdleTimeout(timeout);
+    parking.timeouts().setIdle(timeout);
   }
 
-  /** Removes the idle timeout from later waits. */
+  /** Removes the idle timeout, also from a wait that has begun. */
   public void clearIdleTimeout() {
-    link.setIdleTimeout(null);
+    parking.timeouts().setIdle(null);
   }
 
   /**
-   * Sets one moment by which all later reads and writes must be done. After it they time out
-   * however fast the peer is, though {@link #buffered} bytes can still be read. It replaces any
-   * earlier one.
+   * Sets one moment by which all reads and writes must be done, also those that are parked now.
+   * After it they time out however fast the peer is, though {@link #buffered} bytes can still be
+   * read. It replaces any earlier one.
    *
    * @param fromNow how far off that moment is
    */
   public void setDeadline(Duration fromNow) {
-    link.setDeadline(Objects.requireNonNull(fromNow, "fromNow"));
+    parking.timeouts().setDeadline(Objects.requireNonNull(fromNow, "fromNow"));
   }
 
-  /** Removes the deadline. */
+  /** Removes the deadline, also from a read or write that is parked. */
   public void clearDeadline() {
-    link.setDeadline(null);
+    parking.timeouts().setDeadline(null);
   }
 
   /**
@@ -254,7 +264,7 @@ public final class Connection implements Closeable {
    * @return the view
    */
   public InputStream inputStream() {
-    return new Streams.Input(this, inbox);
+    return new Streams.Input(this, readBuffer);
   }
 
   /**
@@ -274,7 +284,7 @@ public final class Connection implements Closeable {
    * @throws IOException if the socket is closed
    */
   public SocketAddress remoteAddress() throws IOException {
-    Optional<SocketChannel> socket = link.transport().socket();
+    Optional<SocketChannel> socket = parking.transport().socket();
     return socket.isPresent() ? socket.get().getRemoteAddress() : NO_ADDRESS;
   }
 
@@ -285,7 +295,7 @@ public final class Connection implements Closeable {
    * @throws IOException if the socket is closed
    */
   public SocketAddress localAddress() throws IOException {
-    Optional<SocketChannel> socket = link.transport().socket();
+    Optional<SocketChannel> socket = parking.transport().socket();
     return socket.isPresent() ? socket.get().getLocalAddress() : NO_ADDRESS;
   }
 
@@ -298,7 +308,7 @@ public final class Connection implements Closeable {
    * @throws IOException if the socket is closed
    */
   public <T> void setOption(SocketOption<T> option, T value) throws IOException {
-    Optional<SocketChannel> socket = link.transport().socket();
+    Optional<SocketChannel> socket = parking.transport().socket();
     if (socket.isPresent()) {
       socket.get().setOption(option, value);
     }
@@ -318,6 +328,6 @@ public final class Connection implements Closeable {
     if (current != null) {
       current.abandon();
     }
-    link.transport().close();
+    parking.transport().close();
   }
 }

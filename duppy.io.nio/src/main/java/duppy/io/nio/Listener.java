@@ -1,19 +1,18 @@
 package duppy.io.nio;
 
 import duppy.api.Event;
-import duppy.io.nio.internal.flow.Acceptor;
-import duppy.io.nio.internal.flow.Scheduling;
+import duppy.io.nio.internal.scheduling.Scheduling;
+import duppy.io.nio.internal.socket.Acceptor;
+import duppy.io.nio.internal.socket.SocketFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketTimeoutException;
-import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ServerSocketChannel;
-import java.nio.file.Files;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A TCP or Unix socket that takes connections. Several computations may accept at once, and any
@@ -21,22 +20,24 @@ import java.util.concurrent.atomic.AtomicBoolean;
  *
  * <p>When the system cannot accept, as when descriptors run out, the listener tries again after 10
  * ms and then ever more slowly, down to once a second. The scheduler's {@code onError} hears of it
- * once in ten seconds at most.
+ * once in ten seconds at most. A client whose socket cannot be set up is dropped alone.
  */
 public final class Listener implements Closeable {
   private final Scheduling<?> scheduling;
   private final ServerSocketChannel channel;
   private final SocketAddress address;
   private final Acceptor acceptor;
-  private final AtomicBoolean ownsPath;
 
-  Listener(Scheduling<?> scheduling, ServerSocketChannel channel, boolean boundHere)
+  /** This is null unless the listener made a file, which it then deletes. */
+  private final @Nullable SocketFile file;
+
+  Listener(Scheduling<?> scheduling, ServerSocketChannel channel, @Nullable SocketFile file)
       throws IOException {
     this.scheduling = scheduling;
     this.channel = channel;
     this.address = channel.getLocalAddress();
     this.acceptor = new Acceptor(scheduling, address, channel::accept, Event.accept(channel));
-    this.ownsPath = new AtomicBoolean(boundHere);
+    this.file = file;
     channel.configureBlocking(false);
   }
 
@@ -94,8 +95,8 @@ public final class Listener implements Closeable {
   public void close() throws IOException {
     // The file goes first and only once: after this, the path may be another listener's.
     try (Closeable _ = () -> scheduling.scheduler().closeChannel(channel)) {
-      if (ownsPath.getAndSet(false) && address instanceof UnixDomainSocketAddress unix) {
-        Files.deleteIfExists(unix.getPath());
+      if (file != null) {
+        file.delete();
       }
     } finally {
       acceptor.endPauses();

@@ -3,19 +3,19 @@ package duppy.io.nio;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import duppy.io.nio.internal.marker.Automaton;
+import duppy.io.nio.internal.marker.CompiledMarker;
 import duppy.io.nio.internal.marker.Delimiter;
-import duppy.io.nio.internal.marker.Needle;
 
 /**
  * Where {@link Connection#readUntil} stops. A marker is immutable: make it once and share it.
  * Finding one takes time in proportion to the bytes read, whatever those bytes are.
  */
 public final class Marker {
-  final Needle needle;
+  final CompiledMarker compiled;
   final boolean inclusive;
 
-  private Marker(Needle needle, boolean inclusive) {
-    this.needle = needle;
+  private Marker(CompiledMarker compiled, boolean inclusive) {
+    this.compiled = compiled;
     this.inclusive = inclusive;
   }
 
@@ -64,6 +64,6 @@ public final class Marker {
    * @return the marker
    */
   public Marker inclusive() {
-    return new Marker(needle, true);
+    return new Marker(compiled, true);
   }
 }

@@ -1,8 +1,9 @@
 package duppy.io.nio;
 
 import duppy.api.Event;
-import duppy.io.nio.internal.flow.Pacer;
-import duppy.io.nio.internal.flow.Scheduling;
+import duppy.io.nio.internal.scheduling.Scheduling;
+import duppy.io.nio.internal.scheduling.YieldBudget;
+import duppy.io.nio.internal.socket.SocketErrors;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.SocketAddress;
@@ -24,14 +25,14 @@ public final class UdpSocket implements Closeable {
   private final DatagramChannel channel;
   private final SocketAddress address;
   private final Event readable;
-  private final Pacer pacer;
+  private final YieldBudget budget;
 
   UdpSocket(Scheduling<?> scheduling, DatagramChannel channel) throws IOException {
     this.scheduling = scheduling;
     this.channel = channel;
     this.address = channel.getLocalAddress();
     this.readable = Event.read(channel);
-    this.pacer = new Pacer(scheduling.scheduler());
+    this.budget = new YieldBudget(scheduling.scheduler());
     channel.configureBlocking(false);
   }
 
@@ -61,13 +62,13 @@ public final class UdpSocket implements Closeable {
 
   private SocketAddress receiveBy(ByteBuffer target, @Nullable Duration deadline)
       throws IOException {
-    pacer.beforeOperation();
+    budget.beforeOperation();
     do {
-      SocketAddress sender = channel.receive(target);
+      SocketAddress sender = receiveNow(target);
       if (sender != null) {
         return sender;
       }
-    } while (pacer.awaitUnlessPast(deadline, readable));
+    } while (budget.awaitUnlessPast(deadline, readable));
     throw new SocketTimeoutException("No datagram came to " + address + " in time.");
   }
 
@@ -79,7 +80,17 @@ public final class UdpSocket implements Closeable {
    * @throws IOException if the socket has failed or is closed
    */
   public Optional<SocketAddress> tryReceive(ByteBuffer target) throws IOException {
-    return Optional.ofNullable(channel.receive(target));
+    return Optional.ofNullable(receiveNow(target));
+  }
+
+  private @Nullable SocketAddress receiveNow(ByteBuffer target) throws IOException {
+    try {
+      return channel.receive(target);
+    } catch (IOException failure) {
+      SocketAddress peer = channel.socket().getRemoteSocketAddress();
+      String from = peer == null ? "" : " from " + peer;
+      throw SocketErrors.named("Cannot receive on " + address + from, failure);
+    }
   }
 
   /**
@@ -90,9 +101,9 @@ public final class UdpSocket implements Closeable {
    * @throws IOException if the datagram is too large, or the socket has failed or is closed
    */
   public void send(ByteBuffer datagram, SocketAddress recipient) throws IOException {
-    pacer.beforeOperation();
+    budget.beforeOperation();
     while (!trySend(datagram, recipient)) {
-      pacer.await(Event.write(channel));
+      budget.await(Event.write(channel));
     }
   }
 
@@ -105,7 +116,12 @@ public final class UdpSocket implements Closeable {
    * @throws IOException if the datagram is too large, or the socket has failed or is closed
    */
   public boolean trySend(ByteBuffer datagram, SocketAddress recipient) throws IOException {
-    channel.send(datagram, Io.requireResolved(recipient));
+    Io.requireResolved(recipient);
+    try {
+      channel.send(datagram, recipient);
+    } catch (IOException failure) {
+      throw SocketErrors.named("Cannot send to " + recipient, failure);
+    }
     return !datagram.hasRemaining();
   }
 

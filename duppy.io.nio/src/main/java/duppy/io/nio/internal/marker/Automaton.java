@@ -12,7 +12,7 @@ import java.util.List;
  * A pattern as a nondeterministic automaton, by Thompson's construction. The JDK's matcher would
  * not do: it backtracks, and starts again whenever more bytes arrive.
  */
-public final class Automaton implements Needle {
+public final class Automaton implements CompiledMarker {
   /** The state in which a match is complete. */
   static final int MATCHED = 0;
 

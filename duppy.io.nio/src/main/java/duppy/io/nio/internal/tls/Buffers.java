@@ -1,8 +1,8 @@
-package duppy.io.nio.internal.transport;
+package duppy.io.nio.internal.tls;
 
 import java.nio.ByteBuffer;
 
-/** Buffers that rest ready to be read, and are turned round only to be filled. */
+/** Makes room in a buffer that is kept flipped for reading. */
 final class Buffers {
   private Buffers() {}
 

@@ -1,9 +1,10 @@
-package duppy.io.nio.internal.flow;
+package duppy.io.nio.internal.socket;
 
 import duppy.api.Event;
 import duppy.api.ivar.IVar;
 import duppy.io.nio.Transport;
-import duppy.io.nio.internal.transport.SocketTransport;
+import duppy.io.nio.internal.scheduling.Scheduling;
+import duppy.io.nio.internal.scheduling.YieldBudget;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.SocketAddress;
@@ -12,9 +13,7 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +39,7 @@ public final class Acceptor {
   private final SocketAddress address;
   private final Source source;
   private final Event clientWaiting;
-  private final Pacer pacer;
+  private final YieldBudget budget;
   private final AtomicReference<Duration> nextReport;
   private final IVar<Boolean> closed = IVar.on(Runnable::run);
 
@@ -51,34 +50,46 @@ public final class Acceptor {
     this.address = address;
     this.source = source;
     this.clientWaiting = clientWaiting;
-    this.pacer = new Pacer(scheduling.scheduler());
+    this.budget = new YieldBudget(scheduling.scheduler());
     this.nextReport = new AtomicReference<>(scheduling.after(Duration.ZERO));
   }
 
   /** Parks until a client connects, or until {@code deadline} if there is one. */
   public Transport accept(@Nullable Duration deadline) throws IOException {
-    pacer.beforeOperation();
+    budget.beforeOperation();
     long pauseMillis = FIRST_PAUSE_MILLIS;
     while (true) {
-      List<Event> retry = List.of(clientWaiting);
+      Event[] retry = {clientWaiting};
       try {
-        SocketChannel client = source.accept();
-        if (client != null) {
-          return SocketTransport.adopt(scheduling.scheduler(), client);
+        Transport transport = nextClient();
+        if (transport != null) {
+          return transport;
         }
         pauseMillis = FIRST_PAUSE_MILLIS;
       } catch (ClosedChannelException over) {
-        throw over;
+        throw SocketErrors.named("Cannot accept on " + address, over);
       } catch (IOException failure) {
         report(failure);
         // The client is still queued, so waiting for one would spin.
-        retry = List.of(Event.delay(Duration.ofMillis(pauseMillis)), Event.filled(closed));
+        retry = new Event[] {Event.delay(Duration.ofMillis(pauseMillis)), Event.filled(closed)};
         pauseMillis = Math.min(2 * pauseMillis, LONGEST_PAUSE_MILLIS);
       }
-      if (!pacer.awaitUnlessPast(deadline, retry.toArray(Event[]::new))) {
+      if (!budget.awaitUnlessPast(deadline, retry)) {
         throw new SocketTimeoutException("No client connected to " + address + " in time.");
       }
     }
+  }
+
+  /** Returns null if no client is waiting. */
+  private @Nullable Transport nextClient() throws IOException {
+    for (SocketChannel client; (client = source.accept()) != null; budget.beforeOperation()) {
+      try {
+        return SocketTransport.adopt(scheduling.scheduler(), client);
+      } catch (IOException dropped) {
+        // macOS refuses options on a socket that its peer has reset. The listener is sound.
+      }
+    }
+    return null;
   }
 
   /** Wakes those who are backing off, because the socket has been closed. */
@@ -94,11 +105,7 @@ public final class Acceptor {
       String message =
           "Cannot accept on %s (%s), and will keep trying. If descriptors ran out, raise ulimit -n."
               .formatted(address, failure.getMessage());
-      try {
-        scheduling.report(new UncheckedIOException(message, failure));
-      } catch (RejectedExecutionException overloaded) {
-        nextReport.set(due);
-      }
+      scheduling.report(new UncheckedIOException(message, failure));
     }
   }
 }

@@ -1,7 +1,9 @@
-package duppy.io.nio.internal.flow;
+package duppy.io.nio.internal.stream;
 
 import duppy.api.Event;
 import duppy.io.nio.Transport;
+import duppy.io.nio.internal.scheduling.Scheduling;
+import duppy.io.nio.internal.scheduling.YieldBudget;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
@@ -15,22 +17,20 @@ import org.jspecify.annotations.Nullable;
  * A transport made to park, under a connection's timeouts. Every wait is followed by one more try,
  * so bytes that arrive together with a timeout win.
  */
-public final class Link {
-  private record Limit(Duration value, Event event) {}
-
+public final class ParkingTransport {
   private final Scheduling<?> scheduling;
-  private final Pacer pacer;
+  private final YieldBudget budget;
+  private final Timeouts timeouts;
   private volatile Transport transport;
-  private volatile @Nullable Limit idle;
-  private volatile @Nullable Limit deadline;
 
-  /** Once input is being discarded, the close for which a reader waits. */
+  /** This is set once input is being discarded. A reader then waits for it, and fails. */
   private volatile @Nullable Event closed;
 
   /** Makes one with no timeouts. */
-  public Link(Scheduling<?> scheduling, Transport transport) {
+  public ParkingTransport(Scheduling<?> scheduling, Transport transport) {
     this.scheduling = scheduling;
-    this.pacer = new Pacer(scheduling.scheduler());
+    this.budget = new YieldBudget(scheduling.scheduler());
+    this.timeouts = new Timeouts(scheduling);
     this.transport = transport;
   }
 
@@ -42,51 +42,32 @@ public final class Link {
     return transport;
   }
 
-  void replaceTransport(Transport layered) {
+  public void replaceTransport(Transport layered) {
     transport = layered;
   }
 
-  /** It must come before any input is discarded. */
+  /** Call this before any input is discarded. */
   void holdReaderUntil(Event close) {
     closed = close;
   }
 
-  Pacer pacer() {
-    return pacer;
+  public YieldBudget budget() {
+    return budget;
   }
 
-  /** Null is no timeout. */
-  public void setIdleTimeout(@Nullable Duration timeout) {
-    idle = timeout == null ? null : new Limit(timeout, Event.delay(timeout));
+  public Timeouts timeouts() {
+    return timeouts;
   }
 
-  /** Null is no deadline. */
-  public void setDeadline(@Nullable Duration fromNow) {
-    Duration time = fromNow == null ? null : scheduling.after(fromNow);
-    deadline = time == null ? null : new Limit(time, Event.deadline(time));
-  }
-
-  /** Returns {@code ready}, and after it the idle timeout if there is one. */
-  public List<Event> orIdle(Event ready) {
-    Limit limit = idle;
-    return limit == null ? List.of(ready) : List.of(ready, limit.event);
-  }
-
-  /** Returns whether a wait on {@link #orIdle} was ended by the idle timeout alone. */
-  public boolean isOnlyIdle(List<Event> fired) {
-    Limit limit = idle;
-    return limit != null && fired.getFirst().equals(limit.event);
-  }
-
-  /** Reads one byte at least, or returns -1 at the end. The caller paces the operation. */
+  /** Reads one byte at least, or returns -1 at the end. The caller checks the budget. */
   int read(ByteBuffer target) throws IOException {
-    if (pastDeadline()) {
+    if (timeouts.pastDeadline()) {
       throw readTimedOut();
     }
     for (boolean expired = false; ; expired = !await(transport.readable())) {
       int count = readNow(target);
       if (count != 0) {
-        pacer.moved(count);
+        budget.spend(count);
         return count;
       }
       if (expired) {
@@ -129,14 +110,14 @@ public final class Link {
   }
 
   private long writeSome(ByteBuffer[] sources, int first, long sent) throws IOException {
-    pacer.beforeOperation();
-    if (pastDeadline()) {
+    budget.beforeOperation();
+    if (timeouts.pastDeadline()) {
       throw writeTimedOut(sent);
     }
     for (boolean expired = false; ; expired = !await(transport.writable())) {
       long count = transport.write(sources, first, sources.length - first);
       if (count > 0) {
-        pacer.moved(count);
+        budget.spend(count);
         return count;
       }
       if (expired) {
@@ -147,27 +128,29 @@ public final class Link {
 
   /** Parks, and returns false if a timeout ended the wait. */
   private boolean await(Event ready) {
-    Limit idleLimit = idle;
-    Limit total = deadline;
-    if (total == null) {
-      if (idleLimit == null) {
-        pacer.await(ready);
-        return true;
+    IdleTimer idle = new IdleTimer(scheduling, timeouts);
+    while (true) {
+      Event changed = timeouts.nextChange();
+      Duration expiry = earlier(idle.expiry(), timeouts.deadline());
+      List<Event> fired;
+      if (expiry == null) {
+        fired = budget.await(ready, changed);
+      } else {
+        fired = budget.await(ready, changed, Event.deadline(expiry));
       }
-      return pacer.await(ready, idleLimit.event).contains(ready);
+      // The timeouts are read again, since another thread may have changed them during the wait.
+      if (timeouts.pastDeadline()) {
+        return false;
+      } else if (fired.contains(ready)) {
+        return true;
+      } else if (idle.hasExpired()) {
+        return false;
+      }
     }
-    List<Event> fired =
-        idleLimit == null
-            ? pacer.await(ready, total.event)
-            : pacer.await(ready, idleLimit.event, total.event);
-    // Another thread may have moved or cleared the deadline during the wait.
-    boolean idled = idleLimit != null && fired.contains(idleLimit.event) && !fired.contains(ready);
-    return !idled && !pastDeadline();
   }
 
-  private boolean pastDeadline() {
-    Limit limit = deadline;
-    return limit != null && scheduling.reached(limit.value);
+  private static @Nullable Duration earlier(@Nullable Duration one, @Nullable Duration other) {
+    return one == null ? other : other == null ? one : Scheduling.min(one, other);
   }
 
   private SocketTimeoutException readTimedOut() {
@@ -183,9 +166,9 @@ public final class Link {
   }
 
   private String whyExpired() {
-    Limit limit = idle;
-    return limit == null || pastDeadline()
+    Duration idle = timeouts.idle();
+    return idle == null || timeouts.pastDeadline()
         ? "the connection's deadline has passed"
-        : "the peer was idle for " + limit.value;
+        : "the peer was idle for " + idle;
   }
 }
