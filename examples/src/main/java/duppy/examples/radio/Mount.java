@@ -1,12 +1,12 @@
 package duppy.examples.radio;
 
 import static duppy.examples.radio.Priorities.AUDIO;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import duppy.api.Condition;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.io.nio.Connection;
-import duppy.io.nio.Outbox;
 import duppy.io.nio.TooLongException;
 import java.io.IOException;
 import java.net.StandardSocketOptions;
@@ -16,8 +16,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** One live stream. One computation sends it to all its listeners, each of them just an outbox. */
-final class Mount {
+/** One live stream. One computation sends it to all its listeners, none of whom has its own. */
+final class Mount implements Sink {
+  /** How far behind a listener may fall, on top of its burst. */
+  static final int MAX_BACKLOG = 512 * 1024;
+
   /** Left alone, the system would keep megabytes for each listener that does not read. */
   private static final int SOCKET_BUFFER_BYTES = 64 * 1024;
 
@@ -26,19 +29,27 @@ final class Mount {
   private final Scheduler<Priority> scheduler;
   private final Format format;
   private final Condition changed;
-  private final Ring ring = new Ring();
+  private final Condition joinable;
+  private final StreamBuffer buffer = new StreamBuffer();
   private final AtomicInteger listeners = new AtomicInteger();
   private final AtomicInteger dropped = new AtomicInteger();
 
-  /** Listeners whom the sender has not yet seen. Guarded by this, as is setting {@code ended}. */
-  private final List<Outbox> arrivals = new ArrayList<>();
+  /** Listeners whom the sender has not yet seen. Guarded by this, as is setting {@code over}. */
+  private final List<Player> arrivals = new ArrayList<>();
 
+  /** The source has left. */
   private volatile boolean ended;
+
+  /** The sender has made its last round. */
+  private volatile boolean over;
+
+  private volatile Title title = Title.of("");
 
   Mount(Scheduler<Priority> scheduler, Format format) {
     this.scheduler = scheduler;
     this.format = format;
     this.changed = scheduler.condition();
+    this.joinable = scheduler.condition();
   }
 
   /** Starts sending. A pause after each round means fewer, larger writes and less CPU. */
@@ -46,74 +57,127 @@ final class Mount {
     scheduler.spawn(AUDIO, () -> send(pause));
   }
 
-  /** Takes as much of {@code sound} as there is room for. It never parks. */
-  void offer(ByteBuffer sound) {
-    ring.write(sound);
+  /** Takes what there is room for, and returns the stream's length. It never parks. */
+  long offer(ByteBuffer sound) {
+    long length = buffer.write(sound);
     changed.broadcast();
+    return length;
   }
 
-  /** Takes all of {@code sound}, and parks a source that is ahead of the sender. */
-  void put(ByteBuffer sound) {
+  /** Parks a source that is ahead of the sender. */
+  @Override
+  public void put(ByteBuffer sound) {
     while (sound.hasRemaining()) {
-      changed.await(() -> ring.room() > 0);
+      changed.await(() -> buffer.unsent() < StreamBuffer.MAX_UNSENT);
       offer(sound);
     }
   }
 
+  @Override
+  public void mark(JoinPoint point) {
+    buffer.mark(point);
+    joinable.broadcast();
+  }
+
+  @Override
+  public void unmarkBefore(long offset) {
+    buffer.unmarkBefore(offset);
+  }
+
+  @Override
+  public void setTitle(String text) {
+    title = Title.of(text);
+  }
+
   /** Ends the stream. Listeners still get what it holds. */
-  synchronized void end() {
+  void end() {
     ended = true;
     changed.broadcast();
   }
 
-  /** Answers {@code client} and takes its connection over. */
-  synchronized void join(Connection client, int maxListeners) throws IOException {
-    if (ended) {
-      throw new Refusal("404 Not Found", "This stream has just ended.");
+  /**
+   * Answers {@code client}, and returns whether it took the connection over. Inside a long tag or
+   * among header pages there is nowhere to start, and it parks until there is.
+   */
+  boolean join(Request request, Connection client, int maxListeners) throws IOException {
+    boolean joined = false;
+    try {
+      if (listeners.incrementAndGet() > maxListeners) {
+        throw new Refusal(
+            "503 Service Unavailable", "A mount takes " + maxListeners + " listeners. Try later.");
+      }
+      client.setOption(StandardSocketOptions.SO_SNDBUF, SOCKET_BUFFER_BYTES);
+      ByteBuffer head = UTF_8.encode(format.headFor(request));
+      boolean titles = format.sendsTitlesTo(request);
+      while (!admit(client, head, titles)) {
+        client.write(head);
+        joinable.await(() -> over || buffer.hasBurst());
+        if (over && !buffer.hasBurst()) {
+          return false;
+        }
+      }
+      joined = true;
+      return true;
+    } finally {
+      if (!joined) {
+        listeners.decrementAndGet();
+      }
     }
-    if (listeners.get() >= maxListeners) {
-      throw new Refusal(
-          "503 Service Unavailable", "A mount takes " + maxListeners + " listeners. Try later.");
+  }
+
+  /** Shares a lock with {@link #nextRound}, so the burst ends where the next round begins. */
+  private synchronized boolean admit(Connection client, ByteBuffer head, boolean titles) {
+    List<ByteBuffer> burst = buffer.burst().orElse(null);
+    if (burst == null) {
+      return false;
     }
-    client.setOption(StandardSocketOptions.SO_SNDBUF, SOCKET_BUFFER_BYTES);
-    Outbox outbox = client.outbox(Ring.MAX_BACKLOG);
-    outbox.offer(format.greeting());
-    arrivals.add(outbox);
-    listeners.incrementAndGet();
+    int capacity = MAX_BACKLOG + burst.stream().mapToInt(ByteBuffer::remaining).sum();
+    Player player = new Player(client.outbox(capacity), titles);
+    player.outbox.offer(head);
+    burst.forEach(piece -> player.offer(piece, title));
+    if (over) {
+      player.outbox.finish();
+    } else {
+      arrivals.add(player);
+    }
+    return true;
   }
 
   private boolean send(Duration pause) {
-    List<Outbox> audience = new ArrayList<>();
+    List<Player> audience = new ArrayList<>();
     try {
       for (boolean last = false; !last; ) {
-        changed.await(() -> ended || ring.unsent() > 0);
+        changed.await(() -> ended || buffer.unsent() > 0);
         last = ended;
-        int length = ring.unsent();
-        admitArrivals(audience);
-        for (ByteBuffer chunk : ring.peek(length)) {
-          fanOut(chunk, audience);
-        }
-        ring.markSent(length);
+        ByteBuffer chunk = nextRound(audience);
         changed.broadcast();
+        joinable.broadcast();
+        fanOut(chunk, audience);
         scheduler.reschedule(AUDIO, pause);
       }
       return true;
     } finally {
-      end();
-      admitArrivals(audience);
-      audience.forEach(Outbox::finish);
+      stopAdmitting(audience);
+      joinable.broadcast();
+      audience.forEach(player -> player.outbox.finish());
     }
   }
 
-  private synchronized void admitArrivals(List<Outbox> audience) {
+  private synchronized ByteBuffer nextRound(List<Player> audience) {
     audience.addAll(arrivals);
     arrivals.clear();
+    return buffer.take();
   }
 
-  private void fanOut(ByteBuffer chunk, List<Outbox> audience) {
+  private synchronized void stopAdmitting(List<Player> audience) {
+    over = true;
+    audience.addAll(arrivals);
+  }
+
+  private void fanOut(ByteBuffer chunk, List<Player> audience) {
     // Backwards, so that a removal moves nobody who is still to be served.
     for (int i = audience.size() - 1; i >= 0; i--) {
-      if (!audience.get(i).offer(chunk)) {
+      if (!audience.get(i).offer(chunk, title)) {
         countLeaving(audience.remove(i));
       }
       if (i > 0 && i % LISTENERS_PER_TURN == 0) {
@@ -122,9 +186,9 @@ final class Mount {
     }
   }
 
-  private void countLeaving(Outbox listener) {
+  private void countLeaving(Player player) {
     listeners.decrementAndGet();
-    if (listener.failure().orElse(null) instanceof TooLongException) {
+    if (player.outbox.failure().orElse(null) instanceof TooLongException) {
       dropped.incrementAndGet();
     }
   }
@@ -134,6 +198,7 @@ final class Mount {
   }
 
   Status.Stream describe(String path) {
-    return new Status.Stream(path, format.name(), format.type(), listeners.get(), dropped.get());
+    return new Status.Stream(
+        path, format.name(), title.text(), format.type(), listeners.get(), dropped.get());
   }
 }

@@ -1,15 +1,23 @@
 package duppy.examples.radio;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.ZoneOffset.UTC;
 
 import duppy.io.nio.Connection;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /** A whole answer, after which the connection closes. */
 record Reply(String head, String body) {
+  /** Not {@code RFC_1123_DATE_TIME}, whose day may have one digit, which HTTP forbids. */
+  private static final DateTimeFormatter DATE =
+      DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US).withZone(UTC);
+
   static Reply of(String status, String type, String body, String... more) {
     List<String> headers = new ArrayList<>(List.of(more));
     headers.add("Content-Type: " + type);
@@ -22,7 +30,10 @@ record Reply(String head, String body) {
     for (String header : headers) {
       head.append(Text.escape(header)).append("\r\n");
     }
-    return head.append("Cache-Control: no-store\r\n")
+    return head.append("Date: " + DATE.format(Instant.now()) + "\r\n")
+        .append("Server: Duppy radio\r\n")
+        .append("Access-Control-Allow-Origin: *\r\n")
+        .append("Cache-Control: no-cache, no-store\r\n")
         .append("X-Content-Type-Options: nosniff\r\n")
         .append("Connection: close\r\n\r\n")
         .toString();

@@ -1,8 +1,10 @@
 package duppy.examples.radio;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import duppy.io.nio.Connection;
+import duppy.io.nio.Marker;
 import duppy.io.nio.TooLongException;
 import java.io.EOFException;
 import java.io.IOException;
@@ -21,10 +23,14 @@ import java.util.Map;
  *
  * @param method in upper case
  * @param path decoded, and without its query
+ * @param query not decoded, with one character for each byte
+ * @param version in upper case
  * @param headers by their names in lower case
  */
-record Request(String method, String path, Map<String, String> headers) {
+record Request(
+    String method, String path, String query, String version, Map<String, String> headers) {
   private static final int MAX_HEAD_BYTES = 32 * 1024;
+  private static final Marker LINE_END = Marker.of("\n");
 
   /** Parks until the head has come. What follows it stays in the connection. */
   static Request read(Connection client) throws IOException {
@@ -45,12 +51,19 @@ record Request(String method, String path, Map<String, String> headers) {
     List<String> start = null;
     Map<String, String> headers = new HashMap<>();
     for (int budget = MAX_HEAD_BYTES; ; ) {
-      String line = client.readLine(Math.max(budget, 0));
-      budget -= line.getBytes(UTF_8).length + 2;
+      byte[] bytes = client.readUntil(LINE_END, budget);
+      String line = Text.decode(bytes).strip();
+      budget -= bytes.length + 1;
       if (start == null) {
-        start = line.isBlank() ? null : startLine(line);
-      } else if (line.isBlank()) {
-        return new Request(start.get(0).toUpperCase(Locale.ROOT), pathOf(start.get(1)), headers);
+        start = line.isEmpty() ? null : startLine(new String(bytes, ISO_8859_1));
+      } else if (line.isEmpty()) {
+        String[] target = start.get(1).split("\\?", 2);
+        return new Request(
+            start.get(0).toUpperCase(Locale.ROOT),
+            pathOf(Text.decode(target[0].getBytes(ISO_8859_1))),
+            target.length == 2 ? target[1] : "",
+            start.get(2).toUpperCase(Locale.ROOT),
+            headers);
       } else {
         addHeader(line, headers);
       }
@@ -79,7 +92,7 @@ record Request(String method, String path, Map<String, String> headers) {
 
   private static String pathOf(String target) throws Refusal {
     try {
-      String path = new URI(target.split("\\?", 2)[0]).getPath();
+      String path = new URI(target).getPath();
       if (path == null || !path.startsWith("/")) {
         throw Refusal.badRequest("A path begins with one slash, unlike " + target);
       }
@@ -92,6 +105,12 @@ record Request(String method, String path, Map<String, String> headers) {
   String header(String name, String otherwise) {
     String value = headers.getOrDefault(name, "");
     return value.isEmpty() ? otherwise : value;
+  }
+
+  /** HTTP/1.0 has no interim responses, so its clients would take one for the answer. */
+  boolean expectsContinue() {
+    return version.matches("HTTP/1\\.[1-9]")
+        && header("expect", "").equalsIgnoreCase("100-continue");
   }
 
   /** Checks Basic credentials, in a time that says nothing of the right ones. */

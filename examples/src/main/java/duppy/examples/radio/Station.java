@@ -11,6 +11,8 @@ import duppy.io.nio.Io;
 import duppy.io.nio.Listener;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.ProtocolException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -22,6 +24,11 @@ import java.util.function.Consumer;
  */
 final class Station {
   private static final String STATUS = "/status";
+  private static final String METADATA = "/admin/metadata";
+  private static final List<String> PAGES = List.of(STATUS, METADATA);
+
+  /** How long a source that is cut off has to read why. */
+  private static final Duration PARTING = Duration.ofSeconds(1);
 
   private final Scheduler<Priority> scheduler;
   private final Settings settings;
@@ -35,6 +42,8 @@ final class Station {
     this.settings = settings;
     this.log = line -> log.accept(Text.escape(line));
     this.busy = new Busy(scheduler, settings.busyTasks());
+    // The first date loads the locale's names. On a worker that would hold up the clock.
+    Reply.head("200 OK");
     mounts.put("/tone.wav", Tone.start(scheduler));
   }
 
@@ -79,13 +88,12 @@ final class Station {
       Request request = Request.read(client);
       withBody = !request.method().equals("HEAD");
       switch (request.method()) {
-        case "PUT", "SOURCE" -> relay(request, client);
+        case "PUT", "SOURCE" -> host(request, client);
         case "GET", "HEAD" -> {
-          if (!withBody || request.path().equals(STATUS)) {
-            describe(request.path()).sendTo(client, withBody);
+          if (!withBody || PAGES.contains(request.path())) {
+            describe(request).sendTo(client, withBody);
           } else {
-            mountAt(request.path()).join(client, settings.maxListeners());
-            return true;
+            return mountAt(request.path()).join(request, client, settings.maxListeners());
           }
         }
         default ->
@@ -101,12 +109,31 @@ final class Station {
     return false;
   }
 
-  private Reply describe(String path) throws IOException {
-    if (!path.equals(STATUS)) {
-      return new Reply(mountAt(path).format().head(), "");
+  private Reply describe(Request request) throws IOException {
+    return switch (request.path()) {
+      case STATUS -> {
+        String json = scheduler.call(SLOW, () -> scheduler.unlocked(() -> status().json()));
+        yield Reply.of("200 OK", "application/json", json);
+      }
+      case METADATA -> updateTitle(request);
+      default -> new Reply(mountAt(request.path()).format().headFor(request), "");
+    };
+  }
+
+  private Reply updateTitle(Request request) throws Refusal {
+    // Some encoders log in as Icecast's other user for this.
+    if (!request.isFrom("admin", settings.password())) {
+      requireSource(request);
     }
-    String json = scheduler.call(SLOW, () -> scheduler.unlocked(() -> status().json()));
-    return Reply.of("200 OK", "application/json", json);
+    TitleUpdate update = TitleUpdate.parse(request.query());
+    Mount mount = mounts.get(update.mount());
+    if (mount == null) {
+      throw Refusal.badRequest("Source does not exist: " + update.mount());
+    }
+    if (request.method().equals("GET")) {
+      mount.setTitle(update.title());
+    }
+    return Reply.of("200 OK", "text/xml; charset=utf-8", TitleUpdate.DONE);
   }
 
   private Mount mountAt(String path) throws Refusal {
@@ -118,26 +145,44 @@ final class Station {
     return mount;
   }
 
-  private void relay(Request request, Connection source) throws IOException {
+  private void requireSource(Request request) throws Refusal {
     if (!request.isFrom("source", settings.password())) {
       throw new Refusal(
           "401 Unauthorized",
           "Log in as the user \"source\", with the radio's password.",
           "WWW-Authenticate: Basic realm=\"radio\", charset=\"UTF-8\"");
     }
+  }
+
+  private void host(Request request, Connection source) throws IOException {
+    requireSource(request);
+    try {
+      relay(request, source);
+    } catch (ProtocolException malformed) {
+      // The head has gone out already, so the cause is the body.
+      source.setDeadline(PARTING);
+      new Reply("", Text.escape(String.valueOf(malformed.getMessage())) + "\n")
+          .sendTo(source, true);
+    }
+  }
+
+  private void relay(Request request, Connection source) throws IOException {
     Upload upload = new Upload(request, source);
     Mount mount = claim(request);
     log.accept("A source began " + request.path());
     try {
       mount.start(settings.batch());
       source.clearDeadline();
-      if (request.header("expect", "").equalsIgnoreCase("100-continue")) {
+      if (request.expectsContinue()) {
         source.write("HTTP/1.1 100 Continue\r\n\r\n");
       }
       source.write(Reply.head("200 OK"));
       scheduler.reschedule(AUDIO);
-      upload.copyTo(mount);
+      Parser.relay(new Lookahead(upload), mount.format().kind(), mount);
       log.accept("The source of " + request.path() + " finished.");
+    } catch (ProtocolException malformed) {
+      log.accept("The source of " + request.path() + " was cut off. " + malformed.getMessage());
+      throw malformed;
     } catch (IOException failure) {
       log.accept("The source of " + request.path() + " was lost. " + failure.getMessage());
     } finally {
@@ -147,7 +192,7 @@ final class Station {
   }
 
   private synchronized Mount claim(Request request) throws Refusal {
-    if (request.path().equals(STATUS) || mounts.containsKey(request.path())) {
+    if (PAGES.contains(request.path()) || mounts.containsKey(request.path())) {
       throw new Refusal("409 Conflict", request.path() + " is taken. Choose another mount.");
     }
     if (mounts.size() > settings.maxSources()) {

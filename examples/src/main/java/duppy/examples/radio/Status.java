@@ -19,7 +19,7 @@ record Status(
     long busyRuns,
     List<Stream> mounts) {
 
-  record Stream(String path, String name, String type, int listeners, int dropped) {}
+  record Stream(String path, String name, String title, String type, int listeners, int dropped) {}
 
   record Lateness(long samples, long p50Micros, long p99Micros, long maxMicros) {}
 

@@ -9,6 +9,7 @@ import duppy.api.Scheduler;
 import duppy.api.Tick;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.List;
 
 /** An endless WAV file, 440 Hz on the left and 659 Hz on the right, paced by the clock. */
 final class Tone {
@@ -17,19 +18,24 @@ final class Tone {
   private static final int BYTES_PER_FRAME = 4;
   private static final int BYTES_PER_SECOND = FRAMES_PER_SECOND * BYTES_PER_FRAME;
   private static final int BYTES_PER_TICK = BYTES_PER_SECOND / 50;
+  private static final Format FORMAT =
+      new Format("audio/wav", Format.Kind.OTHER, "Test tone", List.of("icy-br: 1411"));
 
   /** Both notes have whole cycles in a second, so one second of them loops without a click. */
   private final ByteBuffer second = renderSecond();
 
+  private final List<ByteBuffer> headers = List.of(wavHeader());
   private final Mount mount;
+  private long marked;
   private int owedBytes;
 
   private Tone(Mount mount) {
     this.mount = mount;
+    offer(wavHeader());
   }
 
   static Mount start(Scheduler<Priority> scheduler) {
-    Mount mount = new Mount(scheduler, new Format("audio/wav", "Test tone", wavHeader()));
+    Mount mount = new Mount(scheduler, FORMAT);
     mount.start(Duration.ZERO);
     scheduler.every(CLOCK, PERIOD, new Tone(mount)::play);
     return mount;
@@ -40,8 +46,16 @@ final class Tone {
     long due = owedBytes + (1 + tick.skipped()) * BYTES_PER_TICK;
     owedBytes = (int) Math.min(due, 2 * BYTES_PER_SECOND);
     int start = second.position() % BYTES_PER_SECOND;
-    mount.offer(second.limit(Math.min(start + owedBytes, BYTES_PER_SECOND)).position(start));
+    offer(second.limit(Math.min(start + owedBytes, BYTES_PER_SECOND)).position(start));
     owedBytes -= second.position() - start;
+  }
+
+  private void offer(ByteBuffer sound) {
+    long end = mount.offer(sound);
+    if (end > marked) {
+      mount.mark(new JoinPoint(end, headers, 0));
+      marked = end;
+    }
   }
 
   private static ByteBuffer renderSecond() {

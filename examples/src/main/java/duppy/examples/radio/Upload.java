@@ -8,14 +8,16 @@ import java.net.SocketException;
 import java.nio.ByteBuffer;
 
 /** A source's sound: in chunks, of a given length, or all that comes until it hangs up. */
-final class Upload {
-  private static final long UNTIL_CLOSED = Long.MAX_VALUE;
+final class Upload implements Lookahead.Input {
   private static final int MAX_LINE_BYTES = 1024;
 
   private final Connection source;
   private final boolean chunked;
-  private final long length;
-  private final ByteBuffer buffer = ByteBuffer.allocate(16 * 1024);
+  private final boolean untilClosed;
+  private boolean begun;
+
+  /** What remains of the chunk, or else of the whole body. */
+  private long left;
 
   Upload(Request request, Connection source) throws Refusal {
     String encoding = request.header("transfer-encoding", "identity");
@@ -29,50 +31,47 @@ final class Upload {
       throw Refusal.badRequest("Content-Length is a number of bytes, unlike " + announced);
     }
     // An empty stream is no use to anyone, so a length of 0 is taken to mean "unknown".
-    this.length = Long.parseLong(announced) == 0 ? UNTIL_CLOSED : Long.parseLong(announced);
+    this.untilClosed = !chunked && Long.parseLong(announced) == 0;
+    this.left = chunked ? 0 : untilClosed ? Long.MAX_VALUE : Long.parseLong(announced);
   }
 
-  /** Parks until the whole stream has gone to {@code mount}. */
-  void copyTo(Mount mount) throws IOException {
-    if (!chunked) {
-      copy(length, mount);
-      return;
+  @Override
+  public int read(ByteBuffer target) throws IOException {
+    if (left == 0 && (!chunked || !nextChunk())) {
+      return -1;
     }
-    for (long size = chunkSize(); size > 0; size = chunkSize()) {
-      copy(size, mount);
-      if (!source.readLine(MAX_LINE_BYTES).isEmpty()) {
-        throw new ProtocolException("A chunk was longer than its size.");
-      }
+    int count =
+        readSome(target.limit(target.position() + (int) Math.min(left, target.remaining())));
+    if (count < 0 && !untilClosed) {
+      throw new EOFException("It hung up " + left + " bytes early.");
     }
-    source.readLine(MAX_LINE_BYTES);
+    left -= Math.max(count, 0);
+    return count;
   }
 
-  private long chunkSize() throws IOException {
+  /** Returns false after the last one. */
+  private boolean nextChunk() throws IOException {
+    if (begun && !source.readLine(MAX_LINE_BYTES).isEmpty()) {
+      throw new ProtocolException("A chunk was longer than its size.");
+    }
+    begun = true;
     String size = source.readLine(MAX_LINE_BYTES).split(";", 2)[0].strip();
     if (!size.matches("\\p{XDigit}{1,15}")) {
       throw new ProtocolException("A chunk's size is a hexadecimal number, unlike " + size);
     }
-    return Long.parseLong(size, 16);
-  }
-
-  private void copy(long count, Mount mount) throws IOException {
-    for (long left = count; left > 0; left -= buffer.limit()) {
-      if (!fill((int) Math.min(left, buffer.capacity()))) {
-        if (count == UNTIL_CLOSED) {
-          return;
-        }
-        throw new EOFException("It hung up " + left + " bytes early.");
-      }
-      mount.put(buffer.flip());
+    left = Long.parseLong(size, 16);
+    if (left == 0) {
+      source.readLine(MAX_LINE_BYTES);
     }
+    return left > 0;
   }
 
-  /** Returns false at the end. ffmpeg never reads our answer, so even its last word is a reset. */
-  private boolean fill(int most) throws IOException {
+  /** ffmpeg never reads our answer, so even its last word is a reset. */
+  private int readSome(ByteBuffer target) throws IOException {
     try {
-      return source.read(buffer.clear().limit(most)) >= 0;
+      return source.read(target);
     } catch (SocketException reset) {
-      return false;
+      return -1;
     }
   }
 }

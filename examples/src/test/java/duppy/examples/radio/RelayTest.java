@@ -49,9 +49,9 @@ class RelayTest {
   }
 
   @Test
-  void aSourceThatAsksIsToldToContinueAndItsTitleIsPassedOn() throws IOException {
+  void aSourceThatAsksIsToldToContinueAndItsNameIsPassedOn() throws IOException {
     String headers = "EXPECT: 100-Continue\nice-name: Night shift\ncontent-type: audio/aac\n\n";
-    try (Socket source = radio.send("SOURCE /live?x=1 ICE/1.0\n" + LOGIN + headers)) {
+    try (Socket source = radio.send("SOURCE /live?x=1 HTTP/1.1\n" + LOGIN + headers)) {
       assertThat(head(source)).isEqualTo("HTTP/1.1 100 Continue\r\n\r\n");
       assertThat(head(source)).startsWith("HTTP/1.1 200 OK");
       assertThat(radio.ask("HEAD /live HTTP/1.1\n\n"))
@@ -98,13 +98,13 @@ class RelayTest {
       byte[] heard = stuck.getInputStream().readAllBytes();
       assertThat(Arrays.mismatch(heard, sound)).isEqualTo(heard.length);
       assertThat(radio.status().mounts())
-          .contains(new Status.Stream("/live", "/live", "audio/mpeg", 1, 1));
+          .contains(new Status.Stream("/live", "/live", "", "audio/mpeg", 1, 1));
     }
   }
 
   @Test
   void aListenerThatFallsBehindWithinTheCapMissesNothing() throws IOException {
-    byte[] sound = new byte[Ring.MAX_BACKLOG];
+    byte[] sound = new byte[Mount.MAX_BACKLOG];
     Random random = new Random(2);
     try (Socket source = radio.source("/live", "");
         Socket lagging = radio.listener("/live");

@@ -63,6 +63,7 @@ class RequestsTest {
         arguments(405, "DELETE /tone.wav HTTP/1.1\r\n\r\n"),
         arguments(409, "PUT /tone.wav HTTP/1.1\r\n" + LOGIN + "\r\n"),
         arguments(409, "PUT /status HTTP/1.1\r\n" + LOGIN + "\r\n"),
+        arguments(409, "PUT /admin/metadata HTTP/1.1\r\n" + LOGIN + "\r\n"),
         arguments(431, "GET /" + "x".repeat(1_000_000)),
         arguments(431, "GET / HTTP/1.1\r\n" + "a: b\r\n".repeat(10_000)),
         arguments(431, "\n".repeat(100_000)),

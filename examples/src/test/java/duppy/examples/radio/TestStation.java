@@ -14,6 +14,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -98,6 +99,21 @@ final class TestStation implements AutoCloseable {
 
   static void write(Socket socket, String text) throws IOException {
     socket.getOutputStream().write(text.getBytes(UTF_8));
+  }
+
+  /** Sends {@code sound}, and checks that the listener hears just that. */
+  static void relay(Socket source, Socket listener, byte[] sound) throws IOException {
+    // In steps, so that the listener never falls far behind. Any page ends within the lead.
+    int step = 100_000;
+    source.getOutputStream().write(sound, 0, Math.min(step, sound.length));
+    for (int at = 0; at < sound.length; at += step) {
+      int end = Math.min(at + step, sound.length);
+      source.getOutputStream().write(sound, end, Math.min(step, sound.length - end));
+      byte[] heard = listener.getInputStream().readNBytes(end - at);
+      assertThat(Arrays.mismatch(heard, 0, heard.length, sound, at, end))
+          .as("the first wrong byte after %d", at)
+          .isEqualTo(-1);
+    }
   }
 
   static String head(Socket socket) throws IOException {

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.mockito.ArgumentCaptor;
 
@@ -56,6 +57,28 @@ class ToneTest {
   }
 
   @Test
+  void theClocksLatenessCountsTheTicksThatAHoldUpSkipped() throws Exception {
+    Scheduler<Priority> scheduler = Scheduler.standard().pool("domains:1").build();
+    try (TestStation radio = new TestStation(scheduler, settings(0, Duration.ofMinutes(1), 1))) {
+      CountDownLatch held = new CountDownLatch(1);
+      scheduler.spawn(
+          Priorities.AUDIO,
+          () -> {
+            long start = System.nanoTime();
+            while (System.nanoTime() - start < 300_000_000) {
+              Thread.onSpinWait();
+            }
+            held.countDown();
+            return true;
+          });
+      held.await();
+
+      // The overdue tick outranks this request.
+      assertThat(radio.json().at("/clockLateness/maxMicros").asLong()).isGreaterThan(270_000);
+    }
+  }
+
+  @Test
   void aThousandListenersHearEverySampleBesideBusyTasksAndOneWhoNeverReads() throws Exception {
     List<Ear> ears = new ArrayList<>();
     try (TestStation radio = new TestStation(settings(2_000, Duration.ofMinutes(1), 2_000));
@@ -77,7 +100,7 @@ class ToneTest {
 
       Status status = radio.status();
       assertThat(status.mounts())
-          .containsExactly(new Status.Stream("/tone.wav", "Test tone", "audio/wav", 1_000, 1));
+          .containsExactly(new Status.Stream("/tone.wav", "Test tone", "", "audio/wav", 1_000, 1));
       assertThat(status.busyRuns()).isGreaterThan(0);
     } finally {
       for (Ear ear : ears) {
