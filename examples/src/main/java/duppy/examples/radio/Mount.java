@@ -15,6 +15,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** One live stream. One computation sends it to all its listeners, none of whom has its own. */
 final class Mount implements Sink {
@@ -33,6 +35,7 @@ final class Mount implements Sink {
   private final StreamBuffer buffer = new StreamBuffer();
   private final AtomicInteger listeners = new AtomicInteger();
   private final AtomicInteger dropped = new AtomicInteger();
+  private final AtomicReference<@Nullable String> requestedTitle = new AtomicReference<>();
 
   /** Listeners whom the sender has not yet seen. Guarded by this, as is setting {@code over}. */
   private final List<Player> arrivals = new ArrayList<>();
@@ -87,6 +90,17 @@ final class Mount implements Sink {
   @Override
   public void setTitle(String text) {
     title = Title.of(text);
+  }
+
+  /** Sets the title, and asks a format that carries its own to take it up. */
+  void requestTitle(String text) {
+    setTitle(text);
+    requestedTitle.set(text);
+  }
+
+  @Override
+  public @Nullable String takeRequestedTitle() {
+    return requestedTitle.getAndSet(null);
   }
 
   /** Ends the stream. Listeners still get what it holds. */

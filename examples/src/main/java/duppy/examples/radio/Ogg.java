@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Relays the intact pages of an Ogg stream. That is a chain of links, often one for each song, and
@@ -27,6 +28,8 @@ final class Ogg {
   private final Lookahead stream;
   private final Sink sink;
   private Link link = new Link();
+  private @Nullable OggSplice splice;
+  private @Nullable OggPage last;
   private long relayed;
   private long lastMark;
 
@@ -59,7 +62,8 @@ final class Ogg {
       int length = OggPage.length(stream);
       OggPage page = new OggPage(stream.copy(length));
       if (length > 0 && page.isIntact()) {
-        relay(page);
+        retitleBefore(page);
+        relay(splice == null ? page : splice.renumber(page));
         damage = Math.max(damage - length, 0);
         stream.skip(length);
       } else {
@@ -73,6 +77,26 @@ final class Ogg {
     }
   }
 
+  /** Begins a new link if a title has been asked for, and the stream can be cut here. */
+  private void retitleBefore(OggPage page) throws ProtocolException {
+    if (page.beginsStream()) {
+      splice = null;
+    } else if (last != null && !page.continuesPacket() && link.tracks.size() == 1 && canPlay()) {
+      OggTrack track = trackOf(last);
+      String title = track.hasAllHeaders() ? sink.takeRequestedTitle() : null;
+      if (title != null && !title.equals(track.title())) {
+        splice = new OggSplice(last, page, track.headersWith(title));
+        for (OggPage added : splice.joint) {
+          relay(added);
+        }
+      }
+    }
+  }
+
+  private boolean canPlay() {
+    return link.soundOffset >= 0 && relayed - link.soundOffset >= ENOUGH_TO_PLAY;
+  }
+
   private void relay(OggPage page) throws ProtocolException {
     OggTrack track = trackOf(page);
     if (link.soundOffset < 0 && track.isHeader(page)) {
@@ -84,9 +108,9 @@ final class Ogg {
     } else if (relayed - lastMark > (page.continuesPacket() ? MAX_UNMARKED : 0)) {
       mark();
     }
-    boolean tooShort = relayed - link.soundOffset < ENOUGH_TO_PLAY;
+    boolean couldPlay = canPlay();
     put(page);
-    if (tooShort && relayed - link.soundOffset >= ENOUGH_TO_PLAY) {
+    if (!couldPlay && canPlay()) {
       sink.unmarkBefore(link.soundOffset);
     }
   }
@@ -138,6 +162,7 @@ final class Ogg {
 
   private void put(OggPage page) {
     sink.put(page.whole());
+    last = page;
     relayed += page.whole().remaining();
   }
 }

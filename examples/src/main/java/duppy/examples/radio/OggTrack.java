@@ -14,27 +14,33 @@ import java.util.Map;
 /** The header packets of one logical stream in Ogg: when they are over, and the title in them. */
 final class OggTrack {
   private static final int MAX_COMMENT_BYTES = 4096;
+  private static final byte VORBIS_FRAMING_BIT = 1;
 
-  /** A signature begins the first packet. One of the same length begins the comments. */
+  /** One signature begins the first packet, and another the comments. */
   private enum Codec {
-    VORBIS("\1vorbis", 3),
-    OPUS("OpusHead", 2),
-    OTHER("", Integer.MAX_VALUE);
+    VORBIS("\1vorbis", "\3vorbis", 3),
+    OPUS("OpusHead", "OpusTags", 2),
+    OTHER("", "", Integer.MAX_VALUE);
 
     final String signature;
+    final String commentSignature;
     final int headerPackets;
 
-    Codec(String signature, int headerPackets) {
+    Codec(String signature, String commentSignature, int headerPackets) {
       this.signature = signature;
+      this.commentSignature = commentSignature;
       this.headerPackets = headerPackets;
     }
   }
 
   private final Codec codec;
+  private final OggPage first;
   private final List<ByteBuffer> laterBodies = new ArrayList<>();
   private int packets;
+  private int commentBytes;
 
   OggTrack(OggPage first) {
+    this.first = first;
     String packet = ISO_8859_1.decode(first.body()).toString();
     codec =
         packet.startsWith(Codec.VORBIS.signature)
@@ -48,21 +54,42 @@ final class OggTrack {
   }
 
   void addHeader(OggPage page) {
-    packets += page.packetsEnded();
     if (!page.beginsStream()) {
       laterBodies.add(page.body());
+      commentBytes += packets == 1 ? page.firstPacketBytes() : 0;
     }
+    packets += page.packetsEnded();
   }
 
   boolean hasAllHeaders() {
     return packets >= codec.headerPackets;
   }
 
+  /** Returns the header packets, with {@code title} as the only comment. */
+  List<ByteBuffer> headersWith(String title) {
+    byte[] signature = codec.commentSignature.getBytes(ISO_8859_1);
+    byte[] field = ("TITLE=" + title).getBytes(UTF_8);
+    ByteBuffer comments =
+        ByteBuffer.allocate(signature.length + 3 * Integer.BYTES + field.length + 1);
+    comments.order(LITTLE_ENDIAN).put(signature).putInt(0); // No vendor.
+    comments.putInt(1).putInt(field.length).put(field);
+    if (codec == Codec.OPUS) {
+      return List.of(first.body(), comments.flip());
+    }
+    ByteBuffer codebooks = laterPackets().position(commentBytes).slice();
+    return List.of(first.body(), comments.put(VORBIS_FRAMING_BIT).flip(), codebooks);
+  }
+
+  private ByteBuffer laterPackets() {
+    ByteBuffer all = ByteBuffer.allocate(laterBodies.stream().mapToInt(ByteBuffer::limit).sum());
+    laterBodies.forEach(body -> all.put(body.duplicate()));
+    return all.flip();
+  }
+
   /** Reads as many comments as are whole. Players can do without the rest, so it is no error. */
   String title() {
-    ByteBuffer list = ByteBuffer.allocate(laterBodies.stream().mapToInt(ByteBuffer::limit).sum());
-    laterBodies.forEach(body -> list.put(body.duplicate()));
-    list.order(LITTLE_ENDIAN).position(Math.min(codec.signature.length(), list.limit()));
+    ByteBuffer list = laterPackets().limit(commentBytes).order(LITTLE_ENDIAN);
+    list.position(Math.min(codec.commentSignature.length(), list.limit()));
     nextField(list); // The vendor.
     Map<String, String> comments = new HashMap<>();
     for (int left = nextInt(list); left > 0 && list.hasRemaining(); left--) {

@@ -34,6 +34,8 @@ record Reply(String head, String body) {
         .append("Server: Duppy radio\r\n")
         .append("Access-Control-Allow-Origin: *\r\n")
         .append("Cache-Control: no-cache, no-store\r\n")
+        .append("Expires: Thu, 01 Jan 1970 00:00:00 GMT\r\n")
+        .append("Pragma: no-cache\r\n")
         .append("X-Content-Type-Options: nosniff\r\n")
         .append("Connection: close\r\n\r\n")
         .toString();

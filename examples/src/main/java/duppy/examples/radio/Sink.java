@@ -1,6 +1,7 @@
 package duppy.examples.radio;
 
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a stream, and what a parser learns about it. */
 interface Sink {
@@ -14,4 +15,7 @@ interface Sink {
   void unmarkBefore(long offset);
 
   void setTitle(String title);
+
+  /** Returns, once, the latest title that came from outside the stream. */
+  @Nullable String takeRequestedTitle();
 }

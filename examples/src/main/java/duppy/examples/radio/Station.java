@@ -131,7 +131,7 @@ final class Station {
       throw Refusal.badRequest("Source does not exist: " + update.mount());
     }
     if (request.method().equals("GET")) {
-      mount.setTitle(update.title());
+      mount.requestTitle(update.title());
     }
     return Reply.of("200 OK", "text/xml; charset=utf-8", TitleUpdate.DONE);
   }

@@ -25,7 +25,8 @@ class HeadersTest {
     try (Socket client = radio.send(request + " HTTP/1.1\r\n\r\n")) {
       assertThat(head(client))
           .containsPattern("\nDate: \\w{3}, \\d\\d \\w{3} \\d{4} \\d\\d:\\d\\d:\\d\\d GMT\r")
-          .contains("Access-Control-Allow-Origin: *\r\n", "Server: ", "no-cache");
+          .contains("Access-Control-Allow-Origin: *\r\n", "Server: ")
+          .contains("Cache-Control: no-cache", "Pragma: no-cache", "Expires: ");
     }
   }
 

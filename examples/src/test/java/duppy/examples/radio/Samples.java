@@ -136,6 +136,38 @@ final class Samples {
     return page.putInt(22, checksum).array();
   }
 
+  /** Returns a copy in which a few runs of bytes are overwritten, lost, or added. */
+  byte[] damage(byte[] bytes) {
+    byte[] damaged = bytes;
+    for (int faults = 1 + random.nextInt(4); faults > 0; faults--) {
+      int from = random.nextInt(1 + damaged.length);
+      int run = 1 + random.nextInt(random.nextBoolean() ? 2 : 300);
+      int kind = random.nextInt(3);
+      int to = kind == 0 ? from : Math.min(from + run, damaged.length);
+      damaged =
+          join(
+              Arrays.copyOf(damaged, from),
+              noise(kind == 1 ? 0 : run),
+              Arrays.copyOfRange(damaged, to, damaged.length));
+    }
+    return damaged;
+  }
+
+  /** Mixes noise with {@code words}, which take a parser further than noise would. */
+  byte[] jumble(String... words) {
+    return join(
+        Stream.generate(() -> random.nextInt(words.length + 1))
+            .limit(random.nextInt(random.nextBoolean() ? 10 : 600))
+            .map(i -> i < words.length ? latin(words[i]) : noise(random.nextInt(4)))
+            .toList());
+  }
+
+  static byte[] bytesOf(List<ByteBuffer> buffers) {
+    ByteBuffer all = ByteBuffer.allocate(buffers.stream().mapToInt(ByteBuffer::remaining).sum());
+    buffers.forEach(buffer -> all.put(buffer.duplicate()));
+    return all.array();
+  }
+
   static byte[] latin(String text) {
     return text.getBytes(ISO_8859_1);
   }
