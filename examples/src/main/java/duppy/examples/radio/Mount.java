@@ -32,6 +32,7 @@ final class Mount implements Sink {
   private final Format format;
   private final Condition changed;
   private final Condition joinable;
+  private final Condition hurried;
   private final StreamBuffer buffer = new StreamBuffer();
   private final AtomicInteger listeners = new AtomicInteger();
   private final AtomicInteger dropped = new AtomicInteger();
@@ -39,6 +40,9 @@ final class Mount implements Sink {
 
   /** Listeners whom the sender has not yet seen. Guarded by this, as is setting {@code over}. */
   private final List<Player> arrivals = new ArrayList<>();
+
+  /** What a short burst still lacks, which is sent without pauses. Written under this. */
+  private volatile int owedBytes;
 
   /** The source has left. */
   private volatile boolean ended;
@@ -53,6 +57,7 @@ final class Mount implements Sink {
     this.format = format;
     this.changed = scheduler.condition();
     this.joinable = scheduler.condition();
+    this.hurried = scheduler.condition();
   }
 
   /** Starts sending. A pause after each round means fewer, larger writes and less CPU. */
@@ -145,14 +150,18 @@ final class Mount implements Sink {
     if (burst == null) {
       return false;
     }
-    int capacity = MAX_BACKLOG + burst.stream().mapToInt(ByteBuffer::remaining).sum();
-    Player player = new Player(client.outbox(capacity), titles);
+    int burstBytes = burst.stream().mapToInt(ByteBuffer::remaining).sum();
+    Player player = new Player(client.outbox(MAX_BACKLOG + burstBytes), titles);
     player.outbox.offer(head);
     burst.forEach(piece -> player.offer(piece, title));
     if (over) {
       player.outbox.finish();
     } else {
       arrivals.add(player);
+    }
+    if (!burst.isEmpty() && StreamBuffer.BURST - burstBytes > owedBytes) {
+      owedBytes = StreamBuffer.BURST - burstBytes;
+      hurried.broadcast();
     }
     return true;
   }
@@ -167,7 +176,8 @@ final class Mount implements Sink {
         changed.broadcast();
         joinable.broadcast();
         fanOut(chunk, audience);
-        scheduler.reschedule(AUDIO, pause);
+        scheduler.reschedule(AUDIO);
+        hurried.await(pause, () -> owedBytes > 0);
       }
       return true;
     } finally {
@@ -180,7 +190,9 @@ final class Mount implements Sink {
   private synchronized ByteBuffer nextRound(List<Player> audience) {
     audience.addAll(arrivals);
     arrivals.clear();
-    return buffer.take();
+    ByteBuffer chunk = buffer.take();
+    owedBytes = Math.max(owedBytes - chunk.remaining(), 0);
+    return chunk;
   }
 
   private synchronized void stopAdmitting(List<Player> audience) {

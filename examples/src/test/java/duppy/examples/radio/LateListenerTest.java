@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import duppy.examples.radio.Samples.Link;
 import java.io.IOException;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -36,6 +37,21 @@ class LateListenerTest {
 
     assertThat(heard.length).isBetween(ICECAST_BURST, 2 * ICECAST_BURST);
     assertThat(heard).isEqualTo(join(lastOf(frames, heard.length)));
+  }
+
+  @Test
+  void whoseBurstIsShortGetsTheRestWithoutWaitingForABatch() throws IOException {
+    Settings hourly = new Settings(TestStation.PASSWORD, 0, Duration.ofHours(1));
+    try (TestStation slow = new TestStation(hourly);
+        Socket source = slow.source("/live", "Content-Type: audio/flac\r\n");
+        Socket early = slow.listener("/live")) {
+      TestStation.relay(source, early, latin("f"));
+      try (Socket late = slow.listener("/live")) {
+        assertThat(late.getInputStream().read()).isEqualTo('f');
+        TestStation.relay(source, late, samples.noise(20_000));
+        TestStation.relay(source, late, samples.noise(20_000));
+      }
+    }
   }
 
   @Test

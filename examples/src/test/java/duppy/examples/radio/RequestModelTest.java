@@ -31,7 +31,7 @@ class RequestModelTest {
 
   private record Message(Request request, String body) {}
 
-  private record Written(Message message, byte[] bytes) {}
+  private record Written(Message message, List<byte[]> parts) {}
 
   @AfterProperty
   void stop() {
@@ -42,12 +42,12 @@ class RequestModelTest {
   void aRequestReadsAsItWasWritten(@ForAll long seed) throws IOException {
     Written written = write(seed);
 
-    assertThat(read(Pieces.random(written.bytes, seed))).isEqualTo(written.message);
+    assertThat(read(Pieces.random(join(written.parts), seed))).isEqualTo(written.message);
   }
 
   @Property(seed = "1")
   void aDamagedRequestIsReadOrRefusedWhereverItIsSplit(@ForAll long seed) {
-    checkSplit(new Samples(seed).damage(write(seed).bytes), seed);
+    checkSplit(new Samples(seed).damage(join(write(seed).parts)), seed);
   }
 
   @Property(seed = "1")
@@ -128,7 +128,7 @@ class RequestModelTest {
             .append(pick(random, List.of(":", ": ", ":\t ")) + value + end));
     return new Written(
         new Message(new Request(method, "/" + name, query, version, headers), body),
-        join((head + end).getBytes(UTF_8), latin(framed)));
+        List.of((head + end).getBytes(UTF_8), latin(framed)));
   }
 
   private static String inChunks(String body, Random random) {

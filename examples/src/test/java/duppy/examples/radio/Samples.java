@@ -59,7 +59,7 @@ final class Samples {
   }
 
   private byte[] adtsFrame(int length) {
-    long header = 0xfff15080001ffc00L | (long) length << 21;
+    long header = 0xfff15080001ffc00L | ((long) length << 21);
     return join(
         Arrays.copyOf(ByteBuffer.allocate(8).putLong(header).array(), 7), noise(length - 7));
   }
@@ -68,7 +68,7 @@ final class Samples {
   byte[] id3(int size) {
     byte[] header = {'I', 'D', '3', 4, 0, 0, 0, 0, 0, 0};
     for (int i = 0; i < 4; i++) {
-      header[9 - i] = (byte) (size >> 7 * i & 127);
+      header[9 - i] = (byte) ((size >> (7 * i)) & 127);
     }
     return join(header, Arrays.copyOf(join(mp3(0, 5)), size));
   }
@@ -130,7 +130,7 @@ final class Samples {
     for (byte next : page.put(body).array()) {
       checksum ^= next << 24;
       for (int bit = 0; bit < 8; bit++) {
-        checksum = checksum << 1 ^ (checksum >> 31 & 0x04c11db7);
+        checksum = (checksum << 1) ^ ((checksum >> 31) & 0x04c11db7);
       }
     }
     return page.putInt(22, checksum).array();
