@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The two servers, each set to pass a block on at once, with no burst for a new listener. */
+/** The two servers, each set to pass a block on at once. Listeners join before there is a burst. */
 enum RelayKind {
   DUPPY {
     @Override
