@@ -11,7 +11,8 @@ import java.time.Duration;
  * {@code fired.contains(Event.read(channel))} tells what occurred.
  *
  * <p>A channel must be in non-blocking mode, and needs the module {@code duppy.io.nio}. A closed
- * channel counts as ready.
+ * channel counts as ready. A channel stays registered after a wait; {@code Io.deregister} lets it
+ * go back to blocking mode.
  */
 public sealed interface Event permits Events.Delay, Events.Deadline, Events.Ready, Events.Filled {
   /**

@@ -52,6 +52,14 @@ public interface Pool<P> {
   default void leave(P priority) {}
 
   /**
+   * {@return whether {@link #enter} or {@link #leave} does anything} A pool that says no lets the
+   * portable engine resume computations faster.
+   */
+  default boolean hasHooks() {
+    return true;
+  }
+
+  /**
    * Called on the reporter thread when ready work has found every worker busy for {@code
    * growAfter}.
    *

@@ -90,7 +90,7 @@ public interface Scheduler<P> extends AutoCloseable {
   /** {@return the current counts} It takes time in proportion to the work that is waiting. */
   Snapshot snapshot();
 
-  /** {@return what runs and what each waiting party waits for, for a person to read} */
+  /** {@return what runs and what all the rest waits for, for a person to read} */
   String dump();
 
   /**

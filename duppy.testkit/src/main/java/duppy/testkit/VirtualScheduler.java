@@ -13,7 +13,7 @@ import java.time.Duration;
  * #advance}, or by waiting in {@code Computation.join}, {@code IVar.join}, {@link #blocking},
  * {@link #awaitTermination} or {@link #stop}. Any outside thread may drive, one at a time; {@code
  * IVar.join} drives the scheduler that its thread last made, started or drove. A wait that nothing
- * can end throws an {@link AssertionError} that says what each party waits for.
+ * can end throws an {@link AssertionError} that says what each waiter waits for.
  *
  * <p>Unless the builder has an {@code onError}, a task's failure is the cause of an {@link
  * AssertionError} from the next {@link #runUntilIdle}, {@link #advance} or {@link #stop()}.

@@ -28,7 +28,7 @@ class DiagnosisTest {
   private final IVar<String> never = IVar.on(Runnable::run);
 
   @Test
-  void aDeadlockSaysWhatEachPartyWaitsFor() {
+  void aDeadlockSaysWhatEachWaiterWaitsFor() {
     try (var s = VirtualTimeTest.started("domains:2")) {
       s.spawn(
           direct(1),

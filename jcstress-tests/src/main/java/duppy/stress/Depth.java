@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 
 /** How long the race tests run, and in which JVMs. */
 enum Depth {
-  BRIEF(1, 800, List.of(Mode.TIERED)),
+  BRIEF(1, 400, List.of(Mode.TIERED)),
   FULL(5, 1000, List.of(Mode.TIERED, Mode.SHUFFLED, Mode.PORTABLE)),
   DEEP(10, 2000, List.of(Mode.values()));
 

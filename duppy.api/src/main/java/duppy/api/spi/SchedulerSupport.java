@@ -29,6 +29,9 @@ public sealed interface SchedulerSupport<P> permits LibrarySupport {
    */
   boolean inBlockingSection();
 
+  /** {@return whether the caller occupies a worker} Even a Threaded task does on some pools. */
+  boolean holdsWorker();
+
   /**
    * Adds one step of work that was already admitted, so no limit refuses it. It runs in the class
    * of {@code priority}, at the rank of the calling task or computation if there is one.

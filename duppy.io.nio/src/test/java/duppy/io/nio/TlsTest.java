@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import duppy.api.Computation;
 import duppy.api.Event;
@@ -278,7 +279,9 @@ class TlsTest extends SocketFixture {
         });
     occupied.await();
     own.run(Priority.direct(3), asCallable(() -> client.startTls(clientEngine, LONG)));
-    spawn(() -> server.startTls(serverEngine, LONG));
+    // The client never finishes its handshake, so the server's may fail: nobody asks how it ended.
+    scheduler.spawn(
+        Priority.immediate(), () -> catchThrowable(() -> server.startTls(serverEngine, LONG)));
     try {
       // The client's first step is queued by now, or after the server's answer at the latest.
       finished(

@@ -21,4 +21,9 @@ record GrowingPool<P>(int initial, int max) implements Pool<P> {
   public boolean shouldGrow(int workers) {
     return workers < max;
   }
+
+  @Override
+  public boolean hasHooks() {
+    return false;
+  }
 }

@@ -103,8 +103,8 @@ abstract class Fixture {
     until(() -> trace.size() >= steps);
   }
 
-  void awaitWaiting(int parties) {
-    until(() -> s.snapshot().waiting() == parties);
+  void awaitWaiting(int count) {
+    until(() -> s.snapshot().waiting() == count);
   }
 
   /**

@@ -2,14 +2,20 @@ package duppy.integration.scheduler;
 
 import static duppy.api.Priority.direct;
 import static duppy.api.Priority.threaded;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.mockito.AdditionalAnswers.delegatesTo;
 import static org.mockito.Mockito.mock;
 
+import duppy.api.Handle;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
+import duppy.api.Wrapper;
 import duppy.api.spi.SchedulerSupport;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
 class SchedulerSupportTest extends Fixture {
@@ -40,6 +46,16 @@ class SchedulerSupportTest extends Fixture {
   }
 
   @Test
+  void aWorkerIsKnownWhoeverHoldsSlots() {
+    start("domains:1");
+    occupy(threaded(20));
+    assertThat(s.spawn(direct(0), support()::holdsWorker).join()).isTrue();
+    assertThat(s.spawn(threaded(0), support()::holdsWorker).join()).isFalse();
+    start("threads:1");
+    assertThat(s.spawn(threaded(0), support()::holdsWorker).join()).isTrue();
+  }
+
+  @Test
   void aBlockingSectionIsKnown() {
     start("domains:1");
     assertThat(s.spawn(direct(0), support()::inBlockingSection).join()).isFalse();
@@ -58,5 +74,22 @@ class SchedulerSupportTest extends Fixture {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> SchedulerSupport.of(mock(Scheduler.class)))
         .withMessageContaining("Scheduler.builder");
+  }
+
+  @Test
+  void aStopActionIsForgottenThoughTheWrappersHashHasChanged() {
+    record Recording(List<Object> seen) implements Wrapper<Priority> {
+      @Override
+      public <T> Callable<T> wrap(Priority priority, Callable<T> body) {
+        seen.add(priority);
+        return body;
+      }
+    }
+    start(on("domains:1").wrapper(new Recording(new CopyOnWriteArrayList<>())));
+    Handle action = support().onStop(note("withdrawn"));
+    runOne(direct(0));
+    assertThat(action.cancel()).isTrue();
+    assertThat(s.stop(ofSeconds(5))).isEmpty();
+    assertThat(engineThreads()).isEmpty();
   }
 }

@@ -178,8 +178,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     }
     Runnable parkEnded = runner().context.tracer().parkBegan(ownPriority, awaited);
     PortableCoroutine next = coroutine instanceof PortableCoroutine ? takeSuccessor() : null;
-    priority = nextPriority;
-    level = nextLevel;
+    moveTo(nextPriority, nextLevel);
     boolean parked = false;
     try {
       Object blocker = awaited == null ? null : awaited.blocker();
@@ -196,8 +195,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
         wait = null;
       }
       if (!parked) {
-        priority = ownPriority;
-        level = ownLevel;
+        moveTo(ownPriority, ownLevel);
       }
     }
     if (!parked) {
@@ -214,8 +212,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   /** If a parked computation is next in the worker's batch, takes it without waking the worker. */
   private @Nullable PortableCoroutine takeSuccessor() {
     if (runner().successor() instanceof ComputationJob<?> next
-        && next.coroutine instanceof PortableCoroutine theirs
-        && next.priority.equals(priority)) {
+        && next.coroutine instanceof PortableCoroutine theirs) {
       runner().switchToSuccessor();
       return theirs;
     }
@@ -233,8 +230,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   }
 
   private void publish(Wait awaited) {
-    // Publish before looking. Pairs with a cancel or a stop, which sets its flag and reads the
-    // wait.
+    // Publish before looking. Pairs with a cancel or a stop, which sets a flag and reads the wait.
     wait = awaited;
     if (mustUnwind()) {
       awaited.abort();

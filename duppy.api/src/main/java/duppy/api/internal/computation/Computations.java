@@ -18,9 +18,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Starts one scheduler's computations, and holds what they need, so that each has one reference.
- */
+/** Starts one scheduler's computations, and holds what they share. */
 public record Computations(
     Platform platform,
     RunState state,

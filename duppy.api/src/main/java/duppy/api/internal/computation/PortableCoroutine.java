@@ -261,7 +261,7 @@ final class PortableCoroutine implements Coroutine {
     // a coroutine -> ACCEPTED    by that coroutine, to which it was offered
     // a coroutine -> RETURNED    by the resumer, which withdraws it
     // ACCEPTED -> a coroutine    by the holder, which parks in favour of that one
-    // ACCEPTED -> RETURNED    by the holder, which parks or ends
+    // ACCEPTED -> RETURNED       by the holder, which parks or ends
     // RETURNED -> a coroutine    by the resumer, to refuse a pinned park
     static final Object ACCEPTED = "accepted";
     static final Object RETURNED = "returned";
@@ -269,9 +269,7 @@ final class PortableCoroutine implements Coroutine {
     private final Thread resumer = Thread.currentThread();
     volatile Object state = RETURNED;
 
-    /**
-     * The coroutine that has just parked, and whose wait is not armed yet. Published by the state.
-     */
+    /** The coroutine that has just parked, whose wait is not armed yet. Published by the state. */
     @Nullable PortableCoroutine parked;
 
     boolean change(Object from, Object to) {

@@ -15,7 +15,6 @@ import duppy.api.internal.computation.Call;
 import duppy.api.internal.computation.ConditionQueue;
 import duppy.api.internal.computation.Sections;
 import duppy.api.internal.executor.PriorityExecutor;
-import duppy.api.internal.executor.TaskBackend;
 import duppy.api.internal.monitor.Management;
 import duppy.api.internal.runtime.Worker;
 import duppy.api.internal.support.Nanos;
@@ -126,7 +125,7 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public Handle every(P priority, Duration period, Tick.Missed missed, Tick.Handler handler) {
-    return Ticker.start(parts.tasks, parts.lateness, priority, period, missed, handler);
+    return new Ticker(parts.tasks, priority, period, missed).start(handler);
   }
 
   @Override
@@ -220,7 +219,7 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public ScheduledExecutorService executor(P priority) {
-    return new PriorityExecutor(new TaskBackend(parts.tasks, priority));
+    return new PriorityExecutor(parts.tasks, parts.support, priority);
   }
 
   @Override

@@ -160,8 +160,7 @@ public final class EngineBuilder<P> implements Scheduler.Builder<P> {
     ClassLoader loader = classLoader();
     Pool<P> given = pool != null || poolSpec != null ? pool : fallbacks.pool();
     Pool<P> chosen = given != null ? given : new PoolChoice(loader).create(poolSpec, rank);
-    // The engine carries priorities as plain objects. All came in as P, so the user's functions
-    // fit.
+    // The engine carries priorities as objects. All came in as P, so the user's functions fit.
     Wiring parts =
         new Wiring(
             (EngineBuilder<Object>) this,

@@ -51,7 +51,6 @@ final class Wiring {
   final RunState state = new RunState();
   final Partitions partitions;
   final ReadyQueue ready;
-  final LatenessSampler lateness;
   final Timers timers;
   final BlockingPool blockingPool;
   final Workers workers;
@@ -79,16 +78,17 @@ final class Wiring {
 
     partitions = new Partitions(pool, settings.rank, settings.classifier);
     ready = new ReadyQueue(partitions, settings.maxBlocking, !inPlace);
-    lateness = new LatenessSampler(platform, partitions, settings.sampleLateness);
+    var lateness = new LatenessSampler(platform, partitions, settings.sampleLateness);
     timers = new Timers(partitions.initialWorkers(), platform::nowNanos, this::onEarlierTimer);
 
     var waker = new EventThreadWaker(platform);
     var admission = new Admission(state, waker, settings.maxPending, !platform.isRealTime());
     var failures =
         new Failures(state, settings.onError != null ? settings.onError : fallbacks.onError());
+    boolean plain = !settings.flightRecorder && !pool.hasHooks();
     var context =
         new Runner.Context(
-            platform, state, pool, inPlace, failures, lateness, tracer, this::awaitCell);
+            platform, state, pool, inPlace, plain, failures, lateness, tracer, this::awaitCell);
     var threads = new ThreadRegistry(context, waker, loader);
     Function<Role, OnDemandPool> newPool = role -> new OnDemandPool(platform, state, threads, role);
     OnDemandPool auxiliaries = newPool.apply(Role.AUXILIARY);

@@ -1,16 +1,14 @@
 package duppy.api.internal.executor;
 
 import duppy.api.Handle;
+import duppy.api.internal.runtime.Droppable;
 import duppy.api.internal.support.Handles;
-import duppy.api.internal.task.Droppable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One run of a user's body, from the moment the executor accepts it until it ends or is withdrawn.
- */
+/** One run of a user's body, from when the executor accepts it until it ends or is withdrawn. */
 @SuppressWarnings("ReferenceEquality") // WITHDRAWN is a marker.
 final class Command implements Runnable, Droppable {
   /*
@@ -57,10 +55,6 @@ final class Command implements Runnable, Droppable {
     if (!claim()) {
       return;
     }
-    Handle task = handle;
-    if (task != null) {
-      task.cancel();
-    }
     try {
       if (body instanceof Droppable droppable) {
         droppable.dropped();
@@ -77,9 +71,7 @@ final class Command implements Runnable, Droppable {
     return body instanceof Droppable droppable && droppable.runsCallbacks();
   }
 
-  /**
-   * Notes the task that is to run this command at once. If a withdrawal misses it, it runs empty.
-   */
+  /** Notes the task that is to run this at once. If a withdrawal misses it, it runs empty. */
   void queuedAs(Handle task) {
     HANDLE.setRelease(this, task);
   }
@@ -95,15 +87,11 @@ final class Command implements Runnable, Droppable {
 
   /** Makes sure that the body never starts, and returns false if it is too late for that. */
   boolean withdraw() {
-    if (!claim()) {
-      return false;
+    boolean claimed = claim();
+    if (claimed) {
+      commands.remove(chunk, index);
     }
-    Handle task = handle;
-    if (task != null) {
-      task.cancel();
-    }
-    commands.remove(chunk, index);
-    return true;
+    return claimed;
   }
 
   /** Interrupts the body if it has started. The caller keeps the command listed meanwhile. */
@@ -114,6 +102,11 @@ final class Command implements Runnable, Droppable {
   }
 
   private boolean claim() {
-    return CLAIMANT.compareAndSet(this, null, WITHDRAWN);
+    boolean claimed = CLAIMANT.compareAndSet(this, null, WITHDRAWN);
+    Handle task = handle;
+    if (claimed && task != null) {
+      task.cancel();
+    }
+    return claimed;
   }
 }

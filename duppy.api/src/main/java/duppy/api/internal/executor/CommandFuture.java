@@ -18,8 +18,7 @@ class CommandFuture<V extends @Nullable Object> extends FutureTask<V> {
 
   /** Names the command that is to run this next. */
   final void runBy(Command next) {
-    // Pairs with done(), which runs after the cancel and then reads the command: one sees the
-    // other.
+    // Pairs with done(), which reads the command after the cancel: one sees the other.
     command = next;
     if (isCancelled()) {
       next.withdraw();

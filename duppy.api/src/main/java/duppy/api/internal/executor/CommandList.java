@@ -22,9 +22,7 @@ final class CommandList {
   static final class Chunk {
     private final @Nullable Command[] entries = new Command[CHUNK_SIZE];
 
-    /**
-     * The entries not yet cleared. Unused ones count, so that adding a command leaves this alone.
-     */
+    /** The entries not yet cleared. Unused ones count, so adding a command leaves this alone. */
     private final AtomicInteger unfinished = new AtomicInteger(CHUNK_SIZE);
   }
 

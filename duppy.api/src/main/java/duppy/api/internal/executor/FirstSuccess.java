@@ -53,8 +53,7 @@ final class FirstSuccess {
       }
       throw Objects.requireNonNull(lastFailure);
     } finally {
-      // Youngest first, or an interrupted task would make room for one that is about to be
-      // cancelled.
+      // Youngest first, or an interrupted task would make room for one about to be cancelled.
       futures.reversed().forEach(future -> future.cancel(true));
     }
   }

@@ -41,34 +41,41 @@ public record LibrarySupport(
   }
 
   @Override
+  public boolean holdsWorker() {
+    Runner runner = Runner.current(state);
+    return runner != null && runner.worker != null;
+  }
+
+  @Override
   public Handle onStop(Runnable action) {
-    StopAction pending =
-        new StopAction(this, Objects.requireNonNull(action, "action"), new AtomicBoolean());
+    Objects.requireNonNull(action, "action");
+    // No record, whose hash would depend on the user's objects.
+    final class StopAction implements Abortable, Handle {
+      private final AtomicBoolean claimed = new AtomicBoolean();
+
+      @Override
+      public void abort() {
+        if (claimed.compareAndSet(false, true)) {
+          unwinder.add(_ -> action.run());
+          admission.deregister(this, false);
+        }
+      }
+
+      @Override
+      public boolean cancel() {
+        boolean first = claimed.compareAndSet(false, true);
+        if (first) {
+          admission.deregister(this, false);
+        }
+        return first;
+      }
+    }
+    StopAction pending = new StopAction();
     // Register before looking. A stop sets its flag and then visits the registered work.
     admission.register(pending);
     if (state.isClosed() && pending.cancel()) {
       action.run();
     }
     return pending;
-  }
-
-  private record StopAction(LibrarySupport support, Runnable action, AtomicBoolean claimed)
-      implements Abortable, Handle {
-    @Override
-    public void abort() {
-      if (claimed.compareAndSet(false, true)) {
-        support.unwinder.add(_ -> action.run());
-        support.admission.deregister(this, false);
-      }
-    }
-
-    @Override
-    public boolean cancel() {
-      boolean first = claimed.compareAndSet(false, true);
-      if (first) {
-        support.admission.deregister(this, false);
-      }
-      return first;
-    }
   }
 }

@@ -2,7 +2,8 @@ package duppy.api.internal.executor;
 
 import duppy.api.Handle;
 import duppy.api.internal.executor.TimedFuture.Repeat;
-import duppy.api.internal.task.Droppable;
+import duppy.api.internal.task.Tasks;
+import duppy.api.spi.SchedulerSupport;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -30,18 +31,52 @@ import org.jspecify.annotations.Nullable;
 public final class PriorityExecutor extends AbstractExecutorService
     implements ScheduledExecutorService {
   private final CommandList commands = new CommandList();
-  private final ExecutorBackend backend;
-  private final Submitter submitter;
+  final Tasks tasks;
+  final Object priority;
+  private final SchedulerSupport<?> support;
 
-  /** Makes an executor that gives its tasks to {@code backend}. */
-  public PriorityExecutor(ExecutorBackend backend) {
-    this.backend = backend;
-    this.submitter = new Submitter(commands, backend);
+  public PriorityExecutor(Tasks tasks, SchedulerSupport<?> support, Object priority) {
+    // A bad priority fails here, not at the first task.
+    tasks.levelOf(priority);
+    this.tasks = tasks;
+    this.support = support;
+    this.priority = priority;
   }
 
   @Override
   public void execute(Runnable body) {
-    submitter.submit(Objects.requireNonNull(body, "command"), 0, false);
+    start(Objects.requireNonNull(body, "command"), 0, false);
+  }
+
+  /**
+   * Puts a command into the list and then into the scheduler, or into neither. If it is {@code
+   * resumed}, it continues work that was let in, and no limit refuses it.
+   */
+  void start(Runnable body, long delayNanos, boolean resumed) {
+    Command command = commands.add(body);
+    if (command == null) {
+      throw new RejectedExecutionException(
+          tasks.state().isClosed()
+              ? "This executor's scheduler has been stopped."
+              : "This executor has been shut down. Get a new one from Scheduler.executor.");
+    }
+    if (body instanceof CommandFuture<?> future) {
+      future.runBy(command);
+    }
+    try {
+      if (resumed) {
+        command.timedBy(tasks.resume(priority, tasks.levelOf(priority), delayNanos, command));
+      } else if (delayNanos > 0) {
+        command.timedBy(tasks.submit(priority, delayNanos, command));
+      } else {
+        command.queuedAs(tasks.submit(priority, 0, command));
+      }
+    } catch (RuntimeException | Error refusal) {
+      // If a shutdownNow or a cancel took the command first, that is its one outcome.
+      if (command.withdraw()) {
+        throw refusal;
+      }
+    }
   }
 
   @Override
@@ -94,7 +129,7 @@ public final class PriorityExecutor extends AbstractExecutorService
   @Override
   public <V extends @Nullable Object> ScheduledFuture<V> schedule(
       Callable<V> callable, long delay, TimeUnit unit) {
-    return new TimedFuture<V>(submitter, callable, Repeat.NEVER, 0).startAfter(unit.toNanos(delay));
+    return new TimedFuture<V>(this, callable, Repeat.NEVER, 0).startAfter(unit.toNanos(delay));
   }
 
   @Override
@@ -115,7 +150,7 @@ public final class PriorityExecutor extends AbstractExecutorService
       throw new IllegalArgumentException(
           "The time between runs must be positive, but is " + period + " " + unit + ".");
     }
-    return new TimedFuture<>(submitter, Executors.callable(body), repeat, unit.toNanos(period))
+    return new TimedFuture<>(this, Executors.callable(body), repeat, unit.toNanos(period))
         .startAfter(unit.toNanos(initialDelay));
   }
 
@@ -145,7 +180,7 @@ public final class PriorityExecutor extends AbstractExecutorService
 
   @Override
   public boolean isShutdown() {
-    if (!commands.isClosed() && backend.stopping()) {
+    if (!commands.isClosed() && tasks.state().isClosed()) {
       commands.close();
     }
     return commands.isClosed();
@@ -153,41 +188,19 @@ public final class PriorityExecutor extends AbstractExecutorService
 
   @Override
   public boolean isTerminated() {
-    return isShutdown() && (commands.isFinished() || backend.terminated());
+    return isShutdown() && (commands.isFinished() || tasks.state().isTerminated());
   }
 
   @Override
   public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-    long timeoutNanos = unit.toNanos(timeout);
     if (isTerminated()) {
       return true;
     }
-    Handle watch = isShutdown() ? null : watchForStop();
+    Handle watch = support.onStop(commands::close);
     try {
-      return commands.awaitFinished(timeoutNanos) || isTerminated();
+      return commands.awaitFinished(unit.toNanos(timeout)) || isTerminated();
     } finally {
-      if (watch != null) {
-        watch.cancel();
-      }
-    }
-  }
-
-  /** Sets a timer that never fires, because being dropped is how a task hears of the stop. */
-  private @Nullable Handle watchForStop() {
-    final class StopWatch implements Runnable, Droppable {
-      @Override
-      public void run() {}
-
-      @Override
-      public void dropped() {
-        commands.close();
-      }
-    }
-    try {
-      return backend.resume(Long.MAX_VALUE, new StopWatch());
-    } catch (RejectedExecutionException stopped) {
-      commands.close();
-      return null;
+      watch.cancel();
     }
   }
 }

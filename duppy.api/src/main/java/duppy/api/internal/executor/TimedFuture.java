@@ -20,16 +20,14 @@ final class TimedFuture<V extends @Nullable Object> extends CommandFuture<V>
   /** About 146 years, which keeps the difference of any two deadlines within a long. */
   private static final long MAX_DELAY_NANOS = Long.MAX_VALUE / 2;
 
-  private final Submitter submitter;
-  private final ExecutorBackend backend;
+  private final PriorityExecutor executor;
   private final Repeat repeat;
   private final long periodNanos;
   private volatile long deadlineNanos;
 
-  TimedFuture(Submitter submitter, Callable<V> callable, Repeat repeat, long periodNanos) {
+  TimedFuture(PriorityExecutor executor, Callable<V> callable, Repeat repeat, long periodNanos) {
     super(callable);
-    this.submitter = submitter;
-    backend = submitter.backend();
+    this.executor = executor;
     this.repeat = repeat;
     this.periodNanos = Math.min(periodNanos, MAX_DELAY_NANOS);
   }
@@ -37,8 +35,8 @@ final class TimedFuture<V extends @Nullable Object> extends CommandFuture<V>
   /** Asks for the first run, and returns this future. */
   TimedFuture<V> startAfter(long delayNanos) {
     long delay = Math.clamp(delayNanos, 0, MAX_DELAY_NANOS);
-    deadlineNanos = backend.nowNanos() + delay;
-    submitter.submit(this, delay, false);
+    deadlineNanos = executor.tasks.platform().nowNanos() + delay;
+    executor.start(this, delay, false);
     return this;
   }
 
@@ -50,16 +48,16 @@ final class TimedFuture<V extends @Nullable Object> extends CommandFuture<V>
       scheduleNextRun();
     } else if (state() == State.FAILED) {
       // Hardly anyone asks a periodic future for its result, and the ticks have just ended.
-      backend.reportFailure(exceptionNow());
+      executor.tasks.failures().report(executor.priority, exceptionNow());
     }
   }
 
   private void scheduleNextRun() {
-    long now = backend.nowNanos();
+    long now = executor.tasks.platform().nowNanos();
     long next = (repeat == Repeat.AT_FIXED_RATE ? deadlineNanos : now) + periodNanos;
     deadlineNanos = next;
     try {
-      submitter.submit(this, Math.max(0, next - now), true);
+      executor.start(this, Math.max(0, next - now), true);
     } catch (RejectedExecutionException shutDown) {
       cancel(false);
     } catch (RuntimeException | Error failure) {
@@ -76,12 +74,12 @@ final class TimedFuture<V extends @Nullable Object> extends CommandFuture<V>
 
   @Override
   public long getDelay(TimeUnit unit) {
-    return unit.convert(deadlineNanos - backend.nowNanos(), TimeUnit.NANOSECONDS);
+    return unit.convert(deadlineNanos - executor.tasks.platform().nowNanos(), TimeUnit.NANOSECONDS);
   }
 
   @Override
   public int compareTo(Delayed other) {
-    if (other instanceof TimedFuture<?> timed && timed.backend.equals(backend)) {
+    if (other instanceof TimedFuture<?> timed && timed.executor.equals(executor)) {
       return Long.signum(deadlineNanos - timed.deadlineNanos);
     }
     return Long.compare(getDelay(TimeUnit.NANOSECONDS), other.getDelay(TimeUnit.NANOSECONDS));

@@ -70,7 +70,7 @@ public final class Cell<T extends @Nullable Object> extends CellState implements
    * the cell is done. It must be quick, and run no user code.
    */
   public Subscription subscribe(Runnable release) {
-    Release waiter = new Release(this, release);
+    Subscription waiter = new Subscription(this, release);
     if (enlist(waiter) != null) {
       release.run();
     }
@@ -218,9 +218,7 @@ public final class Cell<T extends @Nullable Object> extends CellState implements
     return result;
   }
 
-  /**
-   * Turns what a transform gave, a cell or an outcome, into a read-only cell with this executor.
-   */
+  /** Turns a transform's result, a cell or an outcome, into a read-only cell on this executor. */
   @SuppressWarnings("unchecked") // A read-only cell of a subtype of U is a cell of U.
   private <U extends @Nullable Object> Cell<U> asResult(Object next) {
     if (!(next instanceof Cell<?> cell)) {

@@ -13,7 +13,7 @@ abstract class CellState {
    * null        pending, nobody waits       a Waiter, LOCKED, an outcome
    * a Waiter    pending, its oldest waiter  LOCKED, an outcome
    * LOCKED      pending, being edited       null, a Waiter, a CellState
-   * a CellState      a link: see that cell       a CellState further along the same path
+   * a CellState a link: see that cell       a CellState further along the same path
    * an outcome  done (see Outcomes)         nothing
    *
    * Links make a forest, and the root of a tree holds the waiters and the outcome for all of it.
@@ -164,8 +164,7 @@ abstract class CellState {
         STATE.setRelease(sourceRoot, root);
         return true;
       }
-      // With both locked, the link and the move are one transform for a fill, a callback or a
-      // cancel.
+      // With both locked, the link and the move are one step to a fill, callback or cancel.
       if (STATE.compareAndSet(root, staying, LOCKED)) {
         if (staying instanceof Waiter stayed) {
           moved.append(stayed);
@@ -179,9 +178,7 @@ abstract class CellState {
     return false;
   }
 
-  /**
-   * Follows the links, and halves the path. The result may be a link again by the time it is used.
-   */
+  /** Follows the links, and halves the path. The result may be a link again when it is used. */
   private CellState root() {
     CellState cell = this;
     while (cell.state instanceof CellState parent) {
@@ -197,20 +194,12 @@ abstract class CellState {
 
   private @Nullable Object unlockedState() {
     Object seen = state;
-    return seen == LOCKED ? awaitUnlock() : seen;
-  }
-
-  private @Nullable Object awaitUnlock() {
-    for (int spins = 0; spins < SPINS_BEFORE_YIELD; spins++) {
-      Object seen = state;
-      if (seen != LOCKED) {
-        return seen;
+    for (int spins = 0; seen == LOCKED; seen = state) {
+      if (spins++ < SPINS_BEFORE_YIELD) {
+        Thread.onSpinWait();
+      } else {
+        Thread.yield();
       }
-      Thread.onSpinWait();
-    }
-    Object seen;
-    while ((seen = state) == LOCKED) {
-      Thread.yield();
     }
     return seen;
   }

@@ -5,9 +5,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A schedule's jobs. Its own thread takes no lock; other threads leave theirs in a second queue.
- */
+/** A schedule's jobs. Its own thread takes no lock; other threads use a second queue. */
 public final class RunQueue {
   private static final ScopedValue<RunQueue> RUNNING = ScopedValue.newInstance();
 

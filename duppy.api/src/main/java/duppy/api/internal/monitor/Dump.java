@@ -26,14 +26,8 @@ final class Dump {
     writeCounts(snapshot);
     text.append("Running:\n");
     for (RunningTask<Object> body : running) {
-      line(
-          "  "
-              + body.priority()
-              + " on "
-              + body.thread()
-              + " for "
-              + body.duration().toMillis()
-              + " ms");
+      long millis = body.duration().toMillis();
+      line("  " + body.priority() + " on " + body.thread() + " for " + millis + " ms");
       belowSleep(body.stack()).limit(MOST_FRAMES).forEach(frame -> line("    at " + frame));
     }
   }

@@ -54,18 +54,16 @@ public interface Platform {
   Optional<PollerProvider> pollers();
 
   /**
-   * Blocks until {@code done} or the deadline, and returns whether it is done. Whoever makes it
-   * true must unpark the caller. An interrupt does not end the wait, and stays set.
+   * Blocks until {@code done} or the deadline. Whoever makes it true must unpark the caller. An
+   * interrupt does not end the wait, and stays set.
    */
-  default boolean blockUntil(long deadlineNanos, BooleanSupplier done) {
+  default void blockUntil(long deadlineNanos, BooleanSupplier done) {
     boolean interrupted = false;
-    boolean isDone;
     try {
-      while (!(isDone = done.getAsBoolean()) && nowNanos() < deadlineNanos) {
+      while (!done.getAsBoolean() && nowNanos() < deadlineNanos) {
         interrupted |= Thread.interrupted();
         park(deadlineNanos, Pause.BLOCKED);
       }
-      return isDone;
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();

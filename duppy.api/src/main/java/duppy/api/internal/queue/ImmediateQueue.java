@@ -17,7 +17,7 @@ public final class ImmediateQueue {
 
   private volatile @Nullable Job newest;
 
-  /** Returns whether the inbox was empty. */
+  /** Returns whether the queue was empty. */
   public boolean push(Job job) {
     while (true) {
       Job seen = newest;
@@ -78,7 +78,7 @@ public final class ImmediateQueue {
     forEach(newest, visitor);
   }
 
-  /** Visits a list whose links may be changing, and so might lead round in a ring. */
+  /** Visits a list whose links may be changing, and so might form a cycle. */
   public static void forEach(@Nullable Job job, Consumer<Job> visitor) {
     for (int visited = 0; job != null && visited < MOST_VISITED; visited++) {
       visitor.accept(job);

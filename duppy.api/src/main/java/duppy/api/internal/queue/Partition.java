@@ -44,10 +44,6 @@ public final class Partition {
     return List.of(levels);
   }
 
-  boolean isRefusedByExactly(long workers) {
-    return refusingWorkers == workers;
-  }
-
   /** Notes that {@code level} has become empty, or has ceased to be. */
   void flip(PriorityLevel level) {
     if (level.execution == Execution.DIRECT) {

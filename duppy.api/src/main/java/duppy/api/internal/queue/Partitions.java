@@ -5,15 +5,14 @@ import duppy.api.Execution;
 import duppy.api.Pool;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Resolves priorities to levels, and makes a partition for each set of accepting workers that it
- * meets.
- */
+/** Resolves priorities to levels, with a partition for each set of accepting workers. */
 public final class Partitions {
   public static final int MOST_WORKERS = 1024;
 
@@ -24,6 +23,7 @@ public final class Partitions {
   private final ToIntFunction<Object> ranker;
   private final Classifier<Object> classifier;
   private final List<Predicate<? super Object>> predicates;
+  private final Map<Long, Partition> byRefusers = new ConcurrentHashMap<>();
 
   /** The one partition of a pool whose workers all accept everything. */
   private final @Nullable Partition only;
@@ -102,22 +102,13 @@ public final class Partitions {
           "No worker accepts priority %s (pool %s, %d workers). Add a predicate that accepts it."
               .formatted(priority, poolName, predicates.size()));
     }
-    while (true) {
-      Partition[] known = all;
-      for (Partition partition : known) {
-        if (partition.isRefusedByExactly(refusing)) {
-          return partition;
-        }
-      }
-      append(known, new Partition(refusing));
-    }
+    return byRefusers.computeIfAbsent(refusing, this::addPartition);
   }
 
-  private synchronized void append(Partition[] known, Partition partition) {
-    if (all.length == known.length) {
-      Partition[] longer = Arrays.copyOf(known, known.length + 1);
-      longer[known.length] = partition;
-      all = longer;
-    }
+  private synchronized Partition addPartition(long refusing) {
+    Partition[] longer = Arrays.copyOf(all, all.length + 1);
+    longer[all.length] = new Partition(refusing);
+    all = longer;
+    return longer[longer.length - 1];
   }
 }

@@ -28,12 +28,7 @@ public final class ReadyQueue {
     this.budgeted = budgeted;
   }
 
-  /** Returns whether a worker could take the job now, rather than once a slot is free. */
-  public boolean add(Job job) {
-    return add(job, false);
-  }
-
-  /** With {@code first}, the job goes in front of the others of its rank. */
+  /** Adds a job, last or {@code first} in its rank. Returns false if it must wait for a slot. */
   public boolean add(Job job, boolean first) {
     PriorityLevel level = job.level;
     lock.lock();

@@ -9,10 +9,7 @@ final class SampleRate {
   private static final int SAMPLES_PER_HALVING = 64;
   private static final int MOST_HALVINGS = 12;
 
-  /**
-   * The high bits that must be clear in the random number of a timed job: one for each halving of
-   * the share.
-   */
+  /** One high bit for each halving of the share. A job is timed if its random number has none. */
   private int mask;
 
   private int samples;

@@ -32,6 +32,10 @@ public final class Admission {
             : ConcurrentHashMap.newKeySet();
   }
 
+  public boolean isLimited() {
+    return limit != UNLIMITED;
+  }
+
   /** Returns whether the work was counted, in which case it must be released. */
   public boolean admit() {
     state.requireOpen();

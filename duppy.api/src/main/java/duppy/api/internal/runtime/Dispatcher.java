@@ -23,7 +23,7 @@ public final class Dispatcher {
   private final ReadyQueue ready;
   private final Timers timers;
   private final Workers workers;
-  private final LatenessSampler lateness;
+  public final LatenessSampler lateness;
 
   /** Orders Immediate jobs across partitions; unused when there is only one. */
   private final AtomicLong immediateOrder = new AtomicLong();
@@ -73,7 +73,7 @@ public final class Dispatcher {
   /** Returns whether to wake a worker. Only the first job needs one, since it takes them all. */
   private boolean pushImmediate(Job job, Partition partition, @Nullable Worker caller) {
     if (caller != null && caller.keepsImmediateJobs(partition)) {
-      caller.localQueue().push(job);
+      caller.localQueue.push(job);
       return false;
     }
     if (partitions.isSelective()) {
@@ -109,7 +109,7 @@ public final class Dispatcher {
       dropAll(partition.unclaimed);
     }
     for (Worker worker : workers.all()) {
-      dropAll(worker.localQueue());
+      dropAll(worker.localQueue);
     }
   }
 

@@ -145,11 +145,11 @@ public final class Lifecycle {
 
   /** If the stop is complete, also waits the moment that the event thread needs to end. */
   private boolean hasEnded() {
-    if (!state.isTerminated()) {
-      return false;
+    boolean ended = state.isTerminated();
+    if (ended) {
+      Platform.join(Objects.requireNonNull(waker.thread));
     }
-    Platform.join(Objects.requireNonNull(waker.thread));
-    return true;
+    return ended;
   }
 
   /** Returns true once, when the deadline of a stop from inside has come. */

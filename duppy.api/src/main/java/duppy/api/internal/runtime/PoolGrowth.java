@@ -37,9 +37,10 @@ public final class PoolGrowth implements Housekeeping {
       saturatedSinceNanos = Nanos.NEVER;
     } else if (saturatedSinceNanos == Nanos.NEVER) {
       saturatedSinceNanos = nowNanos;
-    } else if (nowNanos - saturatedSinceNanos >= growAfterNanos && reporter.report(this::ask)) {
+    } else if (nowNanos - saturatedSinceNanos >= growAfterNanos) {
+      // Reset first, or a report that finds the heap full would be tried again in every round.
       saturatedSinceNanos = Nanos.NEVER;
-      asked++;
+      asked += reporter.report(this::ask) ? 1 : 0;
     }
   }
 

@@ -22,13 +22,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Runner {
   /**
-   * What all the runners of a scheduler share. {@code cellWaiter} is how a job waits for a cell.
+   * What a scheduler's runners share. It {@code isUnobserved} if no hook and no tracer must see
+   * each job. {@code cellWaiter} is how a job waits for a cell.
    */
   public record Context(
       Platform platform,
       RunState state,
       Pool<Object> pool,
       boolean threadedInPlace,
+      boolean isUnobserved,
       Failures failures,
       LatenessSampler lateness,
       Tracer tracer,
@@ -117,25 +119,23 @@ public final class Runner {
 
   /** Returns the next job of the worker's batch, if the current job may start that itself. */
   public @Nullable Job successor() {
-    boolean plain = nested == null && !unlocked && context.tracer.equals(Tracer.NONE);
-    return worker != null && plain && !context.state.isStopping() ? worker.batch.rest : null;
+    boolean plain = nested == null && !unlocked && context.isUnobserved;
+    return worker != null && plain && !context.state.isStopping() ? worker.batch : null;
   }
 
-  /** Makes the {@link #successor} the current job. It must have the same priority. */
+  /** Makes the {@link #successor} the current job. */
   public void switchToSuccessor() {
-    unlock();
-    relock();
-    begin(Objects.requireNonNull(Objects.requireNonNull(worker).batch.takeNext()));
+    begin(Objects.requireNonNull(Objects.requireNonNull(worker).nextOfBatch()));
   }
 
   private void begin(Job job) {
     if (job.readyStamp != 0) {
       context.lateness.record(job);
     }
-    if (job instanceof VirtualJob virtual) {
-      virtual.runner = this;
-    } else {
+    if (!(job instanceof VirtualJob virtual)) {
       repairJfr();
+    } else if (!equals(virtual.runner)) {
+      virtual.runner = this;
     }
     show(job);
   }
@@ -150,7 +150,10 @@ public final class Runner {
   }
 
   public void noteMount() {
-    mountedVirtualThread = true;
+    // Other threads read this object's cache line, so it is not written for each slice.
+    if (!mountedVirtualThread) {
+      mountedVirtualThread = true;
+    }
   }
 
   /** Keeps JFR from dropping the next event of this thread. */

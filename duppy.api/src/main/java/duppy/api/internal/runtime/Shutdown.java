@@ -83,7 +83,7 @@ public record Shutdown(
     runner.exiting = true;
     unwinder.add(_ -> runner.unlock());
     Worker worker = runner.worker;
-    for (Job job; worker != null && (job = worker.batch.takeNext()) != null; ) {
+    for (Job job; worker != null && (job = worker.nextOfBatch()) != null; ) {
       job.drop();
     }
     return true;

@@ -37,7 +37,12 @@ public final class Worker {
   private final BlockingPool blockingPool;
   private final EventThreadWaker waker;
   private final Runner runner;
-  volatile Batch batch = new Batch(null);
+
+  /** The Immediate jobs that this worker made ready. It takes them next, unless it is held up. */
+  final ImmediateQueue localQueue = new ImmediateQueue();
+
+  /** What is left of the Immediate jobs that this worker has taken. */
+  @Nullable Job batch;
 
   // Used by this worker's thread and by the computation that it is running.
   private boolean looking = true;
@@ -95,12 +100,16 @@ public final class Worker {
     if (driver.isOpen() && hasWork()) {
       pollIfDue();
     }
-    Job first = takeBatch();
-    if (first != null) {
-      runBatch(batch.succeededBy(first));
+    // Part of a batch is left only if an error ended the last round.
+    if (batch == null) {
+      batch = takeBatch();
+    }
+    boolean hasBatch = batch != null;
+    if (hasBatch) {
+      runBatch();
       expireTimers();
     }
-    if (!runOneRanked() && first == null) {
+    if (!runOneRanked() && !hasBatch) {
       parker.untilNeeded();
       mayHaveLeftTimers = true;
       jobsSinceSharing = 0;
@@ -125,7 +134,7 @@ public final class Worker {
   }
 
   boolean hasWork() {
-    if (!localQueue().isEmpty() || workers.hasOfferFor(this)) {
+    if (!localQueue.isEmpty() || workers.hasOfferFor(this)) {
       return true;
     }
     for (Partition partition : partitions.all()) {
@@ -145,16 +154,15 @@ public final class Worker {
       }
     }
     // A submitter fills a worker's own queue before it fills the unclaimed one, never after.
-    return localQueue().takeAll(workers.takeOffers(this, first));
+    return localQueue.takeAll(workers.takeOffers(this, first));
   }
 
-  private void runBatch(Batch taken) {
-    batch = taken;
+  private void runBatch() {
     shareBeforeRunning();
     looking = false;
     inBatch = true;
     int size = 0;
-    for (Job job = taken.takeNext(); job != null; job = taken.takeNext()) {
+    for (Job job = nextOfBatch(); job != null; job = nextOfBatch()) {
       runner.execute(job, true);
       Thread.interrupted();
       size++;
@@ -169,14 +177,19 @@ public final class Worker {
     jobsSinceSharing += batchSize;
     if (jobsSinceSharing >= JOBS_BETWEEN_SHARING) {
       jobsSinceSharing = 0;
-      if (batchSize >= SMALLEST_SHARED_BATCH && !localQueue().isEmpty() && workers.hasSleepers()) {
+      if (batchSize >= SMALLEST_SHARED_BATCH && !localQueue.isEmpty() && workers.hasSleepers()) {
         workers.offer(this);
       }
     }
   }
 
-  ImmediateQueue localQueue() {
-    return batch.madeReady;
+  @Nullable Job nextOfBatch() {
+    Job job = batch;
+    if (job != null) {
+      batch = job.next;
+      job.next = null;
+    }
+    return job;
   }
 
   private boolean runOneRanked() {
@@ -188,7 +201,7 @@ public final class Worker {
       blockingPool.handOff(job, index);
       return true;
     }
-    if (!localQueue().isEmpty() && workers.hasSleepers()) {
+    if (!localQueue.isEmpty() && workers.hasSleepers()) {
       workers.offer(this);
     }
     shareBeforeRunning();
@@ -245,7 +258,7 @@ public final class Worker {
 
   /** Visits the Immediate jobs that are ready at this worker. Exact only while it is held up. */
   public void forEachReady(Consumer<Job> visitor) {
-    localQueue().forEach(visitor);
-    ImmediateQueue.forEach(batch.rest, visitor);
+    localQueue.forEach(visitor);
+    ImmediateQueue.forEach(batch, visitor);
   }
 }

@@ -17,8 +17,7 @@ final class WorkerParker {
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
 
   // AWAKE -> PARKED | NAPPING | POLLING   by the worker
-  // PARKED | NAPPING | POLLING -> AWAKE   by a waker or by the worker; the winner lowers the
-  // sleeper count
+  // PARKED | NAPPING | POLLING -> AWAKE   by a waker or the worker; the winner counts it awake
   private static final int AWAKE = 0;
   private static final int PARKED = 1;
   private static final int POLLING = 2;

@@ -29,9 +29,7 @@ public final class Workers implements Housekeeping {
   /** Never less than the number asleep. */
   private final AtomicInteger sleepers = new AtomicInteger();
 
-  /**
-   * Set while an idle worker spins. One is enough, and more would only take cores from the busy.
-   */
+  /** Set while an idle worker spins. A second one would only take a core from the busy. */
   final AtomicBoolean spinner = new AtomicBoolean();
 
   /** Never less than the number of workers that offer their local queues. */
@@ -132,7 +130,7 @@ public final class Workers implements Housekeeping {
       }
     }
     for (Worker worker : all) {
-      if (!worker.localQueue().isEmpty()) {
+      if (!worker.localQueue.isEmpty()) {
         return true;
       }
     }
@@ -235,7 +233,7 @@ public final class Workers implements Housekeeping {
       for (Worker other : all) {
         if (other.index != taker.index && other.offering.compareAndSet(true, false)) {
           offers.decrementAndGet();
-          rest = other.localQueue().takeAll(rest);
+          rest = other.localQueue.takeAll(rest);
         }
       }
     }

@@ -4,6 +4,7 @@ import duppy.api.Handle;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runtime.Dispatcher;
+import duppy.api.internal.runtime.Droppable;
 import duppy.api.internal.runtime.Failures;
 import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
@@ -13,9 +14,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A body that runs once, now or after a delay. One object is the timer, the node and the handle.
- */
+/** A body that runs once, now or after a delay. It is its own timer, queue node and handle. */
 @SuppressWarnings("ReferenceEquality") // CANCELLED is a marker.
 public sealed class OneShot extends Job implements Handle {
   private static final VarHandle BODY =

@@ -15,7 +15,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one scheduler's tasks, and holds what they need, so that each has a single reference. */
+/** Makes one scheduler's tasks, and holds what they share. */
 public record Tasks(
     Platform platform,
     RunState state,
@@ -43,9 +43,10 @@ public record Tasks(
     PriorityLevel level = levelOf(priority);
     Runnable wrapped = wrapRunnable(priority, body);
     OneShot task =
-        admission.admit()
+        admission.isLimited()
             ? new OneShot.Counted(this, priority, level, wrapped)
             : new OneShot(this, priority, level, wrapped);
+    admission.admit();
     return task.startAfter(delayNanos);
   }
 
@@ -56,7 +57,7 @@ public record Tasks(
     return new OneShot(this, priority, level, wrapped).startAfter(delayNanos);
   }
 
-  private Runnable wrapRunnable(Object priority, Runnable body) {
+  Runnable wrapRunnable(Object priority, Runnable body) {
     Objects.requireNonNull(body, "body");
     return wrapper == null
         ? body

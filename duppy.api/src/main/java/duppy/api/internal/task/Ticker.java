@@ -3,7 +3,6 @@ package duppy.api.internal.task;
 import duppy.api.Handle;
 import duppy.api.Tick;
 import duppy.api.internal.queue.Job;
-import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import java.lang.invoke.VarHandle;
@@ -16,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 /** A periodic task. It sets its next timer only when a tick has ended, so ticks cannot overlap. */
 public final class Ticker extends Job implements Handle {
   private final Tasks tasks;
-  private final LatenessSampler lateness;
   private final long periodNanos;
   private final Tick.Missed missed;
 
@@ -27,41 +25,28 @@ public final class Ticker extends Job implements Handle {
   private long deadlineNanos;
   private @Nullable Tick tick;
 
-  private Ticker(
-      Tasks tasks,
-      LatenessSampler lateness,
-      Object priority,
-      long periodNanos,
-      Tick.Missed missed) {
+  public Ticker(Tasks tasks, Object priority, Duration period, Tick.Missed missed) {
     super(priority, tasks.levelOf(priority));
-    this.tasks = tasks;
-    this.lateness = lateness;
-    this.periodNanos = periodNanos;
-    this.missed = Objects.requireNonNull(missed, "missed");
-  }
-
-  public static Handle start(
-      Tasks tasks,
-      LatenessSampler lateness,
-      Object priority,
-      Duration period,
-      Tick.Missed missed,
-      Tick.Handler handler) {
-    Objects.requireNonNull(handler, "handler");
     if (!period.isPositive()) {
       throw new IllegalArgumentException("The period must be positive, but is " + period + ".");
     }
-    Ticker ticker = new Ticker(tasks, lateness, priority, Nanos.of(period), missed);
+    this.tasks = tasks;
+    periodNanos = Nanos.of(period);
+    this.missed = Objects.requireNonNull(missed, "missed");
+  }
+
+  public Handle start(Tick.Handler handler) {
+    Objects.requireNonNull(handler, "handler");
     Callable<Boolean> onTick =
         () -> {
-          handler.onTick(Objects.requireNonNull(ticker.tick));
+          handler.onTick(Objects.requireNonNull(tick));
           return true;
         };
-    ticker.body.set(tasks.wrap(priority, onTick));
-    ticker.counted = tasks.admission().admit();
-    ticker.deadlineNanos = tasks.platform().nowNanos();
-    ticker.setNextTimer();
-    return ticker;
+    body.set(tasks.wrap(priority, onTick));
+    counted = tasks.admission().admit();
+    deadlineNanos = tasks.platform().nowNanos();
+    setNextTimer();
+    return this;
   }
 
   @Override
@@ -74,7 +59,7 @@ public final class Ticker extends Job implements Handle {
     long skipped = missed == Tick.Missed.SKIP ? (now - deadlineNanos) / periodNanos : 0;
     if (skipped > 0 && readyStamp == 0) {
       // One run stands for the whole hold-up, so sampling must not miss it.
-      lateness.record(level.rank, now - deadlineNanos, 1);
+      tasks.dispatcher().lateness.record(level.rank, now - deadlineNanos, 1);
     }
     deadlineNanos += skipped * periodNanos;
     try {

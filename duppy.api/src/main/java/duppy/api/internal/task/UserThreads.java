@@ -13,8 +13,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.Executors;
 
 /** The threads of {@code Scheduler.thread}, and the worker that each is counted against. */
 public final class UserThreads {
@@ -43,18 +41,11 @@ public final class UserThreads {
 
   public Thread start(Object priority, Runnable body) {
     PriorityLevel level = tasks.levelOf(priority);
-    Callable<?> wrapped = tasks.wrap(priority, Executors.callable(body));
+    // It is never queued, and is a job so that its runner can show it to a stop.
+    Job job = new OneShot(tasks, priority, level, tasks.wrapRunnable(priority, body));
     tasks.state().requireOpen();
     int worker = claimWorker(level);
     try {
-      // It is never queued, and is a job so that its runner can show it to a stop.
-      Job job =
-          new Job(priority, level) {
-            @Override
-            public void run() throws Exception {
-              wrapped.call();
-            }
-          };
       EngineThread thread =
           threads.create(Platform.Role.USER, null, runner -> run(job, runner, worker));
       if (worker != NO_WORKER) {

@@ -140,18 +140,6 @@ final class TimerHeap {
 
   /** Returns the position of the first in order among the siblings that start at {@code child}. */
   private int leastFrom(int child) {
-    if (child + 4 <= size) {
-      // Which sibling is least cannot be predicted, so it is found without a branch.
-      long a = deadlines[child];
-      long b = deadlines[child + 1];
-      long c = deadlines[child + 2];
-      long d = deadlines[child + 3];
-      long min = Math.min(Math.min(a, b), Math.min(c, d));
-      int winners = same(a, min) | same(b, min) << 1 | same(c, min) << 2 | same(d, min) << 3;
-      if (Integer.bitCount(winners) == 1) {
-        return child + Integer.numberOfTrailingZeros(winners);
-      }
-    }
     int least = child;
     for (int other = child + 1; other < Math.min(child + 4, size); other++) {
       if (precedes(deadlines[other], slots[other], least)) {
@@ -159,11 +147,6 @@ final class TimerHeap {
       }
     }
     return least;
-  }
-
-  /** Returns 1 or 0. */
-  private static int same(long left, long right) {
-    return Long.numberOfLeadingZeros(left ^ right) / Long.SIZE;
   }
 
   private boolean precedes(long deadline, int slot, int position) {

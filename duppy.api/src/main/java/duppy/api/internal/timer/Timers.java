@@ -2,12 +2,14 @@ package duppy.api.internal.timer;
 
 import duppy.api.internal.support.Nanos;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.ObjLongConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,14 +104,9 @@ public final class Timers {
     TimerQueue queue = byUrgency.get(index);
     if (queue == null) {
       queue = new TimerQueue(index, workers);
-      TimerQueue[] longer = Arrays.copyOf(inUse, inUse.length + 1);
-      int position = inUse.length;
-      for (; position > 0 && longer[position - 1].urgency > index; position--) {
-        longer[position] = longer[position - 1];
-      }
-      longer[position] = queue;
+      Stream<TimerQueue> queues = Stream.concat(Arrays.stream(inUse), Stream.of(queue));
       // Expiry must find the queue before any timer is in it.
-      inUse = longer;
+      inUse = queues.sorted(Comparator.comparing(each -> each.urgency)).toArray(TimerQueue[]::new);
       byUrgency.set(index, queue);
     }
     return queue;

@@ -54,9 +54,7 @@ public final class Wait extends Timer {
     this.blocked = blocked;
   }
 
-  /**
-   * Registers events, preferring the pollers of {@code partition}. If this throws, close the wait.
-   */
+  /** Registers events, preferring the pollers of {@code partition}. After a throw, close this. */
   public void on(Event[] awaited, @Nullable Partition partition) {
     if (awaited.length == 0) {
       throw new IllegalArgumentException("A wait needs an event. To yield, use reschedule.");

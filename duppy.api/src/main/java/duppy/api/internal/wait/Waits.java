@@ -7,7 +7,7 @@ import duppy.api.internal.runtime.Dispatcher;
 import duppy.api.internal.runtime.RunState;
 import duppy.api.internal.runtime.Workers;
 
-/** Makes one scheduler's waits, and holds what they need, so that each has a single reference. */
+/** Makes one scheduler's waits, and holds what they share. */
 public record Waits(Platform platform, RunState state, Dispatcher dispatcher, Workers workers) {
   /** Makes a wait after which {@code job} will be ready at {@code level}. */
   public Wait releasing(Job job, PriorityLevel level) {

@@ -131,13 +131,13 @@ public class ReadyLincheckTest {
 
     public Order() {
       super(1, false);
-      queue.add(cancellable);
-      queue.add(job(105));
+      queue.add(cancellable, false);
+      queue.add(job(105), false);
     }
 
     @Operation
     public void add(@Param(gen = IntGen.class, conf = "0:7") int number) {
-      queue.add(job(number));
+      queue.add(job(number), false);
     }
 
     @Operation
@@ -175,10 +175,10 @@ public class ReadyLincheckTest {
   public static class LastSlot extends Queued {
     public LastSlot() {
       super(2, true);
-      queue.add(job(102));
+      queue.add(job(102), false);
       queue.take(0);
-      queue.add(job(106));
-      queue.add(job(110));
+      queue.add(job(106), false);
+      queue.add(job(110), false);
     }
 
     @Operation
@@ -200,7 +200,7 @@ public class ReadyLincheckTest {
   public static class Budget extends LastSlot {
     @Operation
     public boolean add(@Param(gen = IntGen.class, conf = "1:3") int number) {
-      return queue.add(job(number));
+      return queue.add(job(number), false);
     }
 
     @Operation
@@ -262,23 +262,23 @@ public class ReadyLincheckTest {
   }
 
   public static class Batches {
-    private final ImmediateQueue inbox = new ImmediateQueue();
+    private final ImmediateQueue queue = new ImmediateQueue();
 
     @Operation
     public boolean push(int number) {
-      return inbox.push(new Numbered(number, null));
+      return queue.push(new Numbered(number, null));
     }
 
     @Operation
     public String takeAll() {
       List<Integer> batch = new ArrayList<>();
-      ImmediateQueue.forEach(inbox.takeAll(null), job -> batch.add(Numbered.numberOf(job)));
+      ImmediateQueue.forEach(queue.takeAll(null), job -> batch.add(Numbered.numberOf(job)));
       return batch.toString();
     }
 
     @Operation
     public boolean isEmpty() {
-      return inbox.isEmpty();
+      return queue.isEmpty();
     }
   }
 

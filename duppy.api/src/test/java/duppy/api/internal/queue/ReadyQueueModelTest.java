@@ -55,7 +55,7 @@ class ReadyQueueModelTest {
         new Numbered(made.size(), partitions.levelOf(threaded ? threaded(rank) : direct(rank)));
     made.add(job);
     model.add(job);
-    assertThat(queue.add(job)).isEqualTo(!threaded || hasFreeSlot());
+    assertThat(queue.add(job, false)).isEqualTo(!threaded || hasFreeSlot());
   }
 
   private void take(int worker, boolean findsNoThread) {

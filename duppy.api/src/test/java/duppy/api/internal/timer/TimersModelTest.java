@@ -134,7 +134,7 @@ class TimersModelTest {
       while (!byDeadline.isEmpty() && byDeadline.first().deadline <= now) {
         due.add(byDeadline.removeFirst());
       }
-      // Levels may interleave. A stable sort keeps the order within each.
+      // Urgencies may interleave. A stable sort keeps the order within each.
       fired.sort(Comparator.comparingInt(Entry::urgency));
       due.sort(FIRING_ORDER);
       assertThat(fired).isEqualTo(due);

@@ -55,7 +55,7 @@ class TimersTest {
   }
 
   @Test
-  void onlyAnAlarmThatComesFirstIsAnnounced() {
+  void onlyATimerThatComesFirstIsAnnounced() {
     for (long deadline : new long[] {50, 70, 20, 20}) {
       timers.add(new Entry(deadline), deadline, 0, 0);
     }
@@ -63,7 +63,7 @@ class TimersTest {
   }
 
   @Test
-  void clearingHandsOverEveryAlarmAndRingsNone() {
+  void clearingHandsOverEveryTimerAndFiresNone() {
     for (int i = 0; i < 10_000; i++) {
       timers.add(new Entry(i * 100_000L), i * 100_000L, 0, i);
     }

@@ -167,11 +167,7 @@ final class Watchers {
     List<Watch> rest = null;
     int awaited = 0;
     synchronized (this) {
-      if (first != null && (firstOperation & ready) != 0) {
-        oldest = first;
-        first = null;
-        awaited = firstOperation;
-      }
+      // The lists come first: if there is no memory for them, no watcher has been taken out.
       if (others != null) {
         rest = new ArrayList<>();
         List<Watch> waiting = new ArrayList<>();
@@ -180,6 +176,11 @@ final class Watchers {
           awaited |= watch.operation & ready;
         }
         others = waiting.isEmpty() ? null : waiting;
+      }
+      if (first != null && (firstOperation & ready) != 0) {
+        oldest = first;
+        first = null;
+        awaited |= firstOperation;
       }
       int unwatched = ready & ~awaited;
       if (mayKeepRead && (unwatched & OP_READ) != 0 && unwatchedReads++ < MAX_UNWATCHED_READS) {
@@ -191,7 +192,9 @@ final class Watchers {
       oldest.run();
     }
     if (rest != null) {
-      rest.forEach(watch -> watch.onReady.run());
+      for (int i = 0; i < rest.size(); i++) {
+        rest.get(i).onReady.run();
+      }
     }
     return awaited != 0;
   }

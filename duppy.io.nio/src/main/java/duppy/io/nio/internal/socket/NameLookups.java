@@ -3,6 +3,7 @@ package duppy.io.nio.internal.socket;
 import duppy.api.Event;
 import duppy.api.Scheduler;
 import duppy.api.ivar.IVar;
+import duppy.api.spi.SchedulerSupport;
 import duppy.io.nio.internal.scheduling.Scheduling;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -16,7 +17,6 @@ import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The name look-ups that are running for one scheduler.
@@ -36,9 +36,6 @@ final class NameLookups {
   // This object's lock guards these two.
   private final Map<String, Lookup> running = new HashMap<>();
   private IVar<Boolean> nextEnd = IVar.on(Runnable::run);
-
-  /** Null until the first step has found out. */
-  private volatile @Nullable Boolean stepsHoldWorkers;
 
   private NameLookups() {}
 
@@ -98,7 +95,7 @@ final class NameLookups {
       running.put(host, lookup);
     }
     try {
-      if (stepsHoldWorkers(scheduling.scheduler())) {
+      if (SchedulerSupport.of(scheduling.scheduler()).holdsWorker()) {
         scheduling.startThread(() -> run(host, lookup));
       } else {
         try (Scheduler.Reservation _ = scheduling.scheduler().reserveBlocking()) {
@@ -111,16 +108,6 @@ final class NameLookups {
       }
     }
     return Optional.of(lookup);
-  }
-
-  /** A step that holds no slot is on a worker, as every task of the {@code threads} pool is. */
-  private boolean stepsHoldWorkers(Scheduler<?> scheduler) {
-    Boolean known = stepsHoldWorkers;
-    if (known == null) {
-      known = scheduler.snapshot().slotsInUse() == 0;
-      stepsHoldWorkers = known;
-    }
-    return known;
   }
 
   private void run(String host, Lookup lookup) {
