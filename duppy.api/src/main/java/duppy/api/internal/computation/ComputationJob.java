@@ -68,6 +68,12 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     return VirtualJob.current() instanceof ComputationJob<?> own ? own : null;
   }
 
+  /** A computation's thread also runs {@code onError}, when its body has ended. */
+  static @Nullable ComputationJob<?> unfinishedCaller() {
+    ComputationJob<?> caller = ofCaller();
+    return caller != null && (caller.state & FINISHED) == 0 ? caller : null;
+  }
+
   ComputationJob<T> admit() {
     counted = owner.admission().admit(this);
     return this;
@@ -104,7 +110,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
 
   /** The thread is made only now, since the JDK keeps every started one reachable. */
   private @Nullable ComputationJob<?> begin(boolean inline, @Nullable Worker worker) {
-    if (!STATE.compareAndSet(this, 0, STARTED)) {
+    if (setBit(STARTED, STARTED | CANCELLED) != 0) {
       return null;
     }
     if (owner.state().isClosed()) {
@@ -141,7 +147,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
 
   @SuppressWarnings("NullAway") // Without a failure, the value is the body's own T.
   private void finish(@Nullable T value, @Nullable Throwable failure) {
-    boolean cancelled = ((int) STATE.getAndBitwiseOr(this, FINISHED) & CANCELLED) != 0;
+    boolean cancelled = (setBit(FINISHED, 0) & CANCELLED) != 0;
     body = null;
     try {
       boolean unwound = (cancelled || owner.state().isClosed()) && failure instanceof Cancelled;
@@ -178,7 +184,8 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     }
     Runnable parkEnded = runner().context.tracer().parkBegan(ownPriority, awaited);
     PortableCoroutine next = coroutine instanceof PortableCoroutine ? takeSuccessor() : null;
-    moveTo(nextPriority, nextLevel);
+    priority = nextPriority;
+    level = nextLevel;
     boolean parked = false;
     try {
       Object blocker = awaited == null ? null : awaited.blocker();
@@ -195,7 +202,8 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
         wait = null;
       }
       if (!parked) {
-        moveTo(ownPriority, ownLevel);
+        priority = ownPriority;
+        level = ownLevel;
       }
     }
     if (!parked) {
@@ -250,6 +258,15 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     return (state & CANCELLED) != 0 ? "The computation was cancelled." : "The scheduler stopped.";
   }
 
+  /** Returns the old state. Start and end share this call site, since linking one takes memory. */
+  private int setBit(int bit, int unlessAnyOf) {
+    int seen;
+    do {
+      seen = state;
+    } while ((seen & unlessAnyOf) == 0 && !STATE.compareAndSet(this, seen, seen | bit));
+    return seen;
+  }
+
   void raiseShield() {
     STATE.getAndAdd(this, ONE_SHIELD);
   }
@@ -261,13 +278,10 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
 
   @Override
   public boolean cancel() {
-    int seen;
-    do {
-      seen = state;
-      if ((seen & (CANCELLED | FINISHED)) != 0) {
-        return false;
-      }
-    } while (!STATE.compareAndSet(this, seen, seen | CANCELLED));
+    int seen = setBit(CANCELLED, CANCELLED | FINISHED);
+    if ((seen & (CANCELLED | FINISHED)) != 0) {
+      return false;
+    }
     if ((seen & STARTED) == 0) {
       owner.dispatcher().withdraw(this);
       finish(null, null);
@@ -305,10 +319,6 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
       result.await(owner.platform());
     }
     return result.join();
-  }
-
-  boolean isFinished() {
-    return (state & FINISHED) != 0;
   }
 
   @Override
