@@ -54,10 +54,7 @@ final class MountedCoroutine implements Coroutine {
 
   /** Returns true once the body has parked, or false once it has ended. */
   private boolean runSlice() {
-    Thread current = Thread.currentThread();
-    if (!current.equals(carrier)) {
-      carrier = current;
-    }
+    carrier = Thread.currentThread();
     if (continuation == null) {
       thread.start();
     }

@@ -22,10 +22,8 @@ import org.jspecify.annotations.Nullable;
 public record Parking(
     Platform platform, RunState state, Tasks tasks, Waits waits, Admission admission) {
   public boolean inComputation() {
-    ComputationJob<?> computation = ComputationJob.ofCaller();
-    return computation != null
-        && computation.owner.state().equals(state)
-        && !computation.isFinished();
+    ComputationJob<?> computation = ComputationJob.unfinishedCaller();
+    return computation != null && computation.owner.state().equals(state);
   }
 
   /** Without a priority, the computation keeps its own. */
@@ -76,13 +74,13 @@ public record Parking(
    * @throws Cancelled if it may no longer wait
    */
   @Nullable ComputationJob<?> parker() {
-    ComputationJob<?> computation = ComputationJob.ofCaller();
-    boolean blocking = Sections.isBlocking(computation);
-    if (!blocking && (computation == null || computation.isFinished())) {
+    ComputationJob<?> computation = ComputationJob.unfinishedCaller();
+    boolean blocking = Sections.isCallerBlocking();
+    if (!blocking && computation == null) {
       throw new IllegalStateException(
           "Only a computation can park. Start one with run or spawn, or wait inside blocking.");
     }
-    if (computation != null && !computation.isFinished()) {
+    if (computation != null) {
       if (computation.mustUnwind()) {
         throw computation.cancellation();
       }
@@ -91,10 +89,10 @@ public record Parking(
             "This computation belongs to another scheduler. Park on that one, or use blocking.");
       }
     }
-    if (blocking && state.isClosed()) {
-      throw stopped();
-    }
     if (blocking) {
+      if (state.isClosed()) {
+        throw stopped();
+      }
       return null;
     }
     if (computation != null && computation.owner.engine() == ComputationEngine.PORTABLE) {
@@ -135,8 +133,7 @@ public record Parking(
   }
 
   private void block(Wait wait) {
-    ComputationJob<?> computation = ComputationJob.ofCaller();
-    boolean cancellable = computation != null && !computation.isFinished();
+    ComputationJob<?> computation = ComputationJob.unfinishedCaller();
     Abortable blocked = wait::abort;
     admission.register(blocked);
     // On the threads pool, what it waits for may need another body to run.
@@ -146,7 +143,7 @@ public record Parking(
       if (state.isClosed()) {
         wait.abort();
       }
-      if (computation != null && cancellable) {
+      if (computation != null) {
         computation.block(wait);
       } else {
         wait.block();
@@ -157,7 +154,7 @@ public record Parking(
         runner.relock();
       }
     }
-    if (computation != null && cancellable && (wait.wasAborted() || computation.mustUnwind())) {
+    if (computation != null && (wait.wasAborted() || computation.mustUnwind())) {
       throw computation.cancellation();
     }
     if (wait.wasAborted()) {

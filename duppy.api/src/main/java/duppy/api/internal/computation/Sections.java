@@ -17,24 +17,20 @@ public final class Sections {
   private Sections() {}
 
   public static boolean isCallerBlocking() {
-    return isBlocking(ComputationJob.ofCaller());
-  }
-
-  static boolean isBlocking(@Nullable ComputationJob<?> caller) {
+    ComputationJob<?> caller = ComputationJob.ofCaller();
     return caller != null ? caller.blocking : BLOCKING.get() != null;
   }
 
   public static <T extends @Nullable Object, X extends Exception> T blocking(Body<T, X> function)
       throws X {
-    ComputationJob<?> computation = ComputationJob.ofCaller();
-    if (isBlocking(computation)) {
+    if (isCallerBlocking()) {
       return function.run();
     }
-    setBlocking(computation, true);
+    setBlocking(true);
     try {
       return function.run();
     } finally {
-      setBlocking(computation, false);
+      setBlocking(false);
     }
   }
 
@@ -78,7 +74,8 @@ public final class Sections {
     }
   }
 
-  private static void setBlocking(@Nullable ComputationJob<?> caller, boolean blocking) {
+  private static void setBlocking(boolean blocking) {
+    ComputationJob<?> caller = ComputationJob.ofCaller();
     if (caller != null) {
       caller.blocking = blocking;
     } else if (blocking) {

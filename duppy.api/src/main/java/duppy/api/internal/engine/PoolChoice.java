@@ -27,7 +27,7 @@ final class PoolChoice {
   <P> Pool<P> create(@Nullable String builderSpec, ToIntFunction<? super P> rank) {
     String spec = builderSpec != null ? builderSpec : System.getProperty(PROPERTY, "");
     if (spec.isBlank()) {
-      return byDefault().create("", rank);
+      return named(USUAL).orElseGet(this::theOnlyOne).create("", rank);
     }
     String[] parts = spec.split(":", 2);
     String name = parts[0].strip().toLowerCase(Locale.ROOT);
@@ -35,11 +35,7 @@ final class PoolChoice {
     return provider.create(parts.length == 2 ? parts[1].strip() : "", rank);
   }
 
-  private PoolProvider byDefault() {
-    Optional<PoolProvider> usual = named(USUAL);
-    if (usual.isPresent()) {
-      return usual.get();
-    }
+  private PoolProvider theOnlyOne() {
     if (providers.isEmpty()) {
       throw new IllegalStateException(
           "Found no pool. Add duppy.pool.domains, or another pool module, to the module path or"

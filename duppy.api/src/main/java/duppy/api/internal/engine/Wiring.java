@@ -192,8 +192,6 @@ final class Wiring {
             List.of(auxiliaries, spares),
             unwinder,
             reports);
-    Consumer<? super Throwable> onFatal =
-        settings.onFatal != null ? settings.onFatal : fallbacks.onFatal();
     lifecycle =
         new Lifecycle(
             platform,
@@ -204,7 +202,7 @@ final class Wiring {
             reporter,
             eventLoop,
             shutdown,
-            onFatal,
+            settings.onFatal != null ? settings.onFatal : fallbacks.onFatal(),
             partitions.poolName());
     view =
         new EngineView(

@@ -1,6 +1,5 @@
 package duppy.api.internal.executor;
 
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -27,10 +26,8 @@ final class FirstSuccess {
       throws InterruptedException, ExecutionException, TimeoutException {
     long start = System.nanoTime();
     BlockingQueue<Future<T>> ended = new LinkedBlockingQueue<>();
-    List<CommandFuture<T>> futures = new ArrayList<>();
-    for (Callable<T> task : tasks) {
-      futures.add(announcingTo(ended, task));
-    }
+    List<CommandFuture<T>> futures =
+        tasks.stream().map(task -> FirstSuccess.<T>announcingTo(ended, task)).toList();
     if (futures.isEmpty()) {
       throw new IllegalArgumentException("invokeAny needs at least one task.");
     }

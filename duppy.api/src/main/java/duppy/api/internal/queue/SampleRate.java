@@ -29,9 +29,7 @@ final class SampleRate {
   }
 
   void reset() {
-    if (mask != 0 || samples != 0) {
-      mask = 0;
-      samples = 0;
-    }
+    mask = 0;
+    samples = 0;
   }
 }

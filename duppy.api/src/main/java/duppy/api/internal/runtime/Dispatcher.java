@@ -114,11 +114,10 @@ public final class Dispatcher {
   }
 
   private static void dropAll(ImmediateQueue queue) {
-    for (Job job = queue.takeAll(null); job != null; ) {
-      Job following = job.next;
+    for (Job job = queue.takeAll(null), following; job != null; job = following) {
+      following = job.next;
       job.next = null;
       job.drop();
-      job = following;
     }
   }
 }

@@ -17,9 +17,8 @@ public record Reporter(BackgroundQueue queue, @Nullable Consumer<? super String>
   }
 
   void log(String message) {
-    Consumer<? super String> listener = log;
-    if (listener != null) {
-      report(() -> listener.accept(message));
+    if (log != null) {
+      report(() -> log.accept(message));
     }
   }
 }

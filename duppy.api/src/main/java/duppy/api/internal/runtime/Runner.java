@@ -132,10 +132,10 @@ public final class Runner {
     if (job.readyStamp != 0) {
       context.lateness.record(job);
     }
-    if (!(job instanceof VirtualJob virtual)) {
-      repairJfr();
-    } else if (!equals(virtual.runner)) {
+    if (job instanceof VirtualJob virtual) {
       virtual.runner = this;
+    } else {
+      repairJfr();
     }
     show(job);
   }
@@ -150,10 +150,7 @@ public final class Runner {
   }
 
   public void noteMount() {
-    // Other threads read this object's cache line, so it is not written for each slice.
-    if (!mountedVirtualThread) {
-      mountedVirtualThread = true;
-    }
+    mountedVirtualThread = true;
   }
 
   /** Keeps JFR from dropping the next event of this thread. */

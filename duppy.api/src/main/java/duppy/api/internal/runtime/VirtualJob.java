@@ -31,15 +31,6 @@ public abstract class VirtualJob extends Job {
     return Objects.requireNonNull(runner);
   }
 
-  /** G1 fences a store into an old object, and skipping it speeds a resume up by a fifth. */
-  @SuppressWarnings("ReferenceEquality")
-  protected final void moveTo(Object newPriority, PriorityLevel newLevel) {
-    if (newPriority != priority || newLevel != level) {
-      priority = newPriority;
-      level = newLevel;
-    }
-  }
-
   /** Returns the job's thread, once it has one. */
   protected abstract @Nullable Thread thread();
 }

@@ -67,7 +67,8 @@ public final class Chain implements Handle, Abortable {
   @Override
   public void abort() {
     // After a crash, the steps that are ready still run.
-    if (tasks.state().isStopping() || !hasReadyStep()) {
+    if (tasks.state().isStopping()
+        || waitingSteps().stream().noneMatch(step -> step.wait.hasEnded())) {
       cancel();
     }
   }
@@ -79,10 +80,6 @@ public final class Chain implements Handle, Abortable {
         visitor.accept(step, () -> "task waits for " + step.wait);
       }
     }
-  }
-
-  private boolean hasReadyStep() {
-    return waitingSteps().stream().anyMatch(step -> step.wait.hasEnded());
   }
 
   private synchronized List<Step> waitingSteps() {

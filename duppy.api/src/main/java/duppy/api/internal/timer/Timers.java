@@ -106,7 +106,8 @@ public final class Timers {
       queue = new TimerQueue(index, workers);
       Stream<TimerQueue> queues = Stream.concat(Arrays.stream(inUse), Stream.of(queue));
       // Expiry must find the queue before any timer is in it.
-      inUse = queues.sorted(Comparator.comparing(each -> each.urgency)).toArray(TimerQueue[]::new);
+      inUse =
+          queues.sorted(Comparator.comparingInt(each -> each.urgency)).toArray(TimerQueue[]::new);
       byUrgency.set(index, queue);
     }
     return queue;

@@ -107,7 +107,8 @@ public final class Wait extends Timer {
   public void block() {
     arm();
     // Before start, or on the only worker, nobody else polls at once for this thread.
-    long pause = hasChannel() ? FIRST_POLL_PAUSE_NANOS : Nanos.NEVER;
+    boolean hasChannel = Arrays.stream(events).anyMatch(Events.Ready.class::isInstance);
+    long pause = hasChannel ? FIRST_POLL_PAUSE_NANOS : Nanos.NEVER;
     while (!hasEnded()) {
       for (Watch watch = watches; watch != null; watch = watch.next) {
         watch.tryPoll();
@@ -244,10 +245,6 @@ public final class Wait extends Timer {
     } else if (owner != null && outcome != CLOSED) {
       waits.dispatcher().enqueue(owner, outcome == TIMED_OUT ? deadlineNanos : Dispatcher.NOW);
     }
-  }
-
-  private boolean hasChannel() {
-    return Arrays.stream(events).anyMatch(Events.Ready.class::isInstance);
   }
 
   private static boolean isTimed(Event event) {
