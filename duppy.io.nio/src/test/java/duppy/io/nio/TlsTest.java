@@ -278,8 +278,8 @@ class TlsTest extends SocketFixture {
           bulk.acquireUninterruptibly();
         });
     occupied.await();
-    own.run(Priority.direct(3), asCallable(() -> client.startTls(clientEngine, LONG)));
-    // The client never finishes its handshake, so the server's may fail: nobody asks how it ended.
+    // The test stops the server in the middle of the handshake, so either side may then fail.
+    own.run(Priority.direct(3), () -> catchThrowable(() -> client.startTls(clientEngine, LONG)));
     scheduler.spawn(
         Priority.immediate(), () -> catchThrowable(() -> server.startTls(serverEngine, LONG)));
     try {
