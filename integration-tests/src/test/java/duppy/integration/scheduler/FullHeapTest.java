@@ -46,18 +46,18 @@ class FullHeapTest {
   }
 
   @Test
-  void timersRingIfThereIsRoomToSortThem() throws Exception {
-    assertThat(outputOf(DueTimers.class, "0")).contains("rang 2 while full, and 2 in all");
+  void timersFireIfThereIsRoomToSortThem() throws Exception {
+    assertThat(outputOf(DueTimers.class, "0")).contains("fired 2 while full, and 2 in all");
   }
 
   @Test
   void aDistantTimerThatWaitsForMemoryHoldsUpNoOther() throws Exception {
-    assertThat(outputOf(DueTimers.class, "100")).contains("rang 1 while full, and 2 in all");
+    assertThat(outputOf(DueTimers.class, "100")).contains("fired 1 while full, and 2 in all");
   }
 
   @Test
   void manyDistantTimersShareOneTryForMemory() throws Exception {
-    assertThat(outputOf(ManyBuckets.class, "")).contains("few collections, and rang 20");
+    assertThat(outputOf(ManyBuckets.class, "")).contains("few collections, and fired 20");
   }
 
   @ParameterizedTest
@@ -192,7 +192,7 @@ class FullHeapTest {
       int whileFull = Counted.fired;
       Ballast.drop();
       timers.expire(HOUR);
-      System.out.printf("rang %d while full, and %d in all%n", whileFull, Counted.fired);
+      System.out.printf("fired %d while full, and %d in all%n", whileFull, Counted.fired);
     }
   }
 
@@ -212,7 +212,7 @@ class FullHeapTest {
       Ballast.drop();
       timers.expire(HOUR);
       String cost = collections > 0 && collections < 5 ? "few" : "" + collections;
-      System.out.printf("%s collections, and rang %d%n", cost, Counted.fired);
+      System.out.printf("%s collections, and fired %d%n", cost, Counted.fired);
     }
   }
 

@@ -91,7 +91,7 @@ public final class Dispatcher {
     }
   }
 
-  /** Takes a cancelled job out of the timers or the ranked queue, so that it can be collected. */
+  /** Takes a cancelled job out of the timers or the ready queue, so that it can be collected. */
   public void withdraw(Job job) {
     if (!timers.remove(job)) {
       ready.remove(job);

@@ -15,7 +15,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 
-/** Compares the ranked queue and its budget with a list that is searched from end to end. */
+/** Compares the ready queue and its budget with a list that is searched from end to end. */
 class ReadyQueueModelTest {
   private final Partitions partitions = ReadyLincheckTest.twoPartitions();
   private final List<Job> model = new ArrayList<>();
