@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
@@ -24,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  * no worker accepts throws {@link IllegalArgumentException} there.
  *
  * <p>The methods that <em>park</em> give up the worker while they wait. They need a computation
- * ({@link #run}, {@link #spawn}) or a {@link #blocking} section, and throw {@link
- * IllegalStateException} elsewhere. A cancel or a stop makes them throw {@link Cancelled}.
+ * ({@link #run}, {@link #spawn}), a ranked thread ({@link #threadFactory}) or a {@link #blocking}
+ * section, and throw {@link IllegalStateException} elsewhere. A cancel, a stop, or the interrupt of
+ * a ranked thread makes them throw {@link Cancelled}.
  *
  * @param <P> the application's priority type
  */
@@ -286,6 +288,35 @@ public interface Scheduler<P> extends AutoCloseable {
    * @return the started thread
    */
   Thread thread(P priority, Runnable body);
+
+  /**
+   * Returns a factory of <em>ranked threads</em>: ordinary virtual threads that this scheduler
+   * runs. Each stretch between two waits runs as a task of the thread's priority, and any wait in
+   * the JDK or in Duppy frees the worker or slot. {@link #reschedule(Object)} changes the priority.
+   * A virtual thread that is made inside one is ranked too, and begins at the priority of its
+   * parent.
+   *
+   * <p>No limit refuses such a thread. An interrupt makes its parks throw {@link Cancelled}, and
+   * stays set. Its failure goes to its uncaught-exception handler, by default to {@code onError}. A
+   * stop does not end it or wait for it: it goes on under the JDK's scheduler, where {@link
+   * #reschedule(Object)} does nothing and every other park throws {@link Cancelled}.
+   *
+   * @param priority the priority that its threads begin with
+   * @return the factory, which any thread may use
+   * @throws IllegalStateException without {@code --add-opens java.base/java.lang}, on a pool that
+   *     runs one body at a time, and in virtual time
+   */
+  default ThreadFactory threadFactory(P priority) {
+    throw new UnsupportedOperationException(getClass().getName() + " has no ranked threads.");
+  }
+
+  /**
+   * {@return the priority of the caller, if it is a task, a computation or a ranked thread that
+   * this scheduler runs}
+   */
+  default Optional<P> currentPriority() {
+    return Optional.empty();
+  }
 
   /**
    * Adds one slot to the blocking budget, until the reservation is closed.

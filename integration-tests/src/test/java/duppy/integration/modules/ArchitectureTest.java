@@ -94,7 +94,7 @@ class ArchitectureTest {
             "wait",
             "task",
             "computation",
-            "executor monitor",
+            "ranked executor monitor",
             "engine");
     List<String> allowed = new ArrayList<>();
     for (String layer : layers) {

@@ -53,6 +53,31 @@ class FlightRecorderTest extends BothEngines {
   }
 
   @Test
+  void aRankedThreadIsRecordedWithItsNameAndPriority() throws Exception {
+    start(on("domains:1").flightRecorder());
+    Thread thread =
+        s.threadFactory(direct(3))
+            .newThread(() -> {
+              s.reschedule(direct(4), ofMillis(30));
+              for (long began = System.nanoTime(); System.nanoTime() - began < 3_000_000; ) {
+                Step.commit("in the thread");
+              }
+            });
+    thread.setName("checkout");
+    List<RecordedEvent> events =
+        record(() -> {
+          thread.start();
+          until(() -> !thread.isAlive());
+          runOne(direct(9));
+        });
+    assertThat(events)
+        .filteredOn(event -> event.getEventType().getName().equals("duppy.TaskRun"))
+        .anyMatch(event ->
+            "checkout".equals(event.getString("rankedThread")) && event.getInt("rank") == 4);
+    assertThat(field(events, "duppy.Park", "waitedFor")).contains("[delay(PT0.03S)]");
+  }
+
+  @Test
   void eventsOfComputationsAndPlainTasksOnOneThreadAreAllRecorded() throws Exception {
     start(on("domains:1").maxBlocking(1));
     List<String> expected = new ArrayList<>();

@@ -9,18 +9,18 @@ import duppy.api.internal.wait.Wait;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
-/** A function that runs as a plain task while the computation that called it is parked. */
+/** A function that runs as a plain task while its caller is parked. */
 public final class Call<T extends @Nullable Object> implements Runnable {
   private final Callable<T> function;
   private final Object priority;
-  private final ComputationJob<?> caller;
+  private final Parkable caller;
   private final Wait wait;
 
   // Published by resuming the wait.
   private @Nullable T value;
   private @Nullable Throwable failure;
 
-  private Call(Callable<T> function, Object priority, ComputationJob<?> caller, Wait wait) {
+  private Call(Callable<T> function, Object priority, Parkable caller, Wait wait) {
     this.priority = priority;
     this.caller = caller;
     this.function = function;
@@ -29,23 +29,23 @@ public final class Call<T extends @Nullable Object> implements Runnable {
 
   public static <T extends @Nullable Object, X extends Exception> T make(
       Parking parking, Tasks tasks, Object priority, Body<T, X> function) throws X {
-    ComputationJob<?> computation = parking.parker();
+    Parkable caller = parking.parker();
     PriorityLevel level = tasks.levelOf(priority);
-    if (computation == null) {
+    if (caller == null) {
       return function.run();
     }
-    Wait wait = parking.newWait(computation);
+    Wait wait = parking.newWait(caller);
     Callable<T> body = function::run;
-    Call<T> call = new Call<>(tasks.wrap(priority, body), priority, computation, wait);
+    Call<T> call = new Call<>(tasks.wrap(priority, body), priority, caller, wait);
     OneShot task = new OneShot(tasks, priority, level, call);
     wait.outlast(task);
     try {
       task.startAfter(0);
-      parking.waitOut(computation, wait);
+      parking.waitOut(caller, wait);
     } catch (Cancelled cancelled) {
       if (call.failure != null) {
         // Nobody is left to catch it.
-        computation.owner.failures().report(priority, call.failure);
+        caller.tasks().failures().report(priority, call.failure);
       }
       call.discardValue();
       throw cancelled;
@@ -73,7 +73,7 @@ public final class Call<T extends @Nullable Object> implements Runnable {
   private void discardValue() {
     T unwanted = value;
     value = null;
-    caller.owner.failures().closeUnwanted(priority, unwanted);
+    caller.tasks().failures().closeUnwanted(priority, unwanted);
   }
 
   /** The cast is erased, so whatever the function threw is thrown as it is. */

@@ -1,8 +1,7 @@
 package duppy.api.internal.computation;
 
-import duppy.api.internal.platform.Platform;
+import duppy.api.internal.platform.VirtualThreads;
 import java.util.Locale;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** The two engines for computations. */
@@ -10,7 +9,7 @@ public enum ComputationEngine {
   MOUNTED,
   PORTABLE;
 
-  static final String THREAD_NAME = "duppy-computation";
+  private static final String THREAD_NAME = "duppy-computation";
   private static final String PROPERTY = "duppy.engine";
   private static @Nullable Boolean mountingWorks;
 
@@ -51,22 +50,13 @@ public enum ComputationEngine {
 
   private static synchronized boolean mountingWorks() {
     if (mountingWorks == null) {
-      mountingWorks = VirtualThreads.areOpen() && passesSelfCheck();
+      mountingWorks =
+          VirtualThreads.areOpen() && VirtualThreads.passes(MountedCoroutine::parksAndResumes);
     }
     return mountingWorks;
   }
 
-  /** Mounts on a new thread, since the caller may be virtual or hold a monitor. */
-  private static boolean passesSelfCheck() {
-    AtomicBoolean passed = new AtomicBoolean();
-    Thread carrier =
-        Thread.ofPlatform()
-            .name("duppy-self-check")
-            .daemon()
-            .uncaughtExceptionHandler((_, _) -> passed.set(false))
-            .start(() ->
-                passed.set(VirtualThreads.startJdkPollers() && MountedCoroutine.parksAndResumes()));
-    Platform.join(carrier);
-    return passed.get();
+  static Thread unstarted(Thread.Builder.OfVirtual builder, Runnable body) {
+    return builder.name(THREAD_NAME).inheritInheritableThreadLocals(false).unstarted(body);
   }
 }

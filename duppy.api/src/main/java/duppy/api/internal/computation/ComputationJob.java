@@ -11,7 +11,10 @@ import duppy.api.internal.runtime.VirtualJob;
 import duppy.api.internal.runtime.Worker;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Handles;
+import duppy.api.internal.support.Stacks;
+import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
+import duppy.api.internal.wait.Waits;
 import duppy.api.ivar.IVar;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -30,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * thread.
  */
 final class ComputationJob<T extends @Nullable Object> extends VirtualJob
-    implements Computation<T>, Abortable {
+    implements Computation<T>, Abortable, Parkable {
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
 
   // Each bit is set once. The count of live shields lies above them.
@@ -53,8 +56,8 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   boolean firstSliceIsInline;
 
   // Used by the body alone.
-  boolean blocking;
-  boolean unlocked;
+  private boolean blocking;
+  private boolean unlocked;
 
   ComputationJob(Computations owner, Object priority, Callable<T> body) {
     super(priority, owner.tasks().levelOf(priority));
@@ -68,10 +71,9 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     return VirtualJob.current() instanceof ComputationJob<?> own ? own : null;
   }
 
-  /** A computation's thread also runs {@code onError}, when its body has ended. */
   static @Nullable ComputationJob<?> unfinishedCaller() {
     ComputationJob<?> caller = ofCaller();
-    return caller != null && (caller.state & FINISHED) == 0 ? caller : null;
+    return caller != null && !caller.isFinished() ? caller : null;
   }
 
   ComputationJob<T> admit() {
@@ -175,8 +177,13 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     }
   }
 
-  /** Called by the body. Without a wait, the computation is ready again at once. */
-  void park(@Nullable Wait awaited, Object nextPriority, PriorityLevel nextLevel) {
+  @Override
+  public Wait newWait(Waits waits, PriorityLevel nextLevel) {
+    return waits.releasing(this, nextLevel);
+  }
+
+  @Override
+  public void park(@Nullable Wait awaited, Object nextPriority, PriorityLevel nextLevel) {
     Object ownPriority = priority;
     PriorityLevel ownLevel = level;
     if (awaited != null) {
@@ -245,12 +252,14 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     }
   }
 
-  boolean mustUnwind() {
+  @Override
+  public boolean mustUnwind() {
     int seen = state;
     return ((seen & CANCELLED) != 0 && seen < ONE_SHIELD) || owner.state().isClosed();
   }
 
-  Cancelled cancellation() {
+  @Override
+  public Cancelled cancellation() {
     return new Cancelled(cancellationMessage());
   }
 
@@ -267,11 +276,54 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     return seen;
   }
 
-  void raiseShield() {
+  @Override
+  public Tasks tasks() {
+    return owner.tasks();
+  }
+
+  @Override
+  public Object priority() {
+    return priority;
+  }
+
+  @Override
+  public PriorityLevel level() {
+    return level;
+  }
+
+  @Override
+  public boolean isFinished() {
+    return (state & FINISHED) != 0;
+  }
+
+  @Override
+  public boolean isBlocking() {
+    return blocking;
+  }
+
+  @Override
+  public void setBlocking(boolean blocking) {
+    this.blocking = blocking;
+  }
+
+  @Override
+  public void noteUnlocked() {
+    unlocked = true;
+  }
+
+  @Override
+  public void relock() {
+    unlocked = false;
+    runner().relock();
+  }
+
+  @Override
+  public void raiseShield() {
     STATE.getAndAdd(this, ONE_SHIELD);
   }
 
-  void lowerShield() {
+  @Override
+  public void lowerShield() {
     STATE.getAndAdd(this, -ONE_SHIELD);
     abort();
   }
@@ -332,17 +384,8 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     Wait pending = wait;
     Coroutine own = coroutine;
     if (pending != null && own != null && !pending.isBlocking() && !pending.hasEnded()) {
-      visitor.accept(this, () -> "computation waits for " + pending + whereParked(own.thread()));
+      visitor.accept(
+          this, () -> "computation waits for " + pending + Stacks.whereWaiting(own.thread()));
     }
-  }
-
-  private static String whereParked(Thread thread) {
-    for (StackTraceElement frame : thread.getStackTrace()) {
-      String owner = frame.getClassName();
-      if (!owner.matches("(java|jdk|duppy\\.api\\.internal|duppy\\.io\\.nio)\\..*")) {
-        return " at " + frame;
-      }
-    }
-    return "";
   }
 }

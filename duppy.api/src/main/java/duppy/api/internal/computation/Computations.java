@@ -2,6 +2,7 @@ package duppy.api.internal.computation;
 
 import duppy.api.Computation;
 import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.runtime.Admission;
 import duppy.api.internal.runtime.BackgroundQueue;
 import duppy.api.internal.runtime.Dispatcher;
@@ -43,7 +44,15 @@ public record Computations(
     ComputationJob<T> job = new ComputationJob<>(this, priority, body).admit();
     job.firstSliceIsInline = true;
     Runner caller = Runner.current(state);
-    if (caller != null && caller.isInsideHooks()) {
+    if (caller != null && caller.running() instanceof ThreadJob) {
+      // A ranked thread leaves its runner while it waits, so nothing can be nested in that.
+      Sections.unlocked(
+          state,
+          () -> {
+            threads.runOnCaller(own -> own.execute(job, false));
+            return true;
+          });
+    } else if (caller != null && caller.isInsideHooks()) {
       caller.executeNested(job, job::run);
     } else {
       threads.runOnCaller(own -> own.execute(job, false));

@@ -38,11 +38,11 @@ public final class ConditionQueue implements Condition {
   }
 
   private boolean awaitUntil(long deadlineNanos, BooleanSupplier ready) {
-    ComputationJob<?> computation = parking.parker();
+    Parkable caller = parking.parker();
     boolean holdsSignal = false;
     try {
       while (true) {
-        Wait wait = parking.newWait(computation);
+        Wait wait = parking.newWait(caller);
         enlist(wait);
         try {
           boolean isReady = ready.getAsBoolean();
@@ -53,7 +53,7 @@ public final class ConditionQueue implements Condition {
             return isReady;
           }
           wait.until(deadlineNanos, now);
-          parking.waitOut(computation, wait);
+          parking.waitOut(caller, wait);
         } finally {
           wait.close();
           delist(wait);

@@ -1,5 +1,6 @@
 package duppy.api.internal.computation;
 
+import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.runtime.Worker;
 import java.util.Objects;
 import java.util.concurrent.Executor;
@@ -32,7 +33,7 @@ final class MountedCoroutine implements Coroutine {
 
   MountedCoroutine(@Nullable ComputationJob<?> computation, Runnable body) {
     this.computation = computation;
-    thread = VirtualThreads.unstarted(relay, body);
+    thread = ComputationEngine.unstarted(VirtualThreads.builder(relay), body);
   }
 
   static boolean parksAndResumes() {

@@ -3,7 +3,10 @@ package duppy.api.internal.computation;
 import duppy.api.Cancelled;
 import duppy.api.Event;
 import duppy.api.internal.platform.Platform;
+import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.runtime.Abortable;
 import duppy.api.internal.runtime.Admission;
 import duppy.api.internal.runtime.RunState;
@@ -15,10 +18,11 @@ import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The ways to wait. Each parks a computation, or inside {@code blocking} blocks the thread. */
+/** The ways to wait. Each parks its caller, or inside {@code blocking} blocks the thread. */
 public record Parking(
     Platform platform, RunState state, Tasks tasks, Waits waits, Admission admission) {
   public boolean inComputation() {
@@ -26,14 +30,23 @@ public record Parking(
     return computation != null && computation.owner.state().equals(state);
   }
 
-  /** Without a priority, the computation keeps its own. */
+  /** Returns the priority of the calling code, if this scheduler runs it. */
+  public Optional<Object> currentPriority() {
+    Runner runner = Runner.current(state);
+    Job job = runner == null ? null : runner.running();
+    Parkable caller = runner == null ? null : Parkable.ofCaller();
+    return Optional.ofNullable(
+        caller != null ? caller.priority() : job != null ? job.priority : null);
+  }
+
+  /** Without a priority, the caller keeps its own. */
   public List<Event> await(@Nullable Object priority, Event... events) {
-    ComputationJob<?> computation = parker();
-    PriorityLevel level = priority != null ? tasks.levelOf(priority) : ownLevel(computation);
-    Wait wait = newWait(computation, level);
+    Parkable caller = parker();
+    PriorityLevel level = priority != null ? tasks.levelOf(priority) : ownLevel(caller);
+    Wait wait = newWait(caller, level);
     try {
       wait.on(events, level == null ? null : level.partition);
-      waitOut(computation, wait, priority, level);
+      waitOut(caller, wait, priority, level);
       return wait.occurred();
     } finally {
       wait.close();
@@ -42,14 +55,14 @@ public record Parking(
 
   /** Returns whether the resumer came before the timeout. */
   public boolean suspend(Object priority, long timeoutNanos, Consumer<Runnable> register) {
-    ComputationJob<?> computation = parker();
+    Parkable caller = parker();
     PriorityLevel level = tasks.levelOf(priority);
-    Wait wait = newWait(computation, level);
+    Wait wait = newWait(caller, level);
     try {
       long now = timeoutNanos == Nanos.NEVER ? 0 : platform.nowNanos();
       register.accept(wait::resume);
       wait.until(Nanos.after(now, timeoutNanos), now);
-      waitOut(computation, wait, priority, level);
+      waitOut(caller, wait, priority, level);
       return wait.wasResumed();
     } finally {
       wait.close();
@@ -57,37 +70,45 @@ public record Parking(
   }
 
   public void reschedule(Object priority) {
-    ComputationJob<?> computation = parker();
-    PriorityLevel level = tasks.levelOf(priority);
-    if (computation != null) {
-      computation.park(null, priority, level);
-      if (computation.mustUnwind()) {
-        throw computation.cancellation();
+    try {
+      Parkable caller = parker();
+      PriorityLevel level = tasks.levelOf(priority);
+      if (caller != null) {
+        caller.park(null, priority, level);
+        if (caller.mustUnwind()) {
+          throw caller.cancellation();
+        }
+      }
+    } catch (Cancelled cancelled) {
+      // A ranked thread outlives a stop, and this waits for nothing that the stop has taken away.
+      Thread thread = Thread.currentThread();
+      if (thread.isInterrupted()
+          || !(VirtualThreads.schedulerOf(thread) instanceof Parkable.Family)) {
+        throw cancelled;
       }
     }
   }
 
   /**
-   * Returns the computation to park, or null if the caller is to block.
+   * Returns what to park, or null if the caller is to block.
    *
    * @throws IllegalStateException if it may do neither
    * @throws Cancelled if it may no longer wait
    */
-  @Nullable ComputationJob<?> parker() {
-    ComputationJob<?> computation = ComputationJob.unfinishedCaller();
-    boolean blocking = Sections.isCallerBlocking();
-    if (!blocking && computation == null) {
-      throw new IllegalStateException(
-          "Only a computation can park. Start one with run or spawn, or wait inside blocking.");
-    }
-    if (computation != null) {
-      if (computation.mustUnwind()) {
-        throw computation.cancellation();
-      }
-      if (!blocking && !computation.owner.state().equals(state)) {
+  @Nullable Parkable parker() {
+    Parkable caller = Parkable.ofCaller();
+    boolean blocking = caller != null ? caller.isBlocking() : Sections.isCallerBlocking();
+    if (caller == null || caller.isFinished()) {
+      if (!blocking) {
         throw new IllegalStateException(
-            "This computation belongs to another scheduler. Park on that one, or use blocking.");
+            "Only a computation can park, or a ranked thread. Start one with run, spawn or threadFactory, or wait inside blocking.");
       }
+    } else if (caller.mustUnwind()) {
+      throw caller.cancellation();
+    } else if (!blocking && !caller.tasks().state().equals(state)) {
+      String kind = caller instanceof ComputationJob<?> ? "computation" : "ranked thread";
+      throw new IllegalStateException(
+          "This " + kind + " belongs to another scheduler. Park on that one, or use blocking.");
     }
     if (blocking) {
       if (state.isClosed()) {
@@ -95,29 +116,30 @@ public record Parking(
       }
       return null;
     }
-    if (computation != null && computation.owner.engine() == ComputationEngine.PORTABLE) {
+    if (caller instanceof ComputationJob<?> computation
+        && computation.owner.engine() == ComputationEngine.PORTABLE) {
       StackProbe.requireRoom();
     }
-    return computation;
+    return caller;
   }
 
-  Wait newWait(@Nullable ComputationJob<?> parker) {
+  Wait newWait(@Nullable Parkable parker) {
     return newWait(parker, ownLevel(parker));
   }
 
-  private Wait newWait(@Nullable ComputationJob<?> parker, @Nullable PriorityLevel level) {
+  private Wait newWait(@Nullable Parkable parker, @Nullable PriorityLevel level) {
     return parker != null
-        ? waits.releasing(parker, Objects.requireNonNull(level))
+        ? parker.newWait(waits, Objects.requireNonNull(level))
         : waits.blockingCaller();
   }
 
   /** Waits at the caller's own priority. */
-  void waitOut(@Nullable ComputationJob<?> parker, Wait wait) {
+  void waitOut(@Nullable Parkable parker, Wait wait) {
     waitOut(parker, wait, null, ownLevel(parker));
   }
 
   private void waitOut(
-      @Nullable ComputationJob<?> parker,
+      @Nullable Parkable parker,
       Wait wait,
       @Nullable Object priority,
       @Nullable PriorityLevel level) {
@@ -125,7 +147,8 @@ public record Parking(
       block(wait);
       return;
     }
-    parker.park(wait, priority != null ? priority : parker.priority, Objects.requireNonNull(level));
+    parker.park(
+        wait, priority != null ? priority : parker.priority(), Objects.requireNonNull(level));
     // A cancel that came after the event still wins: no later step may start.
     if (wait.wasAborted() || parker.mustUnwind()) {
       throw parker.cancellation();
@@ -138,7 +161,12 @@ public record Parking(
     admission.register(blocked);
     // On the threads pool, what it waits for may need another body to run.
     Runner runner = Runner.current(state);
-    boolean unlocked = runner != null && !wait.hasEnded() && runner.unlock();
+    // A ranked thread leaves the hooks as it leaves its carrier.
+    boolean unlocked =
+        runner != null
+            && !(runner.running() instanceof ThreadJob)
+            && !wait.hasEnded()
+            && runner.unlock();
     try {
       if (state.isClosed()) {
         wait.abort();
@@ -162,8 +190,8 @@ public record Parking(
     }
   }
 
-  private static @Nullable PriorityLevel ownLevel(@Nullable ComputationJob<?> parker) {
-    return parker == null ? null : parker.level;
+  private static @Nullable PriorityLevel ownLevel(@Nullable Parkable parker) {
+    return parker == null ? null : parker.level();
   }
 
   private static Cancelled stopped() {

@@ -1,5 +1,6 @@
 package duppy.api.internal.computation;
 
+import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.runtime.Dispatcher;
 import duppy.api.internal.runtime.Worker;
 import duppy.api.internal.support.Handles;
@@ -40,8 +41,8 @@ final class PortableCoroutine implements Coroutine {
     this.computation = computation;
     carriers = computation.owner.carriers();
     thread =
-        VirtualThreads.unstarted(
-            Thread.ofVirtual(),
+        ComputationEngine.unstarted(
+            VirtualThreads.builderOnDefaultScheduler(),
             () -> {
               awaitHandoff(this);
               try {

@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The three sections that change the rules for a stretch of code: blocking, unlocked, shielded. */
 public final class Sections {
-  /** Set while a thread that is no computation is inside {@code blocking}. */
+  /** Set while a thread that cannot park is inside {@code blocking}. */
   private static final ThreadLocal<@Nullable Boolean> BLOCKING = new ThreadLocal<>();
 
   private Sections() {}
 
   public static boolean isCallerBlocking() {
-    ComputationJob<?> caller = ComputationJob.ofCaller();
-    return caller != null ? caller.blocking : BLOCKING.get() != null;
+    Parkable caller = Parkable.ofCaller();
+    return caller != null ? caller.isBlocking() : BLOCKING.get() != null;
   }
 
   public static <T extends @Nullable Object, X extends Exception> T blocking(Body<T, X> function)
@@ -40,32 +40,32 @@ public final class Sections {
     if (runner == null || !runner.unlock()) {
       return function.run();
     }
-    ComputationJob<?> computation = ComputationJob.ofCaller();
-    if (computation != null) {
-      computation.unlocked = true;
+    Parkable caller = Parkable.ofCaller();
+    if (caller != null) {
+      caller.noteUnlocked();
     }
     try {
       return function.run();
     } finally {
-      if (computation != null) {
+      if (caller != null) {
         // It may have parked and moved.
-        computation.unlocked = false;
-        runner = computation.runner();
+        caller.relock();
+      } else {
+        runner.relock();
       }
-      runner.relock();
     }
   }
 
   public static <T extends @Nullable Object, X extends Exception> T shielded(
       long limitNanos, Body<T, X> function) throws X {
-    ComputationJob<?> computation = ComputationJob.ofCaller();
-    if (computation == null || limitNanos == 0) {
+    Parkable caller = Parkable.ofCaller();
+    if (caller == null || limitNanos == 0) {
       return function.run();
     }
-    Dispatcher dispatcher = computation.owner.dispatcher();
-    Shield shield = new Shield(computation);
+    Dispatcher dispatcher = caller.tasks().dispatcher();
+    Shield shield = new Shield(caller);
     try {
-      long now = computation.owner.platform().nowNanos();
+      long now = caller.tasks().platform().nowNanos();
       dispatcher.setTimer(shield, Nanos.after(now, limitNanos), now);
       return function.run();
     } finally {
@@ -75,9 +75,9 @@ public final class Sections {
   }
 
   private static void setBlocking(boolean blocking) {
-    ComputationJob<?> caller = ComputationJob.ofCaller();
+    Parkable caller = Parkable.ofCaller();
     if (caller != null) {
-      caller.blocking = blocking;
+      caller.setBlocking(blocking);
     } else if (blocking) {
       BLOCKING.set(true);
     } else {
@@ -86,12 +86,12 @@ public final class Sections {
   }
 
   private static final class Shield extends Timer {
-    private final ComputationJob<?> computation;
+    private final Parkable caller;
     private final AtomicBoolean raised = new AtomicBoolean(true);
 
-    Shield(ComputationJob<?> computation) {
-      this.computation = computation;
-      computation.raiseShield();
+    Shield(Parkable caller) {
+      this.caller = caller;
+      caller.raiseShield();
     }
 
     @Override
@@ -101,7 +101,7 @@ public final class Sections {
 
     void lower() {
       if (raised.getAndSet(false)) {
-        computation.lowerShield();
+        caller.lowerShield();
       }
     }
   }

@@ -30,6 +30,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -200,6 +201,17 @@ public class Engine<P> implements Scheduler<P> {
   @Override
   public Thread thread(P priority, Runnable body) {
     return parts.userThreads.start(priority, body);
+  }
+
+  @Override
+  public ThreadFactory threadFactory(P priority) {
+    return parts.rankedThreads.factory(priority);
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // Every priority came in as a P.
+  public Optional<P> currentPriority() {
+    return (Optional<P>) parts.parking.currentPriority();
   }
 
   @Override

@@ -17,6 +17,7 @@ import duppy.api.internal.platform.Platform.Role;
 import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.queue.Partitions;
 import duppy.api.internal.queue.ReadyQueue;
+import duppy.api.internal.ranked.RankedThreads;
 import duppy.api.internal.runtime.Admission;
 import duppy.api.internal.runtime.BackgroundQueue;
 import duppy.api.internal.runtime.BlockingPool;
@@ -31,6 +32,7 @@ import duppy.api.internal.runtime.Reporter;
 import duppy.api.internal.runtime.RunState;
 import duppy.api.internal.runtime.Runner;
 import duppy.api.internal.runtime.Shutdown;
+import duppy.api.internal.runtime.SpareCarriers;
 import duppy.api.internal.runtime.ThreadRegistry;
 import duppy.api.internal.runtime.Tracer;
 import duppy.api.internal.runtime.Worker;
@@ -61,6 +63,7 @@ final class Wiring {
   final UserThreads userThreads;
   final Computations computations;
   final Parking parking;
+  final RankedThreads rankedThreads;
   final LibrarySupport support;
   final Inspector inspector;
   final EngineView view;
@@ -147,6 +150,18 @@ final class Wiring {
             carriers,
             loader);
     parking = new Parking(platform, state, tasks, waits, admission);
+    rankedThreads = new RankedThreads(tasks, ready, threads, waker, tracer, inPlace);
+    var spareCarriers =
+        new SpareCarriers(
+            platform,
+            state,
+            partitions,
+            ready,
+            blockingPool,
+            workers,
+            threads,
+            spares,
+            rankedThreads::exist);
     support = new LibrarySupport(state, tasks, admission, failures, unwinder);
     inspector =
         new Inspector(
@@ -176,7 +191,17 @@ final class Wiring {
         new PoolGrowth(context, workers, reporter, partitions.poolName(), settings.growAfterNanos);
     // Those that may find no memory or no thread come last.
     List<Housekeeping> housekeeping =
-        List.of(blockingPool, reports, workers, stalls, growth, lateness, threads, carriers);
+        List.of(
+            blockingPool,
+            reports,
+            workers,
+            stalls,
+            growth,
+            lateness,
+            threads,
+            rankedThreads,
+            spareCarriers,
+            carriers);
     var eventLoop =
         new EventLoop(platform, state, timers, workers, waker, housekeeping, stallAfter);
     var shutdown =

@@ -4,6 +4,7 @@ import duppy.api.Stall;
 import duppy.api.internal.platform.JfrRepair;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.runtime.Runner;
 import duppy.api.internal.runtime.Tracer;
 import java.util.List;
@@ -49,6 +50,7 @@ public final class FlightRecording implements Tracer {
         event.priority = priority.toString();
         event.execution = level.execution.name();
         event.rank = level.rank;
+        event.rankedThread = job instanceof ThreadJob ranked ? ranked.threadName() : null;
         event.commit();
       }
     }
@@ -96,6 +98,7 @@ public final class FlightRecording implements Tracer {
     @Nullable String priority;
     @Nullable String execution;
     int rank;
+    @Nullable String rankedThread;
   }
 
   @Name("duppy.Park")

@@ -9,6 +9,7 @@ import duppy.api.internal.queue.Partition;
 import duppy.api.internal.queue.Partitions;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ReadyQueue;
+import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.runtime.Admission;
 import duppy.api.internal.runtime.Failures;
 import duppy.api.internal.runtime.Runner;
@@ -88,8 +89,9 @@ public record Inspector(
     long[] running = new long[PriorityLevel.KINDS];
     Consumer<Job> countQueued =
         job -> {
-          // A cancelled Immediate task stays in its queue until the next batch.
-          if (!(job instanceof OneShot task && task.isCancelled())) {
+          // An Immediate job that will run empty stays in its queue until the next batch.
+          if (!(job instanceof OneShot task && task.isCancelled())
+              && !(job instanceof ThreadJob thread && !thread.isPending())) {
             queued[indexOf(job.level)]++;
           }
         };

@@ -1,6 +1,7 @@
 package duppy.api.internal.poll;
 
 import duppy.api.internal.platform.Platform;
+import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.support.Log;
 import duppy.api.spi.Poller;
 import duppy.api.spi.PollerProvider;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Only the worker ever blocks in a poll, and it declares itself asleep only while it owns the
  * poller. So another thread's poll cannot swallow a wake-up that was meant for it. The worker never
- * waits for ownership.
+ * waits for ownership. A virtual thread stays pinned while it has or asks for ownership: a ranked
+ * one that left its carrier would keep every socket waiting for its rank.
  */
 public final class IoDriver {
   private record Interest(SelectableChannel channel, int operation) {}
@@ -125,23 +127,34 @@ public final class IoDriver {
 
   /** Polls without blocking, unless somebody else is at it. Returns whether anything was ready. */
   public boolean tryPoll() {
-    if (!isOpen() || !tryOwn()) {
+    if (!isOpen()) {
       return false;
     }
+    VirtualThreads.pin();
+    boolean owned = false;
     try {
-      return poll(0);
+      owned = tryOwn();
+      return owned && poll(0);
     } finally {
-      disown();
+      if (owned) {
+        disown();
+      }
+      VirtualThreads.unpin();
     }
   }
 
   /** Takes the poller from its worker if need be, for one poll that begins after this call. */
   public void pollNow() {
-    claim();
+    VirtualThreads.pin();
     try {
-      poll(0);
+      claim();
+      try {
+        poll(0);
+      } finally {
+        disown();
+      }
     } finally {
-      disown();
+      VirtualThreads.unpin();
     }
   }
 

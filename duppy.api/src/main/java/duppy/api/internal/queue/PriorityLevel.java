@@ -20,9 +20,13 @@ public final class PriorityLevel {
 
   final SampleRate sampleRate = new SampleRate();
 
-  @Nullable Job head;
-  @Nullable Job tail;
   int size;
+
+  // Three lists, so that a ranked thread is found without a walk past other jobs.
+  private final JobList plain = new JobList();
+  private final JobList newThreads = new JobList();
+  private final JobList wokenThreads = new JobList();
+  private int threadCount;
 
   PriorityLevel(Partition partition, Execution execution, int rank) {
     this.partition = partition;
@@ -37,57 +41,48 @@ public final class PriorityLevel {
     return execution.ordinal() * RANKS + rank;
   }
 
-  void addLast(Job job) {
-    link(job, tail, null);
+  /** Returns the oldest ready job of those that are considered. */
+  @Nullable Job oldest(Among among) {
+    if (threadCount == 0) {
+      return among == Among.ALL_JOBS ? plain.head : null;
+    }
+    Job thread =
+        among == Among.WOKEN_THREADS
+            ? wokenThreads.head
+            : older(wokenThreads.head, newThreads.head);
+    return among == Among.ALL_JOBS ? older(thread, plain.head) : thread;
   }
 
-  void addFirst(Job job) {
-    link(job, null, head);
-  }
-
-  @SuppressWarnings("ReferenceEquality")
   boolean contains(Job job) {
-    return job.previous != null || head == job;
+    return listOf(job).contains(job);
   }
 
-  void remove(Job job) {
-    if (size == 1) {
-      partition.flip(this);
-    }
-    Job before = job.previous;
-    Job after = job.next;
-    if (before == null) {
-      head = after;
-    } else {
-      before.next = after;
-      job.previous = null;
-    }
-    if (after == null) {
-      tail = before;
-    } else {
-      after.previous = before;
-      job.next = null;
-    }
-    size--;
-  }
-
-  private void link(Job job, @Nullable Job before, @Nullable Job after) {
-    // The one call comes first, so a stack overflow leaves the queue unchanged.
+  void add(Job job, boolean first) {
+    JobList list = listOf(job);
+    // The deepest call comes first, so a stack overflow leaves the queue unchanged.
     if (size == 0) {
       partition.flip(this);
     }
-    job.previous = before;
-    job.next = after;
-    if (before == null) {
-      head = job;
-    } else {
-      before.next = job;
-    }
-    if (after == null) {
-      tail = job;
-    } else {
-      after.previous = job;
-    }
+    list.add(job, first);
     size++;
+    threadCount += job instanceof ThreadJob ? 1 : 0;
+  }
+
+  void remove(Job job) {
+    JobList list = listOf(job);
+    if (size == 1) {
+      partition.flip(this);
+    }
+    list.remove(job);
+    size--;
+    threadCount -= job instanceof ThreadJob ? 1 : 0;
+  }
+
+  private JobList listOf(Job job) {
+    return job instanceof ThreadJob thread ? (thread.woken ? wokenThreads : newThreads) : plain;
+  }
+
+  private static @Nullable Job older(@Nullable Job one, @Nullable Job other) {
+    return one == null || (other != null && other.order < one.order) ? other : one;
   }
 }

@@ -1,7 +1,14 @@
 package duppy.api.internal.queue;
 
+import static duppy.api.internal.queue.ReadySearch.ALL_RANKS;
+import static duppy.api.internal.queue.ReadySearch.BY_AGE;
+import static duppy.api.internal.queue.ReadySearch.BY_RANK;
+
 import duppy.api.Execution;
 import duppy.api.internal.support.SpinLock;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +18,14 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("NonAtomicVolatileUpdate") // Every update is under the lock.
 public final class ReadyQueue {
+  /** No partition refuses a worker this high. */
+  private static final int ANY_WORKER = Integer.MAX_VALUE;
+
+  private static final Comparator<Job> LEAST_URGENT = ReadySearch.BY_RANK.reversed();
+
+  public final Loans loans = new Loans();
   private final SpinLock lock = new SpinLock();
+  private final ReadySearch search;
   private final Partitions partitions;
   private final boolean budgeted;
   private long added;
@@ -24,6 +38,7 @@ public final class ReadyQueue {
   /** Without a budget, Threaded jobs take no slot. */
   public ReadyQueue(Partitions partitions, int slots, boolean budgeted) {
     this.partitions = partitions;
+    search = new ReadySearch(partitions);
     this.slots = slots;
     this.budgeted = budgeted;
   }
@@ -33,12 +48,10 @@ public final class ReadyQueue {
     PriorityLevel level = job.level;
     lock.lock();
     try {
-      if (first) {
-        level.addFirst(job);
-      } else {
+      if (!first) {
         job.order = added++;
-        level.addLast(job);
       }
+      level.add(job, first);
       return level.execution == Execution.DIRECT || hasFreeSlot();
     } finally {
       // The caller is user code, whose stack may overflow at any call.
@@ -48,13 +61,14 @@ public final class ReadyQueue {
 
   /** Takes the best job that {@code worker} accepts, with a slot if it needs one. */
   public @Nullable Job take(int worker) {
+    Loan loan = loans.due();
     lock.lock();
-    Job job = best(worker, hasFreeSlot());
+    Job best = search.best(worker, hasFreeSlot());
+    Job borrower = borrower(loan, best, worker, hasFreeSlot());
+    Job job = borrower != null ? borrower : best;
     if (job != null) {
-      job.level.remove(job);
-      if (needsSlot(job)) {
-        slotsInUse = slotsInUse + 1;
-      }
+      loans.noteTake(borrower != null ? loan : null);
+      takeWithSlot(job);
     }
     lock.unlock();
     return job;
@@ -65,15 +79,71 @@ public final class ReadyQueue {
    * free, provided that it is Threaded. This spares a trip through the worker and keeps the order.
    */
   public @Nullable Job takeKeepingSlot(int worker) {
+    Loan loan = loans.due();
     lock.lock();
-    Job job = slotsInUse <= slots ? best(worker, true) : null;
+    Job best = slotsInUse <= slots ? search.best(worker, true) : null;
+    Job borrower = borrower(loan, best, worker, true);
+    Job job = borrower != null ? borrower : best;
     if (job != null && needsSlot(job)) {
+      loans.noteTake(borrower != null ? loan : null);
       job.level.remove(job);
     } else {
       job = null;
     }
     lock.unlock();
     return job;
+  }
+
+  /** Takes the best ranked thread, or the {@code oldest}, with a slot if it needs one. */
+  public @Nullable Job takeThread(int worker, boolean oldest) {
+    Comparator<Job> order = oldest ? BY_AGE : BY_RANK;
+    lock.lock();
+    long threaded = hasFreeSlot() ? ALL_RANKS : 0;
+    Job job = search.first(order, Among.THREADS, worker, ALL_RANKS, threaded, added);
+    if (job != null) {
+      takeWithSlot(job);
+    }
+    lock.unlock();
+    return job;
+  }
+
+  /** Takes the best ranked thread, or the {@code oldest}, that waits for a slot, and no slot. */
+  public @Nullable Job takeThreadWithoutSlot(boolean oldest) {
+    Comparator<Job> order = oldest ? BY_AGE : BY_RANK;
+    lock.lock();
+    long threaded = hasFreeSlot() ? 0 : ALL_RANKS;
+    Job job = search.first(order, Among.THREADS, ANY_WORKER, 0, threaded, added);
+    if (job != null) {
+      job.level.remove(job);
+    }
+    lock.unlock();
+    return job;
+  }
+
+  /** Returns a number above the {@code order} of every job so far, and of no later one. */
+  public long mark() {
+    lock.lock();
+    long mark = added;
+    lock.unlock();
+    return mark;
+  }
+
+  /** Returns the urgency of the least urgent job that was ready at a {@link #mark}, or 0. */
+  public int leastUrgent(Among among, long mark) {
+    lock.lock();
+    Job job = search.first(LEAST_URGENT, among, ANY_WORKER, ALL_RANKS, ALL_RANKS, mark);
+    int urgency = job == null ? 0 : job.level.urgency;
+    lock.unlock();
+    return urgency;
+  }
+
+  /** Returns {@code most} at most of the woken threads that were ready at a {@link #mark}. */
+  public List<ThreadJob> wokenThreads(long mark, int most) {
+    ThreadJob[] found = new ThreadJob[most];
+    lock.lock();
+    int count = search.wokenThreads(mark, found);
+    lock.unlock();
+    return Arrays.asList(found).subList(0, count);
   }
 
   public boolean needsSlot(Job job) {
@@ -90,7 +160,7 @@ public final class ReadyQueue {
   /** Undoes a take for which no thread could be made, and gives out no slot for now. */
   public void putBack(Job job) {
     lock.lock();
-    job.level.addFirst(job);
+    job.level.add(job, true);
     outOfThreads = true;
     slotsInUse = slotsInUse - 1;
     lock.unlock();
@@ -193,8 +263,7 @@ public final class ReadyQueue {
 
   private @Nullable Job takeAny() {
     lock.lock();
-    // No partition refuses a worker this high.
-    Job job = best(Integer.MAX_VALUE, true);
+    Job job = search.best(ANY_WORKER, true);
     if (job != null) {
       job.level.remove(job);
     }
@@ -206,30 +275,21 @@ public final class ReadyQueue {
     return !budgeted || (slotsInUse < slots && !outOfThreads);
   }
 
-  private @Nullable Job best(int worker, boolean includeThreaded) {
-    Job best = null;
-    for (Partition partition : partitions.all()) {
-      if (partition.isServedBy(worker)) {
-        best = better(best, partition, Execution.DIRECT, partition.directRanks);
-        if (includeThreaded) {
-          best = better(best, partition, Execution.THREADED, partition.threadedRanks);
-        }
-      }
+  private void takeWithSlot(Job job) {
+    job.level.remove(job);
+    if (needsSlot(job)) {
+      slotsInUse = slotsInUse + 1;
     }
-    return best;
   }
 
-  private static @Nullable Job better(
-      @Nullable Job best, Partition partition, Execution execution, long ranks) {
-    if (ranks == 0) {
-      return best;
+  /** Returns the job that goes ahead of {@code best} on a loan, if there is one. */
+  private @Nullable Job borrower(
+      @Nullable Loan loan, @Nullable Job best, int worker, boolean includeThreaded) {
+    if (loan == null || best == null || best.level.urgency < loan.urgency()) {
+      return null;
     }
-    int rank = Long.numberOfTrailingZeros(ranks);
-    Job first = partition.level(execution, rank).head;
-    if (best == null || first == null) {
-      return best == null ? first : best;
-    }
-    boolean wins = rank != best.level.rank ? rank < best.level.rank : first.order < best.order;
-    return wins ? first : best;
+    long ranks = loan.borrowingRanks();
+    return search.first(
+        BY_AGE, loan.among(), worker, ranks, includeThreaded ? ranks : 0, loan.readyBefore());
   }
 }

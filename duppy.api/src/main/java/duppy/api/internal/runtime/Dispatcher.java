@@ -59,9 +59,11 @@ public final class Dispatcher {
   private void publish(Job job, @Nullable Worker caller, boolean first) {
     Partition partition = job.level.partition;
     boolean immediate = job.level.execution == Execution.IMMEDIATE;
+    // Asked first: a ranked thread may leave its worker while it waits for the queue's lock.
+    boolean callerLooks =
+        caller != null && caller.isLooking() && partition.isServedBy(caller.index);
     boolean needsWorker = immediate ? pushImmediate(job, partition, caller) : ready.add(job, first);
-    if (needsWorker
-        && !(caller != null && caller.isLooking() && partition.isServedBy(caller.index))) {
+    if (needsWorker && !callerLooks) {
       workers.wakeOne(partition, !immediate);
     }
     // Publish before this check. A stop sets its flag and then empties the queues.

@@ -145,7 +145,7 @@ public final class EventLoop {
     }
     // Say so before looking. Pairs with a worker, which wakes and then reads the depth.
     waker.depth = EventThreadWaker.DORMANT;
-    if (!workers.areAllAsleep()) {
+    if (!workers.areAllAsleep() || housekeeping.stream().anyMatch(Housekeeping::needsEveryRound)) {
       waker.depth = EventThreadWaker.ALERT;
       return false;
     }

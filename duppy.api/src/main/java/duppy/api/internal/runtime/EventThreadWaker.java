@@ -20,8 +20,8 @@ public final class EventThreadWaker {
     this.platform = platform;
   }
 
-  /** Called by a worker before it runs user code. */
-  void ensureAlert() {
+  /** Called by a worker before it runs user code, and whenever else there is something to watch. */
+  public void ensureAlert() {
     if (depth != ALERT) {
       wake();
     }

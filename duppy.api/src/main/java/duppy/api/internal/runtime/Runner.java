@@ -4,8 +4,10 @@ import duppy.api.Pool;
 import duppy.api.RunningTask;
 import duppy.api.internal.platform.JfrRepair;
 import duppy.api.internal.platform.Platform;
+import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.LatenessSampler;
+import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.support.Nanos;
 import duppy.api.ivar.IVar;
 import java.time.Duration;
@@ -65,10 +67,18 @@ public final class Runner {
     this.worker = worker;
   }
 
-  /** Returns the runner of the calling code, of any scheduler. */
+  /**
+   * Returns the runner of the calling code, of any scheduler. That of a ranked thread may be
+   * another after anything that blocks.
+   */
   public static @Nullable Runner current() {
-    if (Thread.currentThread() instanceof EngineThread own) {
+    Thread caller = Thread.currentThread();
+    if (caller instanceof EngineThread own) {
       return own.runner;
+    }
+    if (VirtualThreads.carrierOf(caller) instanceof EngineThread carrier
+        && carrier.runner.current.job instanceof ThreadJob) {
+      return carrier.runner;
     }
     VirtualJob job = VirtualJob.current();
     return job == null ? null : job.runner;
@@ -134,7 +144,7 @@ public final class Runner {
     }
     if (job instanceof VirtualJob virtual) {
       virtual.runner = this;
-    } else {
+    } else if (!(job instanceof ThreadJob)) {
       repairJfr();
     }
     show(job);
@@ -219,8 +229,8 @@ public final class Runner {
     }
     long age = count == seenCount ? Math.max(0, context.platform.nowNanos() - seenSinceNanos) : 0;
     List<StackTraceElement> stack = List.of(threadOf(job).getStackTrace());
-    return Optional.of(
-            new RunningTask<>(job.priority, thread.getName(), Duration.ofNanos(age), stack))
+    String name = job instanceof ThreadJob ranked ? ranked.threadName() : thread.getName();
+    return Optional.of(new RunningTask<>(job.priority, name, Duration.ofNanos(age), stack))
         .filter(_ -> jobCount() == count && job.equals(running()));
   }
 
@@ -229,7 +239,11 @@ public final class Runner {
     return Stream.of(current.job, nested).filter(Objects::nonNull).map(this::threadOf);
   }
 
-  private Thread threadOf(Job job) {
+  /** Returns the thread that runs the code of a job that is running here. */
+  public Thread threadOf(Job job) {
+    if (job instanceof ThreadJob ranked) {
+      return ranked.thread;
+    }
     return Objects.requireNonNullElse(job instanceof VirtualJob own ? own.thread() : null, thread);
   }
 

@@ -1,6 +1,7 @@
 package duppy.api.internal.runtime;
 
 import duppy.api.internal.platform.Platform;
+import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.poll.IoDriver;
 import duppy.api.internal.queue.ImmediateQueue;
 import duppy.api.internal.queue.Job;
@@ -8,6 +9,7 @@ import duppy.api.internal.queue.Partition;
 import duppy.api.internal.queue.Partitions;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ReadyQueue;
+import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.timer.Timers;
@@ -28,6 +30,10 @@ public final class Worker {
   final WorkerParker parker;
   final AtomicBoolean offering = new AtomicBoolean();
   final EngineThread thread;
+
+  /** Set while a spare carrier takes and runs this worker's jobs. See {@link #tryBorrow}. */
+  private final AtomicBoolean borrowed = new AtomicBoolean();
+
   private final Platform platform;
   private final RunState state;
   private final Partitions partitions;
@@ -90,6 +96,10 @@ public final class Worker {
         onCrash.accept(failure);
       }
     }
+    // A spare carrier may have left part of a batch.
+    for (Job job = nextOfBatch(); job != null; job = nextOfBatch()) {
+      job.drop();
+    }
   }
 
   /** One round of the loop. The stress tests call it to play a worker. */
@@ -100,7 +110,7 @@ public final class Worker {
     if (driver.isOpen() && hasWork()) {
       pollIfDue();
     }
-    // Part of a batch is left only if an error ended the last round.
+    // Part of a batch is left only by a spare carrier, or if an error ended the last round.
     if (batch == null) {
       batch = takeBatch();
     }
@@ -145,7 +155,7 @@ public final class Worker {
     return false;
   }
 
-  private @Nullable Job takeBatch() {
+  @Nullable Job takeBatch() {
     wasAloneAtLastBatch = workers.all().length == 1;
     Job first = null;
     for (Partition partition : partitions.all()) {
@@ -163,8 +173,7 @@ public final class Worker {
     inBatch = true;
     int size = 0;
     for (Job job = nextOfBatch(); job != null; job = nextOfBatch()) {
-      runner.execute(job, true);
-      Thread.interrupted();
+      execute(job);
       size++;
     }
     inBatch = false;
@@ -206,10 +215,48 @@ public final class Worker {
     }
     shareBeforeRunning();
     looking = false;
-    runner.execute(job, true);
-    Thread.interrupted();
+    execute(job);
     looking = true;
     return true;
+  }
+
+  private void execute(Job job) {
+    runner.execute(job, true);
+    Thread.interrupted();
+    if (borrowed.get()) {
+      platform.blockUntil(Nanos.NEVER, () -> !borrowed.get());
+    }
+  }
+
+  /**
+   * While a ranked thread is mounted here, gives the caller the batch and the right to run this
+   * worker's tasks. The worker runs no other job until {@link #giveBack}, so its tasks never
+   * overlap.
+   */
+  boolean tryBorrow() {
+    if (!carriesThread() || !borrowed.compareAndSet(false, true)) {
+      return false;
+    }
+    // Look after setting the flag. Pairs with the worker, which unmounts and then reads it.
+    boolean stillCarries = carriesThread();
+    if (!stillCarries) {
+      giveBack();
+    }
+    return stillCarries;
+  }
+
+  void giveBack() {
+    borrowed.set(false);
+    platform.unpark(thread);
+  }
+
+  boolean isBorrowed() {
+    return borrowed.get();
+  }
+
+  private boolean carriesThread() {
+    return runner.running() instanceof ThreadJob job
+        && thread.equals(VirtualThreads.carrierOf(job.thread));
   }
 
   /** For this worker, while it holds a job of {@code rank} that has not begun. */
@@ -236,7 +283,7 @@ public final class Worker {
     return (seed ^ seed >>> 16) * 0x85EBCA6B;
   }
 
-  /** Notes that the computation which this worker was running has parked. */
+  /** Notes that the computation or ranked thread which this worker was running has parked. */
   public void sliceEnded() {
     looking = !inBatch;
   }

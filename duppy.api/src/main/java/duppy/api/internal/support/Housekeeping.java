@@ -12,4 +12,9 @@ public interface Housekeeping {
   default boolean isPending() {
     return false;
   }
+
+  /** Returns whether the event thread must stay alert though every worker sleeps. */
+  default boolean needsEveryRound() {
+    return false;
+  }
 }

@@ -13,10 +13,11 @@ import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One wait of a job or of a blocked thread, with exactly one outcome.
+ * One wait of a job or of a thread, with exactly one outcome.
  *
  * <p>The owner registers what it waits for, arms the wait once it can be run again, and closes it
  * afterwards. Any thread may end it at any time. Of arming and ending, the later releases the
@@ -37,8 +38,12 @@ public final class Wait extends Timer {
   private static final int CLOSED = 32;
 
   private final Waits waits;
-  private final @Nullable Thread blocked;
+  private final @Nullable Thread thread;
   private final byte urgency;
+
+  /** Whether the owner is a thread that waits in {@link #block}, and so needs no timer. */
+  private final boolean blocks;
+
   private @Nullable Job job;
   private volatile int state;
   private Event[] events = NO_EVENTS;
@@ -47,11 +52,12 @@ public final class Wait extends Timer {
   private long beganNanos;
   private long deadlineNanos = Nanos.NEVER;
 
-  Wait(Waits waits, @Nullable Job job, int urgency, @Nullable Thread blocked) {
+  Wait(Waits waits, @Nullable Job job, int urgency, @Nullable Thread thread, boolean blocks) {
+    this.blocks = blocks;
     this.urgency = (byte) urgency;
     this.waits = waits;
     this.job = job;
-    this.blocked = blocked;
+    this.thread = thread;
   }
 
   /** Registers events, preferring the pollers of {@code partition}. After a throw, close this. */
@@ -86,7 +92,7 @@ public final class Wait extends Timer {
     if (deadline <= nowNanos) {
       deadlineNanos = nowNanos;
       end(TIMED_OUT);
-    } else if (blocked == null && deadline != Nanos.NEVER) {
+    } else if (!blocks && deadline != Nanos.NEVER) {
       waits.dispatcher().setTimer(this, deadline, nowNanos);
     }
   }
@@ -160,7 +166,7 @@ public final class Wait extends Timer {
   }
 
   public boolean isBlocking() {
-    return blocked != null;
+    return blocks;
   }
 
   public boolean hasEnded() {
@@ -240,8 +246,10 @@ public final class Wait extends Timer {
 
   private void release(int outcome) {
     Job owner = job;
-    if (blocked != null) {
-      waits.platform().unpark(blocked);
+    if (thread != null && blocks) {
+      waits.platform().unpark(thread);
+    } else if (thread != null) {
+      LockSupport.unpark(thread);
     } else if (owner != null && outcome != CLOSED) {
       waits.dispatcher().enqueue(owner, outcome == TIMED_OUT ? deadlineNanos : Dispatcher.NOW);
     }

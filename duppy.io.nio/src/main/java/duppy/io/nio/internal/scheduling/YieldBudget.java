@@ -42,14 +42,18 @@ public final class YieldBudget {
     spent = (int) Math.min(spent + cost, 2 * BUDGET);
   }
 
-  /** Lets other work run if the budget is used up and the caller is a computation. */
+  /** Lets other work run if the budget is used up and the caller can park. */
   public void yieldIfSpent() {
     if (spent > BUDGET) {
       spent = 0;
-      if (scheduler.inComputation()) {
+      if (scheduler.inComputation() || inRankedThread()) {
         scheduler.await(AT_ONCE);
       }
     }
+  }
+
+  private boolean inRankedThread() {
+    return Thread.currentThread().isVirtual() && scheduler.currentPriority().isPresent();
   }
 
   /** Returns false if {@code deadline} has passed; else parks until it or {@code ready} comes. */

@@ -1,0 +1,59 @@
+package duppy.api.internal.computation;
+
+import duppy.api.Cancelled;
+import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.task.Tasks;
+import duppy.api.internal.wait.Wait;
+import duppy.api.internal.wait.Waits;
+import org.jspecify.annotations.Nullable;
+
+/** What can park and so give up its worker: a computation or a ranked thread. */
+public interface Parkable {
+  /** The scheduler of some virtual threads, which can tell them apart. */
+  interface Family {
+    Parkable member(Thread thread);
+  }
+
+  /** Returns what is calling, of any scheduler. */
+  static @Nullable Parkable ofCaller() {
+    Thread caller = Thread.currentThread();
+    return VirtualThreads.schedulerOf(caller) instanceof Family family
+        ? family.member(caller)
+        : ComputationJob.ofCaller();
+  }
+
+  /** Returns the tasks of its scheduler. */
+  Tasks tasks();
+
+  Object priority();
+
+  PriorityLevel level();
+
+  /** A computation's thread also runs {@code onError}, when its body has ended. */
+  boolean isFinished();
+
+  Wait newWait(Waits waits, PriorityLevel nextLevel);
+
+  /** Called by the body. Without a wait, it is ready again at once. */
+  void park(@Nullable Wait awaited, Object nextPriority, PriorityLevel nextLevel);
+
+  /** Returns whether it may no longer wait. Any thread may ask. */
+  boolean mustUnwind();
+
+  Cancelled cancellation();
+
+  boolean isBlocking();
+
+  void setBlocking(boolean blocking);
+
+  /** Notes that the body has left the pool's hooks, and stays outside them after a park. */
+  void noteUnlocked();
+
+  void relock();
+
+  void raiseShield();
+
+  /** Any thread may call it. */
+  void lowerShield();
+}

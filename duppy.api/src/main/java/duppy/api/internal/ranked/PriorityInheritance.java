@@ -1,0 +1,201 @@
+package duppy.api.internal.ranked;
+
+import duppy.api.internal.platform.WaitKind;
+import duppy.api.internal.queue.Among;
+import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.Loan;
+import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.queue.ReadyQueue;
+import duppy.api.internal.queue.ThreadJob;
+import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.runtime.ThreadRegistry;
+import duppy.api.internal.support.Nanos;
+import duppy.api.internal.timer.Timers;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lends the rank of a waiting thread to the less urgent work that it may be waiting for. The JDK
+ * shows what a thread waits on, but not for whom, so how much is lent follows how sure that is.
+ *
+ * <p>The event thread looks for waiters, and only while some job has been left ready.
+ */
+final class PriorityInheritance {
+  /** A job that has been ready this long is starved, and may borrow on weak evidence. */
+  private static final long STARVED_NANOS = 100 * Nanos.MILLI;
+
+  private static final int WAITERS_PER_ROUND = 128;
+  private static final int WOKEN_PER_ROUND = 512;
+
+  private record Waiter(Thread thread, int urgency, WaitKind kind, @Nullable Object blocker) {
+    @SuppressWarnings("ReferenceEquality")
+    boolean stillWaits() {
+      return WaitKind.of(thread) == kind && LockSupport.getBlocker(thread) == blocker;
+    }
+  }
+
+  private final ReadyQueue ready;
+  private final ThreadRegistry threads;
+  private final List<IndexedSet<RankedThread>> byUrgency;
+
+  /** For each urgency with too many threads to search in one round, its latest lock waiter. */
+  private final AtomicReferenceArray<@Nullable RankedThread> latestLockWaiter =
+      new AtomicReferenceArray<>(Timers.URGENCIES);
+
+  /** A waiter behind a line of less urgent threads, each of which wakes the next. */
+  private volatile @Nullable Waiter lastInLine;
+
+  // Used by the event thread alone.
+  private final IdentityHashMap<Object, Waiter> byBlocker = new IdentityHashMap<>();
+  private @Nullable Waiter lockWaiter;
+  private @Nullable Waiter anyWaiter;
+  private long lastRoundMark;
+  private long agingMark;
+  private long starvedMark;
+  private long agingSinceNanos;
+
+  PriorityInheritance(
+      ReadyQueue ready, ThreadRegistry threads, List<IndexedSet<RankedThread>> byUrgency) {
+    this.ready = ready;
+    this.threads = threads;
+    this.byUrgency = byUrgency;
+  }
+
+  /** Returns the level at which to queue a thread that has just been woken. */
+  @SuppressWarnings("ReferenceEquality")
+  PriorityLevel levelOfWoken(Thread thread, PriorityLevel own) {
+    Waiter waiter = lastInLine;
+    return waiter != null
+            && waiter.urgency < own.urgency
+            && LockSupport.getBlocker(thread) == waiter.blocker
+            && waiter.stillWaits()
+        ? borrowed(own, waiter)
+        : own;
+  }
+
+  void noteUnmounted(RankedThread ranked, Thread thread) {
+    int urgency = ranked.level().urgency;
+    if (byUrgency.get(urgency).size() > WAITERS_PER_ROUND && WaitKind.of(thread) == WaitKind.LOCK) {
+      latestLockWaiter.set(urgency, ranked);
+    }
+  }
+
+  void round(long nowNanos) {
+    long leftMark = lastRoundMark;
+    lastRoundMark = ready.mark();
+    boolean aged = nowNanos - agingSinceNanos >= STARVED_NANOS;
+    if (aged) {
+      starvedMark = agingMark;
+      agingMark = lastRoundMark;
+      agingSinceNanos = nowNanos;
+    }
+    lockWaiter = ifStillWaiting(lockWaiter);
+    anyWaiter = ifStillWaiting(anyWaiter);
+    if (lastInLine != null) {
+      lastInLine = ifStillWaiting(lastInLine);
+    }
+    int leastStarved = ready.leastUrgent(Among.ALL_JOBS, starvedMark);
+    int leastLeft = Math.max(leastStarved, ready.leastUrgent(Among.WOKEN_THREADS, leftMark));
+    if (leastLeft > 0) {
+      findWaiters(leastLeft, aged ? leastStarved : 0);
+      promoteNextInLine(leftMark);
+    }
+    // The holder of a lock has run before, and the oldest is the likeliest to be it.
+    ready.loans.keepLending(
+        lockWaiter == null
+            ? null
+            : new Loan(
+                lockWaiter.urgency, Among.WOKEN_THREADS, Long.MAX_VALUE, lockWaiter::stillWaits));
+    // Any job may owe a result, or be what the holder waits for. One in each round does no harm.
+    if (anyWaiter != null && anyWaiter.urgency < leastStarved) {
+      ready.loans.lendOnce(
+          new Loan(anyWaiter.urgency, Among.ALL_JOBS, starvedMark, anyWaiter::stillWaits));
+    }
+  }
+
+  /**
+   * Looks at what is more urgent than {@code leastLeft}, and probes what is above {@code
+   * probeAbove}.
+   */
+  private void findWaiters(int leastLeft, int probeAbove) {
+    for (Runner runner : threads.runners()) {
+      Job job = runner.running();
+      if (job != null && job.level.urgency < leastLeft) {
+        consider(runner.threadOf(job), job.level.urgency, false);
+      }
+    }
+    for (int each = 0; each < leastLeft; each++) {
+      int urgency = each;
+      if (byUrgency.get(urgency).size() > 0) {
+        Consumer<RankedThread> visitor =
+            ranked -> consider(ranked.thread(), urgency, urgency < probeAbove);
+        RankedThread latest = latestLockWaiter.getAndSet(urgency, null);
+        if (latest != null && latest.level().urgency == urgency) {
+          visitor.accept(latest);
+        }
+        byUrgency.get(urgency).sample(WAITERS_PER_ROUND, visitor);
+      }
+    }
+  }
+
+  private void consider(@Nullable Thread thread, int urgency, boolean probe) {
+    WaitKind kind = thread == null ? WaitKind.NONE : WaitKind.of(thread);
+    if (thread == null || kind == WaitKind.NONE) {
+      return;
+    }
+    Waiter waiter = new Waiter(thread, urgency, kind, LockSupport.getBlocker(thread));
+    if (waiter.blocker != null) {
+      byBlocker.put(waiter.blocker, moreUrgent(byBlocker.get(waiter.blocker), waiter));
+    }
+    if (kind == WaitKind.LOCK) {
+      lockWaiter = moreUrgent(lockWaiter, waiter);
+    }
+    if (kind != WaitKind.IDLE) {
+      anyWaiter = moreUrgent(anyWaiter, waiter);
+    } else if (probe && waiter.blocker instanceof Condition) {
+      // One that was signalled waits for the lock, but shows that only after a spurious wake-up.
+      LockSupport.unpark(thread);
+    }
+  }
+
+  /** A thread that was woken from a waiter's own blocker must run before that waiter is woken. */
+  private void promoteNextInLine(long leftMark) {
+    if (byBlocker.isEmpty()) {
+      return;
+    }
+    try {
+      for (ThreadJob job : ready.wokenThreads(leftMark, WOKEN_PER_ROUND)) {
+        Waiter waiter = byBlocker.get(LockSupport.getBlocker(job.thread));
+        if (waiter != null
+            && job instanceof Stretch stretch
+            && borrowed(job.level, waiter).urgency < job.level.urgency
+            && (waiter.kind != WaitKind.IDLE || job.order < starvedMark)) {
+          if (waiter.kind != WaitKind.IDLE) {
+            lastInLine = waiter;
+          }
+          stretch.owner.promote(stretch, borrowed(job.level, waiter));
+        }
+      }
+    } finally {
+      byBlocker.clear();
+    }
+  }
+
+  /** A borrower keeps its class and its workers. */
+  private static PriorityLevel borrowed(PriorityLevel own, Waiter waiter) {
+    return own.partition.level(own.execution, Math.max(0, waiter.urgency - 1));
+  }
+
+  private static Waiter moreUrgent(@Nullable Waiter known, Waiter found) {
+    return known != null && known.urgency <= found.urgency ? known : found;
+  }
+
+  private static @Nullable Waiter ifStillWaiting(@Nullable Waiter waiter) {
+    return waiter != null && waiter.stillWaits() ? waiter : null;
+  }
+}

@@ -1,0 +1,178 @@
+package duppy.api.internal.runtime;
+
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.platform.WaitKind;
+import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.Partitions;
+import duppy.api.internal.queue.ReadyQueue;
+import duppy.api.internal.queue.ThreadJob;
+import duppy.api.internal.support.Housekeeping;
+import duppy.api.internal.support.Nanos;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps ranked threads going while the jobs that hold a worker, or every slot, may be waiting for
+ * one of them. The event thread watches, and starts a {@link SpareCarrier} in their place.
+ */
+public final class SpareCarriers implements Housekeeping {
+  /** As many as the JDK's scheduler may have. */
+  private static final int MOST_SPARES = 256;
+
+  private static final long BLOCKED_NANOS = Nanos.MILLI;
+
+  /** A task that spins, or waits for a class to be initialized, never shows as blocked. */
+  private static final long STUCK_NANOS = 500 * Nanos.MILLI;
+
+  final Platform platform;
+  final RunState state;
+  final Partitions partitions;
+  final ReadyQueue ready;
+  final BlockingPool blockingPool;
+  final Set<SpareCarrier> active = ConcurrentHashMap.newKeySet();
+  volatile boolean budgetIsStuck;
+
+  private final Workers workers;
+  private final ThreadRegistry threads;
+  private final OnDemandPool pool;
+  private final BooleanSupplier hasRankedThreads;
+  private boolean mayTakeStacks;
+
+  public SpareCarriers(
+      Platform platform,
+      RunState state,
+      Partitions partitions,
+      ReadyQueue ready,
+      BlockingPool blockingPool,
+      Workers workers,
+      ThreadRegistry threads,
+      OnDemandPool pool,
+      BooleanSupplier hasRankedThreads) {
+    this.platform = platform;
+    this.state = state;
+    this.partitions = partitions;
+    this.ready = ready;
+    this.blockingPool = blockingPool;
+    this.workers = workers;
+    this.threads = threads;
+    this.pool = pool;
+    this.hasRankedThreads = hasRankedThreads;
+  }
+
+  /** Taking a stack stops its thread, so that is done in few rounds. */
+  @Override
+  public void keep(long nowNanos) {
+    mayTakeStacks = true;
+  }
+
+  @Override
+  public void observe(long nowNanos, boolean saturated) {
+    if (!hasRankedThreads.getAsBoolean()) {
+      budgetIsStuck = false;
+      return;
+    }
+    for (Worker worker : workers.all()) {
+      Runner runner = worker.thread.runner;
+      long age = runner.observe(nowNanos);
+      if (age >= BLOCKED_NANOS && (worker.batch != null || workers.hasWork())) {
+        boolean waits = isWaiting(runner);
+        if ((waits || isHeldUnseen(runner, age)) && needsSpare(worker, nowNanos)) {
+          start(new SpareCarrier(this, worker, waits));
+        }
+      }
+    }
+    budgetIsStuck = ready.isStarvedOfSlots() && areSlotHoldersStuck(nowNanos);
+    if (budgetIsStuck && needsSpare(null, nowNanos)) {
+      start(new SpareCarrier(this, null, false));
+    }
+    mayTakeStacks = false;
+  }
+
+  @Override
+  public boolean needsEveryRound() {
+    return ready.isStarvedOfSlots() && hasRankedThreads.getAsBoolean();
+  }
+
+  /** Returns whether the runner's thread is parked or blocked, other than for want of work. */
+  static boolean isWaiting(Runner runner) {
+    Job job = runner.running();
+    if (job == null) {
+      return runner.thread.getState() == Thread.State.BLOCKED
+          || (runner.worker != null && runner.worker.isBorrowed());
+    }
+    Thread thread = job instanceof ThreadJob ? runner.thread : runner.threadOf(job);
+    return thread.getState() != Thread.State.RUNNABLE;
+  }
+
+  /** Returns whether a job that shows as runnable may be waiting all the same. */
+  private boolean isHeldUnseen(Runner runner, long ageNanos) {
+    Job job = runner.running();
+    if (job == null || ageNanos < BLOCKED_NANOS) {
+      return false;
+    }
+    if (ageNanos >= STUCK_NANOS && !(job instanceof ThreadJob)) {
+      return true;
+    }
+    return mayTakeStacks
+        && Stream.of(runner.threadOf(job).getStackTrace())
+            .limit(1)
+            .anyMatch(SpareCarriers::isSystemCall);
+  }
+
+  private static boolean isSystemCall(StackTraceElement frame) {
+    String owner = frame.getClassName();
+    return frame.isNativeMethod() && (owner.startsWith("sun.nio.") || owner.startsWith("java.io."));
+  }
+
+  /** Slots are meant for blocking, so only a lock wait counts at once. */
+  private boolean areSlotHoldersStuck(long nowNanos) {
+    boolean allStuck = true;
+    int holders = 0;
+    for (Runner runner : threads.runners()) {
+      Job job = runner.role == Platform.Role.AUXILIARY ? runner.running() : null;
+      if (job != null) {
+        holders++;
+        long age = runner.observe(nowNanos);
+        allStuck =
+            allStuck
+                && (age >= STUCK_NANOS
+                    ? !(job instanceof ThreadJob) || isWaiting(runner)
+                    : age >= BLOCKED_NANOS && WaitKind.of(runner.threadOf(job)) == WaitKind.LOCK);
+      }
+    }
+    return allStuck && holders > 0 && holders >= ready.slotsInUse();
+  }
+
+  /** Returns whether every spare for that worker, or for the budget, is held up itself. */
+  private boolean needsSpare(@Nullable Worker worker, long nowNanos) {
+    for (SpareCarrier spare : active) {
+      if (Objects.equals(spare.worker, worker)) {
+        Runner runner = spare.runner;
+        long age = runner == null ? 0 : runner.observe(nowNanos);
+        if (runner == null
+            || age < BLOCKED_NANOS
+            || !(isWaiting(runner) || isHeldUnseen(runner, age))) {
+          return false;
+        }
+      }
+    }
+    return active.size() < MOST_SPARES;
+  }
+
+  private void start(SpareCarrier spare) {
+    active.add(spare);
+    boolean started = false;
+    try {
+      pool.execute(spare);
+      started = true;
+    } finally {
+      if (!started) {
+        active.remove(spare);
+      }
+    }
+  }
+}

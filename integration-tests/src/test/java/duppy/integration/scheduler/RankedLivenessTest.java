@@ -1,0 +1,519 @@
+package duppy.integration.scheduler;
+
+import static duppy.api.Priority.direct;
+import static duppy.api.Priority.immediate;
+import static duppy.api.Priority.threaded;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import duppy.api.Computation;
+import duppy.api.Execution;
+import duppy.api.Priority;
+import duppy.api.Scheduler;
+import duppy.api.ivar.IVar;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.concurrent.locks.StampedLock;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Programs that finish on plain virtual threads, and that ranks alone would hang. */
+@ParameterizedClass
+@ValueSource(ints = {1, 2})
+class RankedLivenessTest extends RankedFixture {
+  @Parameter int workers;
+
+  /** The ways for one thread to keep another out. */
+  enum Exclusion {
+    LOCK,
+    FAIR_LOCK,
+    WRITE_LOCK,
+    STAMPED_LOCK,
+    MONITOR,
+    SEMAPHORE;
+
+    Guard create() {
+      return switch (this) {
+        case LOCK -> Guard.of(new ReentrantLock());
+        case FAIR_LOCK -> Guard.of(new ReentrantLock(true));
+        case WRITE_LOCK -> Guard.of(new ReentrantReadWriteLock().writeLock());
+        case STAMPED_LOCK -> Guard.of(new StampedLock().asWriteLock());
+        case MONITOR -> Guard.monitor(new Object());
+        case SEMAPHORE -> Guard.of(new Semaphore(1, true));
+      };
+    }
+  }
+
+  interface Guard {
+    void hold(Steps steps) throws Exception;
+
+    static Guard of(Lock lock) {
+      return steps -> {
+        lock.lock();
+        try {
+          steps.run();
+        } finally {
+          lock.unlock();
+        }
+      };
+    }
+
+    static Guard of(Semaphore permits) {
+      return steps -> {
+        permits.acquire();
+        steps.run();
+        permits.release();
+      };
+    }
+
+    static Guard monitor(Object monitor) {
+      return steps -> {
+        synchronized (monitor) {
+          steps.run();
+        }
+      };
+    }
+  }
+
+  @BeforeEach
+  void startWorkers() {
+    start(on("domains:" + workers).maxBlocking(workers));
+  }
+
+  /** Holds the guard on a platform thread, until the gate opens. */
+  private Gate holdOutside(Guard guard) {
+    Gate gate = gate();
+    Thread.ofPlatform().daemon().start(unchecked(() -> guard.hold(gate::pass)));
+    gate.awaitArrival();
+    return gate;
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void tasksThatWaitBehindAThreadDoNotKeepItFromRunning(Exclusion exclusion) {
+    for (Priority priority : List.of(direct(5), immediate(), threaded(5))) {
+      trace.clear();
+      Guard guard = exclusion.create();
+      Gate gate = holdOutside(guard);
+      waiting(priority, () -> guard.hold(() -> trace.add("thread")));
+      for (int i = 0; i < workers; i++) {
+        waitingTask(priority, () -> guard.hold(() -> trace.add("task")));
+      }
+      gate.open();
+      awaitTrace(1 + workers);
+      assertThat(trace).containsOnlyOnce("thread");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mounted", "portable"})
+  void computationsThatWaitForAThreadDoNotKeepItFromRunning(String engine) {
+    System.setProperty("duppy.engine", engine);
+    try {
+      adopt(on("domains:" + workers).build());
+    } finally {
+      System.clearProperty("duppy.engine");
+    }
+    s.start();
+    List<Computation<Boolean>> joiners =
+        Stream.generate(
+                () -> s.spawn(direct(0), () -> ranked(direct(9), () -> Thread.sleep(1)).join(LONG)))
+            .limit(workers)
+            .toList();
+    assertThat(joiners).allMatch(Computation::join);
+  }
+
+  @Test
+  void aThreadBehindItsWaiterInOneBatchStillRuns() {
+    Gate gate = gate();
+    s.submit(
+        immediate(),
+        () -> {
+          s.submit(immediate(), () -> trace.add("task " + gate.pass()));
+          ranked(immediate(), gate::open);
+        });
+    awaitTrace(1);
+    assertThat(trace).containsExactly("task true");
+  }
+
+  @Test
+  void tasksThatSpinOrReadASocketForAThreadDoNotKeepItFromRunning() throws Exception {
+    AtomicBoolean set = flag();
+    CountDownLatch spinning = new CountDownLatch(workers);
+    for (int i = 0; i < workers; i++) {
+      s.submit(
+          direct(0),
+          () -> {
+            spinning.countDown();
+            while (!set.get()) {
+              Thread.onSpinWait();
+            }
+          });
+    }
+    spinning.await();
+    ranked(direct(9), () -> set.set(true)).join();
+
+    Pipe pipe = Pipe.open();
+    try (Pipe.SourceChannel source = pipe.source();
+        Pipe.SinkChannel sink = pipe.sink()) {
+      Steps read = () -> trace.add("read " + source.read(ByteBuffer.allocate(1)));
+      for (int i = 0; i < workers; i++) {
+        s.submit(direct(0), unchecked(read));
+      }
+      ranked(direct(9), () -> sink.write(ByteBuffer.allocate(workers)));
+      awaitTrace(workers);
+    }
+    assertThat(trace).containsOnly("read 1");
+  }
+
+  @Test
+  void threadedTasksThatJoinAThreadedThreadDoNotKeepItFromASlot() {
+    for (int i = 0; i < workers; i++) {
+      s.submit(
+          threaded(0), unchecked(() -> trace.add("" + ranked(threaded(9), () -> {}).join(LONG))));
+    }
+    awaitTrace(workers);
+    assertThat(trace).containsOnly("true");
+  }
+
+  @Test
+  void pinnedThreadsThatWaitForTasksAndThreadsLetThemRun() throws Exception {
+    CountDownLatch allPinned = new CountDownLatch(workers + 2);
+    Steps steps =
+        () -> {
+          allPinned.countDown();
+          allPinned.await();
+          for (Priority priority : List.of(immediate(), direct(30), threaded(30))) {
+            trace.add(s.executor(priority).submit(() -> "task").get());
+            trace.add(s.spawn(priority, () -> "computation").join());
+          }
+        };
+    joinAll(
+        Stream.generate(() -> ranked(direct(5), () -> Pinned.run(steps)))
+            .limit(workers + 2)
+            .toArray(Thread[]::new));
+    assertThat(trace).hasSize(6 * (workers + 2));
+  }
+
+  @Test
+  void noMoreTasksRunAtOnceThanThereAreWorkersWhileSparesRunThem() throws Exception {
+    AtomicInteger running = new AtomicInteger();
+    AtomicInteger most = new AtomicInteger();
+    Runnable task =
+        () -> {
+          most.accumulateAndGet(running.incrementAndGet(), Math::max);
+          LockSupport.parkNanos(300_000);
+          running.decrementAndGet();
+        };
+    ExecutorService tasks = s.executor(direct(9));
+    for (int round = 0; round < 20; round++) {
+      List<Future<?>> futures = new CopyOnWriteArrayList<>();
+      Steps steps =
+          () -> {
+            for (int i = 0; i < 10; i++) {
+              futures.add(tasks.submit(task));
+            }
+            futures.get(3).get();
+          };
+      ranked(direct(5), () -> Pinned.run(steps)).join();
+      futures.getLast().get();
+    }
+    assertThat(most).hasValueBetween(1, workers);
+  }
+
+  @Test
+  void threadsThatYieldUntilLessUrgentWorkHasRunLetItRun() throws Exception {
+    flood(direct(20), flag());
+    for (Priority urgent : List.of(direct(0), immediate(), threaded(0))) {
+      AtomicBoolean byThread = flag();
+      AtomicBoolean byTask = flag();
+      Steps yieldUntilSet =
+          () -> {
+            while (!byThread.get()) {
+              Thread.yield();
+            }
+            while (!byTask.get()) {
+              Thread.sleep(0);
+            }
+          };
+      Thread[] yielders =
+          Stream.generate(() -> ranked(urgent, yieldUntilSet)).limit(4).toArray(Thread[]::new);
+      ranked(
+          new Priority(
+              urgent.execution() == Execution.THREADED ? Execution.THREADED : Execution.DIRECT, 50),
+          () -> byThread.set(true));
+      s.submit(direct(60), () -> byTask.set(true));
+      joinAll(yielders);
+      assertThat(byTask).isTrue();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aStarvedHolderRunsForAnUrgentWaiter(Exclusion exclusion) throws Exception {
+    Guard guard = exclusion.create();
+    Gate gate = gate();
+    Thread holder =
+        waiting(
+            direct(60),
+            () ->
+                guard.hold(() -> {
+                  gate.pass();
+                  Thread.sleep(1);
+                  trace.add("holder");
+                }));
+    gate.awaitArrival();
+    awaitBlocked(holder);
+    flood(direct(20), flag());
+    gate.open();
+    ranked(direct(0), () -> guard.hold(() -> trace.add("urgent"))).join();
+    assertThat(trace).containsExactly("holder", "urgent");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void starvedThreadsThatAreNextInLineRunForAnUrgentWaiter(Exclusion exclusion) throws Exception {
+    Guard guard = exclusion.create();
+    Gate gate = holdOutside(guard);
+    for (int i = 0; i < 50; i++) {
+      waiting(direct(60), () -> guard.hold(() -> {}));
+    }
+    Thread urgent = waiting(direct(0), () -> guard.hold(() -> trace.add("urgent")));
+    flood(direct(20), flag());
+    gate.open();
+    urgent.join();
+    assertThat(trace).containsExactly("urgent");
+  }
+
+  @Test
+  void aHolderThatIsStarvedOfSlotsRunsForAnUrgentThreadOrTask() throws Exception {
+    flood(threaded(20), flag());
+    for (boolean isTask : List.of(false, true)) {
+      trace.clear();
+      Guard guard = Exclusion.LOCK.create();
+      CountDownLatch held = new CountDownLatch(1);
+      ranked(
+          direct(10),
+          () ->
+              guard.hold(() -> {
+                held.countDown();
+                s.reschedule(threaded(60));
+                trace.add("holder");
+              }));
+      held.await();
+      Steps urgent = () -> guard.hold(() -> trace.add("urgent"));
+      if (isTask) {
+        s.submit(threaded(0), unchecked(urgent));
+      } else {
+        ranked(threaded(0), urgent);
+      }
+      awaitTrace(2);
+      assertThat(trace).containsExactly("holder", "urgent");
+    }
+  }
+
+  @Test
+  void aWaiterAmongThousandsOfIdleThreadsOfItsRankIsFound() throws Exception {
+    for (int i = 0; i < 5_000; i++) {
+      ranked(direct(0), () -> Thread.sleep(ofSeconds(20)));
+    }
+    aStarvedHolderRunsForAnUrgentWaiter(Exclusion.MONITOR);
+  }
+
+  @Test
+  void starvedWorkRunsForAnUrgentThreadThatNeedsItsResult() throws Exception {
+    flood(direct(20), flag());
+    ranked(
+            direct(0),
+            () -> {
+              ranked(direct(60), () -> trace.add("thread")).join();
+              trace.add(s.executor(direct(61)).submit(() -> "task").get());
+              trace.add(
+                  CompletableFuture.supplyAsync(() -> "stage", s.executor(direct(62))).join());
+              IVar<String> cell = IVar.on(Runnable::run);
+              ranked(direct(63), () -> cell.fill("cell"));
+              trace.add(cell.join());
+            })
+        .join();
+    assertThat(trace).containsExactly("thread", "task", "stage", "cell");
+  }
+
+  @Test
+  void aLatchOrAQueueThatWakesItsWaitersInLineReachesTheUrgentOne() throws Exception {
+    CountDownLatch latch = new CountDownLatch(1);
+    BlockingQueue<String> queue = new LinkedBlockingQueue<>();
+    for (int i = 0; i < 50; i++) {
+      waiting(direct(60), latch::await);
+    }
+    waiting(direct(60), queue::take);
+    Thread afterLatch = waiting(direct(0), latch::await);
+    Thread afterQueue = waiting(direct(0), () -> trace.add(queue.take()));
+    flood(direct(20), flag());
+    queue.addAll(List.of("item", "item"));
+    afterQueue.join();
+    latch.countDown();
+    afterLatch.join();
+    assertThat(trace).containsExactly("item");
+  }
+
+  @Test
+  void aSignalledWaiterGetsTheLockFromAStarvedHolder() throws Exception {
+    Lock lock = new ReentrantLock();
+    java.util.concurrent.locks.Condition signalled = lock.newCondition();
+    AtomicBoolean set = flag();
+    Steps await =
+        () -> {
+          while (!set.get()) {
+            signalled.await();
+          }
+          trace.add("urgent");
+        };
+    Thread urgent = waiting(direct(0), () -> Guard.of(lock).hold(await));
+    flood(direct(20), flag());
+    Steps signal =
+        () -> {
+          set.set(true);
+          signalled.signal();
+          s.reschedule(direct(60));
+        };
+    ranked(direct(10), () -> Guard.of(lock).hold(signal));
+    urgent.join();
+    assertThat(trace).containsExactly("urgent");
+  }
+
+  @Test
+  void anIdleConsumerOrASleeperLendsNothing() throws Exception {
+    BlockingQueue<String> queue = new LinkedBlockingQueue<>();
+    BlockingQueue<String> handOver = new SynchronousQueue<>();
+    Gate gate = gate();
+    Thread starved = waiting(direct(60), () -> trace.add("starved " + gate.pass()));
+    Thread first = waiting(direct(0), queue::take);
+    Thread second = waiting(direct(0), handOver::take);
+    waiting(direct(0), () -> Thread.sleep(ofSeconds(20)));
+    AtomicBoolean over = flag();
+    AtomicLong tasks = flood(direct(20), over);
+    gate.open();
+    // These take half a second at least, which is well past every delay before a loan.
+    until(() -> tasks.get() > 25_000L * workers);
+    assertThat(trace).isEmpty();
+    over.set(true);
+    queue.put("end");
+    handOver.put("end");
+    joinAll(starved, first, second);
+  }
+
+  @Test
+  void theJdksSocketsOutliveTheSchedulerThatFirstUsedThem() throws Exception {
+    assertThat(OwnJvm.run(FirstSocketWait.class, "domains:" + workers).output())
+        .isEqualTo("ranked 1, then plain 2, and the pollers are the JDK's");
+  }
+
+  static final class FirstSocketWait {
+    public static void main(String[] args) throws Exception {
+      System.setProperty("duppy.engine", "portable");
+      Scheduler<Priority> s = Scheduler.standard().pool(args[0]).build();
+      s.start();
+      try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+          Socket client = new Socket(server.getInetAddress(), server.getLocalPort());
+          Socket accepted = server.accept()) {
+        int first = readOn(s.threadFactory(direct(0)), client, accepted, 1);
+        String owner = s.dump().contains("Poller") ? "Duppy's" : "the JDK's";
+        s.stop();
+        int second = readOn(Thread.ofVirtual().factory(), client, accepted, 2);
+        System.out.printf("ranked %d, then plain %d, and the pollers are %s", first, second, owner);
+      }
+    }
+
+    private static int readOn(ThreadFactory threads, Socket reader, Socket writer, int value)
+        throws Exception {
+      FutureTask<Integer> read = new FutureTask<>(() -> reader.getInputStream().read());
+      Thread thread = threads.newThread(read);
+      thread.start();
+      awaitBlocked(thread);
+      writer.getOutputStream().write(value);
+      return read.get();
+    }
+  }
+
+  @Test
+  void threadsThatAreBlockedOrReadyAtAStopFinishOnTheJdksScheduler() throws Exception {
+    Gate gate = gate();
+    Guard monitor = Exclusion.MONITOR.create();
+    Gate monitorGate = holdOutside(monitor);
+    Steps goOn =
+        () -> {
+          Thread.sleep(1);
+          s.reschedule(direct(3));
+          Thread.startVirtualThread(Thread::yield).join();
+          trace.add("went on at " + s.currentPriority());
+        };
+    List<Thread> threads = new ArrayList<>();
+    threads.add(waiting(direct(1), () -> monitor.hold(goOn)));
+    threads.add(
+        waiting(
+            threaded(1),
+            () -> {
+              gate.pass();
+              goOn.run();
+            }));
+    List<AtomicBoolean> spins = Stream.generate(() -> spin(direct(0))).limit(workers).toList();
+    threads.add(ranked(direct(2), goOn));
+    threads.add(ranked(immediate(), goOn));
+    s.stop(Duration.ZERO);
+    spins.forEach(over -> over.set(true));
+    s.stop();
+    threads.add(ranked(direct(2), goOn));
+    gate.open();
+    monitorGate.open();
+    joinAll(threads.toArray(Thread[]::new));
+    assertThat(trace).hasSize(5).containsOnly("went on at Optional.empty");
+  }
+
+  @Test
+  void aStopLetsGoOfAThreadInTheBatchOfATaskThatWaitsForIt() throws Exception {
+    Gate gate = gate();
+    s.submit(
+        immediate(),
+        () -> {
+          s.submit(
+              immediate(),
+              () -> {
+                s.stop();
+                trace.add("task " + gate.pass());
+              });
+          ranked(immediate(), gate::open);
+        });
+    assertThat(s.awaitTermination(LONG)).isTrue();
+    assertThat(trace).containsExactly("task true");
+  }
+}
