@@ -4,11 +4,13 @@ import duppy.benchmarks.footprint.FootprintRow;
 import duppy.benchmarks.harness.Row;
 import duppy.benchmarks.harness.Sizes;
 import duppy.benchmarks.ivar.IVarRow;
+import duppy.benchmarks.jetty.JettyRow;
 import duppy.benchmarks.radio.RadioRow;
 import duppy.benchmarks.resume.ResumeRow;
 import duppy.benchmarks.scaling.ScalingRow;
 import duppy.benchmarks.sockets.SocketRow;
 import duppy.benchmarks.tasks.TaskRows;
+import duppy.benchmarks.threads.ThreadsRow;
 import duppy.benchmarks.tick.TickRows;
 import duppy.benchmarks.timers.TimerRow;
 import java.util.List;
@@ -26,6 +28,8 @@ final class Catalog {
         TaskRows.threaded(sizes),
         TimerRow.of(sizes),
         ResumeRow.of(sizes),
+        ThreadsRow.of(sizes),
+        JettyRow.of(sizes),
         SocketRow.of(sizes),
         IVarRow.of(sizes),
         RadioRow.of(sizes),

@@ -293,8 +293,8 @@ public interface Scheduler<P> extends AutoCloseable {
    * Returns a factory of <em>ranked threads</em>: ordinary virtual threads that this scheduler
    * runs. Each stretch between two waits runs as a task of the thread's priority, and any wait in
    * the JDK or in Duppy frees the worker or slot. {@link #reschedule(Object)} changes the priority.
-   * A virtual thread that is made inside one is ranked too, and begins at the priority of its
-   * parent.
+   * A virtual thread that is made and started inside one is ranked too, and begins at the priority
+   * of its parent.
    *
    * <p>No limit refuses such a thread. An interrupt makes its parks throw {@link Cancelled}, and
    * stays set. Its failure goes to its uncaught-exception handler, by default to {@code onError}. A

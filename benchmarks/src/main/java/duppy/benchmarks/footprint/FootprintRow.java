@@ -15,8 +15,8 @@ import duppy.benchmarks.harness.Sizes;
 import duppy.benchmarks.harness.Target;
 import duppy.benchmarks.harness.Verify;
 import duppy.benchmarks.peers.Schedulers;
-import duppy.benchmarks.peers.VirtualThreads;
 import duppy.benchmarks.sockets.Server;
+import duppy.benchmarks.threads.ThreadKind;
 import duppy.benchmarks.timers.Delays;
 import duppy.benchmarks.timers.TimerKind;
 import duppy.benchmarks.timers.TimerService;
@@ -34,7 +34,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/** What waiting costs: heap for each timer and parked computation, and the CPU of an idle JVM. */
+/** What waiting costs: heap for each timer, computation and thread, and the CPU of an idle JVM. */
 public final class FootprintRow {
   private static final Priority QUICK = Priority.immediate();
 
@@ -63,8 +63,13 @@ public final class FootprintRow {
                         Contender.DUPPY, _ -> computations(Schedulers.mounted(1), parties)),
                     new Contender(
                         "duppy-portable", _ -> computations(Schedulers.portable(1), parties)),
-                    new Contender("virtual-threads", _ -> virtualThreads(parties))),
+                    new Contender(
+                        "virtual-threads", _ -> threads(ThreadKind.VIRTUAL_THREADS, parties))),
                 Target.limit(Metric.BYTES, 1_536)),
+            Case.brief(
+                "parked thread",
+                Contender.each(List.of(ThreadKind.values()), kind -> _ -> threads(kind, parties)),
+                Target.excess(Metric.BYTES, 100, "virtual-threads")),
             Case.of(
                 "idle process",
                 200,
@@ -116,8 +121,13 @@ public final class FootprintRow {
     }
   }
 
-  private static Sample virtualThreads(int count) throws InterruptedException {
-    VirtualThreads.useCarriers(1);
+  private static Sample threads(ThreadKind kind, int count) throws InterruptedException {
+    try (ThreadKind.Source source = kind.start(1)) {
+      return threads(source, count);
+    }
+  }
+
+  private static Sample threads(ThreadKind.Source source, int count) throws InterruptedException {
     Thread[] threads = new Thread[count];
     AtomicBoolean released = new AtomicBoolean();
     CountDownLatch ended = new CountDownLatch(count);
@@ -129,7 +139,7 @@ public final class FootprintRow {
           ended.countDown();
         };
     long before = Heap.liveBytes();
-    Arrays.setAll(threads, _ -> Thread.startVirtualThread(body));
+    Arrays.setAll(threads, _ -> source.start(body));
     Verify.reaches(
         "parked threads",
         count,

@@ -12,7 +12,10 @@ public enum Metric {
   BYTES("heap", "B each"),
   CPU("CPU", "% of a core"),
   DELAY("p50 delay", "ms"),
-  DELAY_P99("p99 delay", "ms");
+  DELAY_P99("p99 delay", "ms"),
+  URGENT_P50("urgent p50", "ms"),
+  URGENT_P99("urgent p99", "ms"),
+  BULK_REQUESTS("bulk", "requests/s");
 
   public final String label;
   public final String unit;
@@ -23,6 +26,6 @@ public enum Metric {
   }
 
   public boolean higherIsBetter() {
-    return this == BULK || this == REQUESTS;
+    return this == BULK || this == REQUESTS || this == BULK_REQUESTS;
   }
 }

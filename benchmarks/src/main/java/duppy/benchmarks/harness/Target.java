@@ -12,6 +12,8 @@ public record Target(Metric metric, String subject, List<String> peers, Rule rul
     RATIO_AT_MOST,
     /** The subject's figure is under {@code bound} times the peer's. */
     RATIO_BELOW,
+    /** The subject's figure is at most {@code bound} more than the peer's. */
+    EXCESS_AT_MOST,
     /** The subject's figure is at most {@code bound}. */
     AT_MOST
   }
@@ -26,6 +28,10 @@ public record Target(Metric metric, String subject, List<String> peers, Rule rul
 
   public static Target below(Metric metric, String peer) {
     return new Target(metric, Contender.DUPPY, List.of(peer), Rule.RATIO_BELOW, 1);
+  }
+
+  public static Target excess(Metric metric, double atMost, String peer) {
+    return new Target(metric, Contender.DUPPY, List.of(peer), Rule.EXCESS_AT_MOST, atMost);
   }
 
   public static Target limit(Metric metric, double atMost) {

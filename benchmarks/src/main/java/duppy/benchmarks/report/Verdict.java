@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A target, held against the medians.
  *
  * @param peer the best of the target's peers, or null if it has none
- * @param value the ratio, or without a peer the subject's own figure
+ * @param value the ratio or the excess, or without a peer the subject's own figure
  */
 public record Verdict(
     Target target, double own, @Nullable String peer, double peers, double value, boolean met) {
@@ -35,15 +35,16 @@ public record Verdict(
         higherIsBetter ? Collections.max(peers, byMedian) : Collections.min(peers, byMedian);
     boolean rateFromTime = target.rule() == Target.Rule.RATE_AT_LEAST && !higherIsBetter;
     double ratio = rateFromTime ? best.median() / own : own / best.median();
+    double value = target.rule() == Target.Rule.EXCESS_AT_MOST ? own - best.median() : ratio;
     return Optional.of(
-        new Verdict(target, own, best.contender(), best.median(), ratio, meets(target, ratio)));
+        new Verdict(target, own, best.contender(), best.median(), value, meets(target, value)));
   }
 
   private static boolean meets(Target target, double value) {
     return switch (target.rule()) {
       case RATE_AT_LEAST -> value >= target.bound();
       case RATIO_BELOW -> value < target.bound();
-      case RATIO_AT_MOST, AT_MOST -> value <= target.bound();
+      case RATIO_AT_MOST, EXCESS_AT_MOST, AT_MOST -> value <= target.bound();
     };
   }
 }

@@ -10,13 +10,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** wrk, sending requests to a loopback port from a process of its own. */
-final class Wrk implements AutoCloseable {
+public final class Wrk implements AutoCloseable {
   private static final Pattern TOTAL = Pattern.compile("(\\d+) requests in");
 
   private final Process process;
 
   /** It ends by itself after {@code limit}, should nobody stop it. */
-  Wrk(int port, int threads, int connections, Duration limit) throws IOException {
+  public Wrk(int port, int threads, int connections, Duration limit) throws IOException {
     String seconds = limit.toSeconds() + "s";
     process =
         new ProcessBuilder(
@@ -32,7 +32,7 @@ final class Wrk implements AutoCloseable {
   }
 
   /** Stops it, and returns how many replies it read. It must have seen no error. */
-  long finish() throws IOException, InterruptedException {
+  public long finish() throws IOException, InterruptedException {
     // wrk reports on SIGINT only, which Java cannot send.
     new ProcessBuilder("sh", "-c", "kill -INT " + process.pid()).start().waitFor();
     String report = process.inputReader(UTF_8).readAllAsString();

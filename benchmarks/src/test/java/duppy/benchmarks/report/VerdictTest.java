@@ -27,6 +27,7 @@ class VerdictTest {
     "REQUESTS, RATE_AT_LEAST, 0.95, 30, slow, 0.75, false",
     "P99, RATIO_AT_MOST, 1.25, 25, fast, 1.25, true",
     "P99, RATIO_AT_MOST, 1.25, 30, fast, 1.5, false",
+    "P99, EXCESS_AT_MOST, 5, 26, fast, 6, false",
     "P99, RATIO_BELOW, 1, 20, fast, 1, false"
   })
   void aTargetIsHeldAgainstTheBestPeer(

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import duppy.api.Computation;
 import duppy.api.Execution;
+import duppy.api.Pool;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.api.ivar.IVar;
@@ -18,6 +19,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -38,6 +40,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.concurrent.locks.StampedLock;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -226,6 +230,79 @@ class RankedLivenessTest extends RankedFixture {
   }
 
   @Test
+  void threadsThatSpinForATaskLetItRun() {
+    List<AtomicBoolean> spins = Stream.generate(() -> spin(direct(0))).limit(workers).toList();
+    runOne(direct(9));
+    assertThat(spins).noneMatch(AtomicBoolean::get);
+  }
+
+  @Test
+  void pinnedThreadsInEverySlotLetTheThreadedTasksThatTheyWaitForRun() throws Exception {
+    CountDownLatch allPinned = new CountDownLatch(workers);
+    Steps steps =
+        () -> {
+          allPinned.countDown();
+          allPinned.await();
+          trace.add(s.executor(threaded(30)).submit(() -> "task").get());
+        };
+    joinAll(
+        Stream.generate(() -> ranked(threaded(5), () -> Pinned.run(steps)))
+            .limit(workers)
+            .toArray(Thread[]::new));
+    assertThat(trace).hasSize(workers);
+  }
+
+  @Test
+  void immediateThreadsThatASpareRunsLeaveNothingBehind() throws Exception {
+    Steps yieldOften = () -> IntStream.range(0, 150_000).forEach(_ -> Thread.yield());
+    Steps join = () -> joinAll(ranked(immediate(), yieldOften), ranked(immediate(), yieldOften));
+    for (int i = 0; i < workers; i++) {
+      s.submit(
+          direct(0),
+          unchecked(() -> {
+            join.run();
+            trace.add("joined");
+          }));
+    }
+    awaitTrace(workers);
+    assertThat(trace).containsOnly("joined");
+  }
+
+  @Test
+  void aHookThatWaitsBehindAThreadDoesNotKeepItFromRunning() {
+    Guard guard = Exclusion.LOCK.create();
+    Pool<Priority> hooked =
+        new Pool<>() {
+          @Override
+          public String name() {
+            return "hooked";
+          }
+
+          @Override
+          public List<Predicate<? super Priority>> workers() {
+            return Collections.nCopies(workers, _ -> true);
+          }
+
+          @Override
+          public void enter(Priority priority, int rank) {
+            if (rank == 9) {
+              unchecked(() -> guard.hold(() -> {})).run();
+            }
+          }
+        };
+    start(on("domains:1").pool(hooked));
+    Gate gate = holdOutside(guard);
+    waiting(direct(5), () -> guard.hold(() -> {}));
+    for (int i = 0; i < workers; i++) {
+      s.submit(direct(9), note("task"));
+    }
+    until(() -> s.snapshot().ready() == 0);
+    gate.open();
+    awaitTrace(workers);
+    assertThat(trace).containsOnly("task");
+  }
+
+  @Test
   void noMoreTasksRunAtOnceThanThereAreWorkersWhileSparesRunThem() throws Exception {
     AtomicInteger running = new AtomicInteger();
     AtomicInteger most = new AtomicInteger();
@@ -264,6 +341,11 @@ class RankedLivenessTest extends RankedFixture {
             }
             while (!byTask.get()) {
               Thread.sleep(0);
+            }
+            AtomicBoolean later = new AtomicBoolean();
+            s.submit(direct(60), () -> later.set(true));
+            while (!later.get()) {
+              LockSupport.parkNanos(1);
             }
           };
       Thread[] yielders =
@@ -497,6 +579,26 @@ class RankedLivenessTest extends RankedFixture {
     monitorGate.open();
     joinAll(threads.toArray(Thread[]::new));
     assertThat(trace).hasSize(5).containsOnly("went on at Optional.empty");
+  }
+
+  @Test
+  void aSleepOrATimedWaitThatSpansAStopEndsOnTime() throws Exception {
+    Object monitor = new Object();
+    long endNanos = System.nanoTime() + 300_000_000;
+    Steps timedWait =
+        () -> {
+          synchronized (monitor) {
+            while (System.nanoTime() < endNanos) {
+              monitor.wait(300);
+            }
+          }
+        };
+    Thread sleeper = waiting(direct(1), () -> Thread.sleep(300));
+    Thread waiter = waiting(direct(1), timedWait);
+    s.stop();
+    sleeper.join();
+    assertThat(System.nanoTime()).isGreaterThanOrEqualTo(endNanos);
+    waiter.join();
   }
 
   @Test

@@ -5,6 +5,7 @@ import static duppy.api.Priority.threaded;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import duppy.api.Body;
 import duppy.api.Cancelled;
@@ -19,6 +20,7 @@ import duppy.api.ivar.IVar;
 import duppy.io.nio.Connection;
 import duppy.io.nio.Io;
 import duppy.io.nio.Listener;
+import duppy.io.nio.UdpSocket;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.net.InetAddress;
@@ -222,6 +224,24 @@ class RankedThreadTest extends RankedFixture {
   }
 
   @Test
+  void onErrorOfAComputationMayUseSocketsThatNeedNotWait() throws Exception {
+    AtomicReference<UdpSocket> socket = new AtomicReference<>();
+    Steps send =
+        () -> {
+          for (int i = 0; i < 100; i++) {
+            socket.get().send(ByteBuffer.allocate(1), socket.get().address());
+          }
+        };
+    start(on("domains:1").onError((_, _) -> trace.add("" + catchThrowable(send::run))));
+    try (UdpSocket own = Io.of(s).udp(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
+      socket.set(own);
+      s.spawn(direct(1), () -> Integer.valueOf("no number"));
+      awaitTrace(1);
+    }
+    assertThat(trace).containsExactly("null");
+  }
+
+  @Test
   void childrenBeginAtTheirParentsPriorityAndThenHaveTheirOwn() throws Exception {
     start("domains:2");
     Runnable notePriority = () -> trace.add("" + s.currentPriority().orElseThrow());
@@ -233,19 +253,24 @@ class RankedThreadTest extends RankedFixture {
             grandchildren.execute(notePriority);
           }
         };
-    AtomicReference<Thread> orphan = new AtomicReference<>();
+    AtomicReference<Thread> startedOutside = new AtomicReference<>();
     ranked(
             direct(10),
             () -> {
               s.reschedule(direct(20));
               Thread.startVirtualThread(unchecked(child)).join();
               notePriority.run();
-              orphan.set(Thread.ofVirtual().unstarted(notePriority));
+              Steps unranked =
+                  () -> {
+                    Thread.sleep(1);
+                    trace.add("" + s.currentPriority());
+                  };
+              startedOutside.set(Thread.ofVirtual().unstarted(unchecked(unranked)));
             })
         .join();
-    orphan.get().start();
-    orphan.get().join();
-    assertThat(trace).containsExactly("direct(20)", "threaded(30)", "direct(20)", "direct(20)");
+    startedOutside.get().start();
+    startedOutside.get().join();
+    assertThat(trace).containsExactly("direct(20)", "threaded(30)", "direct(20)", "Optional.empty");
   }
 
   @Test
@@ -483,7 +508,7 @@ class RankedThreadTest extends RankedFixture {
         new WeakReference<>(ranked(direct(1), () -> Thread.startVirtualThread(gate::pass)));
     gate.awaitArrival();
     awaitCollection(parent);
-    assertThat(s.snapshot().waiting()).isEqualTo(1);
+    awaitWaiting(1);
   }
 
   @Test

@@ -54,6 +54,13 @@ public final class Rig {
     return new Rig(pool);
   }
 
+  /** Starts a ranked thread, which runs when an actor plays a worker. */
+  public Thread startRanked(Priority priority, Runnable body) {
+    Thread thread = parts.rankedThreads().factoryOnAnyPlatform(priority).newThread(body);
+    thread.start();
+    return thread;
+  }
+
   /** Plays one round of the first worker. Where that would sleep, it returns. */
   public void work() {
     work(0);

@@ -54,7 +54,7 @@ record RandomComputations(Scheduler<Priority> scheduler, Ledger ledger, RandomTa
   }
 
   /** Waits once. Every wait that could be lost has no timeout, so that the loss shows. */
-  private void step() {
+  void step() {
     Priority next = Dice.priority();
     int token = Dice.below(1000);
     switch (Dice.below(9)) {

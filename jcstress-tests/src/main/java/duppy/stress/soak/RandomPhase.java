@@ -29,6 +29,7 @@ final class RandomPhase {
       throws IOException {
     RandomTasks tasks = new RandomTasks(scheduler, ledger);
     RandomComputations computations = new RandomComputations(scheduler, ledger, tasks);
+    RandomThreads threads = RandomThreads.suit(scheduler) ? new RandomThreads(computations) : null;
     int slots = scheduler.snapshot().slots();
     try (ServerSocketChannel server = ServerSocketChannel.open()) {
       server.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
@@ -42,7 +43,8 @@ final class RandomPhase {
           socketAt = now + NANOS_BETWEEN_SOCKETS;
           sockets.add();
         }
-        tasks.soon(() -> addOne(tasks, computations));
+        tasks.soon(
+            threads != null && Dice.oneIn(6) ? threads::add : () -> addOne(tasks, computations));
       }
     }
     ledger.awaitAtMost(0, scheduler);

@@ -92,6 +92,9 @@ public final class Soak {
   void parked(Setup setup, int count) {
     slackBytes = PARKED_SLACK_BYTES;
     check("parked", setup, (scheduler, ledger) -> ParkedPhase.run(scheduler, ledger, count));
+    if (!setup.pool().startsWith("threads")) {
+      check("ranked", setup, (scheduler, ledger) -> RankedCrowdPhase.run(scheduler, ledger, count));
+    }
   }
 
   static void stop(Scheduler<Priority> scheduler, Ledger ledger) {

@@ -38,7 +38,8 @@ class SoakTest {
     soak.parked(Setup.ALL.getLast(), 1000);
 
     assertThat(report.getFirst()).contains("25 timed out");
-    assertThat(report.getLast()).contains("900 ran, 90 cancelled, 10 stopped");
+    assertThat(report.subList(1, 3))
+        .allMatch(line -> line.contains("900 ran, 90 cancelled, 10 stopped"));
   }
 
   @Test

@@ -138,7 +138,7 @@ final class MountedCoroutine implements Coroutine {
     public void execute(Runnable task) {
       MountedCoroutine owner = coroutine;
       if (owner == null || !owner.accept(task)) {
-        VirtualThreads.runOnDefaultScheduler(task);
+        VirtualThreads.defaultScheduler().execute(task);
       }
     }
   }

@@ -10,16 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What can park and so give up its worker: a computation or a ranked thread. */
 public interface Parkable {
-  /** The scheduler of some virtual threads, which can tell them apart. */
-  interface Family {
-    Parkable member(Thread thread);
-  }
-
-  /** Returns what is calling, of any scheduler. */
+  /** Returns what is calling, of any scheduler. A ranked thread is its own continuation. */
   static @Nullable Parkable ofCaller() {
-    Thread caller = Thread.currentThread();
-    return VirtualThreads.schedulerOf(caller) instanceof Family family
-        ? family.member(caller)
+    return VirtualThreads.continuationOf(Thread.currentThread()) instanceof Parkable ranked
+        ? ranked
         : ComputationJob.ofCaller();
   }
 

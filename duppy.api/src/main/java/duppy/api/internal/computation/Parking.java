@@ -35,8 +35,10 @@ public record Parking(
     Runner runner = Runner.current(state);
     Job job = runner == null ? null : runner.running();
     Parkable caller = runner == null ? null : Parkable.ofCaller();
-    return Optional.ofNullable(
-        caller != null ? caller.priority() : job != null ? job.priority : null);
+    if (caller != null) {
+      return caller.isFinished() ? Optional.empty() : Optional.of(caller.priority());
+    }
+    return job == null ? Optional.empty() : Optional.of(job.priority);
   }
 
   /** Without a priority, the caller keeps its own. */
@@ -82,8 +84,7 @@ public record Parking(
     } catch (Cancelled cancelled) {
       // A ranked thread outlives a stop, and this waits for nothing that the stop has taken away.
       Thread thread = Thread.currentThread();
-      if (thread.isInterrupted()
-          || !(VirtualThreads.schedulerOf(thread) instanceof Parkable.Family)) {
+      if (thread.isInterrupted() || !(VirtualThreads.continuationOf(thread) instanceof Parkable)) {
         throw cancelled;
       }
     }

@@ -16,6 +16,7 @@ import duppy.api.internal.computation.ConditionQueue;
 import duppy.api.internal.computation.Sections;
 import duppy.api.internal.executor.PriorityExecutor;
 import duppy.api.internal.monitor.Management;
+import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.runtime.Worker;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.task.AsyncTask;
@@ -236,11 +237,13 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public void closeChannel(SelectableChannel channel) throws IOException {
-    try {
-      channel.close();
-    } finally {
-      for (Worker worker : parts.workers.all()) {
-        worker.driver.release(channel);
+    try (var _ = VirtualThreads.pin()) {
+      try {
+        channel.close();
+      } finally {
+        for (Worker worker : parts.workers.all()) {
+          worker.driver.release(channel);
+        }
       }
     }
   }

@@ -158,6 +158,7 @@ final class Wiring {
             partitions,
             ready,
             blockingPool,
+            dispatcher,
             workers,
             threads,
             spares,

@@ -10,6 +10,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -19,17 +20,32 @@ public final class VirtualThreads {
   /** A record, since the JIT then takes its fields for constants. */
   private record Members(
       MethodHandle builderWithScheduler,
-      Executor defaultScheduler,
-      VarHandle scheduler,
+      ForkJoinPool defaultScheduler,
       VarHandle carrier,
+      Class<?> continuationType,
       VarHandle continuation,
+      MethodHandle setContinuation,
       MethodHandle threadOfContinuation,
       MethodHandle pin,
       MethodHandle unpin,
       VarHandle state,
+      int started,
       int yielded,
       int parked,
       int unparked) {}
+
+  /** What {@link #pin} did. */
+  public enum Pin implements AutoCloseable {
+    NONE,
+    HELD;
+
+    @Override
+    public void close() {
+      if (this == HELD) {
+        invokeOnCaller(opened().unpin);
+      }
+    }
+  }
 
   private static final @Nullable Members OPENED = open();
 
@@ -53,13 +69,8 @@ public final class VirtualThreads {
     return OPENED != null ? builder(OPENED.defaultScheduler) : Thread.ofVirtual();
   }
 
-  public static void runOnDefaultScheduler(Runnable continuation) {
-    opened().defaultScheduler.execute(continuation);
-  }
-
-  /** Returns null for a platform thread, and without the members. */
-  public static @Nullable Executor schedulerOf(Thread thread) {
-    return OPENED != null && thread.isVirtual() ? (Executor) OPENED.scheduler.get(thread) : null;
+  public static ForkJoinPool defaultScheduler() {
+    return opened().defaultScheduler;
   }
 
   /** Returns the thread on which {@code thread} is mounted, if it is and that can be known. */
@@ -69,11 +80,29 @@ public final class VirtualThreads {
         : null;
   }
 
-  /** Returns what mounts the thread. Running it does nothing unless the thread can go on. */
-  public static Runnable continuationOf(Thread thread) {
-    return (Runnable) opened().continuation.get(thread);
+  /**
+   * Returns what the thread's scheduler is given to mount it, if that can be known. Running it does
+   * nothing unless the thread can go on.
+   */
+  public static @Nullable Runnable continuationOf(Thread thread) {
+    return OPENED != null && thread.isVirtual() ? (Runnable) OPENED.continuation.get(thread) : null;
   }
 
+  /** Has the scheduler given {@code substitute} from now on. The thread must not have run yet. */
+  public static void replaceContinuation(Thread thread, Runnable substitute) {
+    try {
+      opened().setContinuation.invokeExact(thread, substitute);
+    } catch (Throwable failure) {
+      throw unchecked(failure);
+    }
+  }
+
+  /** Returns whether the thread was started and has not run yet. */
+  public static boolean isStarting(Thread thread) {
+    return (int) opened().state.getVolatile(thread) == opened().started;
+  }
+
+  /** Returns the thread of one of the JDK's own continuations. */
   public static Thread threadOf(Runnable continuation) {
     try {
       return (Thread) opened().threadOfContinuation.invokeExact(continuation);
@@ -82,17 +111,17 @@ public final class VirtualThreads {
     }
   }
 
-  /** Keeps a virtual caller on its carrier, even while it blocks, until {@link #unpin}. */
-  public static void pin() {
-    if (OPENED != null) {
-      invokeOnVirtualCaller(OPENED.pin);
+  /**
+   * Keeps a caller whose continuation was replaced on its carrier, even while it blocks, until the
+   * result is closed. Any other caller is left alone.
+   */
+  public static Pin pin() {
+    Runnable continuation = continuationOf(Thread.currentThread());
+    if (continuation == null || opened().continuationType.isInstance(continuation)) {
+      return Pin.NONE;
     }
-  }
-
-  public static void unpin() {
-    if (OPENED != null) {
-      invokeOnVirtualCaller(OPENED.unpin);
-    }
+    invokeOnCaller(opened().pin);
+    return Pin.HELD;
   }
 
   /** Makes a thread that has yielded show as waiting, in thread dumps and in {@code getState}. */
@@ -135,12 +164,9 @@ public final class VirtualThreads {
     }
   }
 
-  private static void invokeOnVirtualCaller(MethodHandle method) {
-    Thread caller = Thread.currentThread();
+  private static void invokeOnCaller(MethodHandle method) {
     try {
-      if (caller.isVirtual()) {
-        method.invokeExact(caller);
-      }
+      method.invokeExact(Thread.currentThread());
     } catch (Throwable failure) {
       throw unchecked(failure);
     }
@@ -165,28 +191,33 @@ public final class VirtualThreads {
           Class.forName("java.lang.ThreadBuilders$VirtualThreadBuilder")
               .getDeclaredConstructor(Executor.class);
       Method defaultScheduler = type.getDeclaredMethod("defaultScheduler");
-      VarHandle continuation = inside.findVarHandle(type, "runContinuation", Runnable.class);
+      Field continuationField = type.getDeclaredField("runContinuation");
+      VarHandle continuation = inside.unreflectVarHandle(continuationField);
       // The continuation is a lambda that has captured its thread, and nothing else.
       Runnable sample = (Runnable) continuation.get(Thread.ofVirtual().unstarted(() -> {}));
       Field captured = sample.getClass().getDeclaredFields()[0];
       AccessibleObject.setAccessible(
-          new AccessibleObject[] {builder, defaultScheduler, captured}, true);
+          new AccessibleObject[] {builder, defaultScheduler, continuationField, captured}, true);
       MethodType action = MethodType.methodType(void.class);
       MethodType onThread = MethodType.methodType(void.class, Thread.class);
       return new Members(
           inside
               .unreflectConstructor(builder)
               .asType(MethodType.methodType(Thread.Builder.OfVirtual.class, Executor.class)),
-          (Executor) defaultScheduler.invoke(null),
-          inside.findVarHandle(type, "scheduler", Executor.class),
+          (ForkJoinPool) defaultScheduler.invoke(null),
           inside.findVarHandle(type, "carrierThread", Thread.class),
+          sample.getClass(),
           continuation,
+          inside
+              .unreflectSetter(continuationField)
+              .asType(onThread.appendParameterTypes(Runnable.class)),
           inside
               .unreflectGetter(captured)
               .asType(MethodType.methodType(Thread.class, Runnable.class)),
           inside.findVirtual(type, "disableSuspendAndPreempt", action).asType(onThread),
           inside.findVirtual(type, "enableSuspendAndPreempt", action).asType(onThread),
           inside.findVarHandle(type, "state", int.class),
+          (int) inside.findStaticVarHandle(type, "STARTED", int.class).get(),
           (int) inside.findStaticVarHandle(type, "YIELDED", int.class).get(),
           (int) inside.findStaticVarHandle(type, "PARKED", int.class).get(),
           (int) inside.findStaticVarHandle(type, "UNPARKED", int.class).get());

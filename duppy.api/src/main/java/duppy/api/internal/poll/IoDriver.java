@@ -21,8 +21,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Only the worker ever blocks in a poll, and it declares itself asleep only while it owns the
  * poller. So another thread's poll cannot swallow a wake-up that was meant for it. The worker never
- * waits for ownership. A virtual thread stays pinned while it has or asks for ownership: a ranked
- * one that left its carrier would keep every socket waiting for its rank.
+ * waits for ownership.
+ *
+ * <p>A ranked thread must be pinned while it calls this; {@link #wakeUp} sees to that itself. One
+ * that left its carrier at a monitor would keep the workers, the event thread or the JDK's
+ * unblocker waiting for its rank.
  */
 public final class IoDriver {
   private record Interest(SelectableChannel channel, int operation) {}
@@ -127,34 +130,23 @@ public final class IoDriver {
 
   /** Polls without blocking, unless somebody else is at it. Returns whether anything was ready. */
   public boolean tryPoll() {
-    if (!isOpen()) {
+    if (!isOpen() || !tryOwn()) {
       return false;
     }
-    VirtualThreads.pin();
-    boolean owned = false;
     try {
-      owned = tryOwn();
-      return owned && poll(0);
+      return poll(0);
     } finally {
-      if (owned) {
-        disown();
-      }
-      VirtualThreads.unpin();
+      disown();
     }
   }
 
   /** Takes the poller from its worker if need be, for one poll that begins after this call. */
   public void pollNow() {
-    VirtualThreads.pin();
+    claim();
     try {
-      claim();
-      try {
-        poll(0);
-      } finally {
-        disown();
-      }
+      poll(0);
     } finally {
-      VirtualThreads.unpin();
+      disown();
     }
   }
 
@@ -185,7 +177,9 @@ public final class IoDriver {
   public void wakeUp() {
     Poller open = poller;
     if (open != null) {
-      open.wakeUp();
+      try (var _ = VirtualThreads.pin()) {
+        open.wakeUp();
+      }
     }
   }
 

@@ -7,8 +7,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ready Immediate jobs: a lock-free stack that is only ever taken whole, and reversed then. Unlike
- * a linked queue it has no half-done push, so a submitter that loses its core delays nobody.
+ * Ready Immediate jobs: a lock-free stack that a worker takes whole, and reversed then. Unlike a
+ * linked queue it has no half-done push, so a submitter that loses its core delays nobody.
  */
 public final class ImmediateQueue {
   private static final VarHandle NEWEST =
@@ -45,6 +45,20 @@ public final class ImmediateQueue {
       job = older;
     }
     return rest;
+  }
+
+  /**
+   * Takes the newest job if it is a ranked thread's. Such a job is never pushed twice, so its link
+   * is still good if it is still the newest.
+   */
+  public @Nullable ThreadJob takeNewestThread() {
+    while (newest instanceof ThreadJob job) {
+      if (NEWEST.compareAndSet(this, (Job) job, job.next)) {
+        job.next = null;
+        return job;
+      }
+    }
+    return null;
   }
 
   /** Joins two lists that are each sorted by {@code order}. */

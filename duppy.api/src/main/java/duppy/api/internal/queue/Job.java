@@ -24,9 +24,6 @@ public abstract class Job extends Timer {
   /** Runs the body, unless it was cancelled. What it throws goes to {@code onError}. */
   public abstract void run() throws Exception;
 
-  /** Called in place of {@link #run} after a stop. It must not run user code. */
-  public void drop() {}
-
   @Override
   public final int urgency() {
     return level.urgency;

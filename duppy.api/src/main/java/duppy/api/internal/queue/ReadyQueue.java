@@ -107,12 +107,12 @@ public final class ReadyQueue {
     return job;
   }
 
-  /** Takes the best ranked thread, or the {@code oldest}, that waits for a slot, and no slot. */
-  public @Nullable Job takeThreadWithoutSlot(boolean oldest) {
+  /** Takes the best job, or the {@code oldest}, that waits for a slot, and no slot. */
+  public @Nullable Job takeWithoutSlot(Among among, boolean oldest) {
     Comparator<Job> order = oldest ? BY_AGE : BY_RANK;
     lock.lock();
     long threaded = hasFreeSlot() ? 0 : ALL_RANKS;
-    Job job = search.first(order, Among.THREADS, ANY_WORKER, 0, threaded, added);
+    Job job = search.first(order, among, ANY_WORKER, 0, threaded, added);
     if (job != null) {
       job.level.remove(job);
     }

@@ -78,9 +78,16 @@ final class PriorityInheritance {
         : own;
   }
 
-  void noteUnmounted(RankedThread ranked, Thread thread) {
+  void noteEnded(RankedThread ranked) {
+    if (ranked.equals(latestLockWaiter.get(ranked.level().urgency))) {
+      latestLockWaiter.set(ranked.level().urgency, null);
+    }
+  }
+
+  void noteUnmounted(RankedThread ranked) {
     int urgency = ranked.level().urgency;
-    if (byUrgency.get(urgency).size() > WAITERS_PER_ROUND && WaitKind.of(thread) == WaitKind.LOCK) {
+    if (byUrgency.get(urgency).size() > WAITERS_PER_ROUND
+        && WaitKind.of(ranked.thread) == WaitKind.LOCK) {
       latestLockWaiter.set(urgency, ranked);
     }
   }
@@ -133,7 +140,7 @@ final class PriorityInheritance {
       int urgency = each;
       if (byUrgency.get(urgency).size() > 0) {
         Consumer<RankedThread> visitor =
-            ranked -> consider(ranked.thread(), urgency, urgency < probeAbove);
+            ranked -> consider(ranked.thread, urgency, urgency < probeAbove);
         RankedThread latest = latestLockWaiter.getAndSet(urgency, null);
         if (latest != null && latest.level().urgency == urgency) {
           visitor.accept(latest);
@@ -143,9 +150,9 @@ final class PriorityInheritance {
     }
   }
 
-  private void consider(@Nullable Thread thread, int urgency, boolean probe) {
-    WaitKind kind = thread == null ? WaitKind.NONE : WaitKind.of(thread);
-    if (thread == null || kind == WaitKind.NONE) {
+  private void consider(Thread thread, int urgency, boolean probe) {
+    WaitKind kind = WaitKind.of(thread);
+    if (kind == WaitKind.NONE) {
       return;
     }
     Waiter waiter = new Waiter(thread, urgency, kind, LockSupport.getBlocker(thread));

@@ -10,6 +10,7 @@ import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runtime.EngineThread;
 import duppy.api.internal.runtime.Runner;
 import duppy.api.internal.support.Handles;
+import duppy.api.internal.support.Nanos;
 import duppy.api.internal.support.Stacks;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Events;
@@ -18,21 +19,17 @@ import duppy.api.internal.wait.Waits;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
-import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The priority of one virtual thread, and the executor to which the JDK gives its wake-ups. Threads
- * that it makes inherit that executor, and each gets one of these as it starts.
- *
- * <p>The JDK calls {@link #execute} from its timer and unblocker threads, from carriers and from
- * pinned threads, and sometimes twice for one wake-up. So that only queues a {@link Stretch}.
+ * The priority of one virtual thread. It takes the place of that thread's continuation, so the JDK
+ * hands it over with each wake-up, and the thread finds it without a thread-local.
  */
 final class RankedThread extends IndexedSet.Member
-    implements Executor, Parkable, Parkable.Family, Thread.UncaughtExceptionHandler {
+    implements Runnable, Parkable, Thread.UncaughtExceptionHandler {
   private static final VarHandle PENDING =
       Handles.field(MethodHandles.lookup(), "pending", Stretch.class);
   private static final VarHandle SHIELDS =
@@ -41,10 +38,12 @@ final class RankedThread extends IndexedSet.Member
   /** A thread that yields this often in a row may be waiting for less urgent work. */
   private static final int YIELDS_PER_LOAN = 4;
 
-  private final RankedThreads owner;
+  /** A sleep this short may be over before its worker looks for other work, and so is a yield. */
+  private static final long YIELD_NANOS = 100 * Nanos.MICRO;
 
-  /** Null once it has ended, since the threads that it made keep this object. */
-  private @Nullable Thread thread;
+  final RankedThreads owner;
+  final Thread thread;
+  private final Runnable continuation;
 
   /** The stretch that will mount the thread next. Whoever clears it must see to that. */
   private volatile @Nullable Stretch pending;
@@ -58,57 +57,36 @@ final class RankedThread extends IndexedSet.Member
   private boolean started;
   private boolean blocking;
   private boolean unlocked;
+  private boolean sleptBriefly;
   private byte yields;
 
-  RankedThread(RankedThreads owner, Object priority, PriorityLevel level) {
+  private RankedThread(Thread thread, RankedThreads owner, Object priority, PriorityLevel level) {
+    this.thread = thread;
     this.owner = owner;
     this.priority = priority;
     this.level = level;
+    continuation = Objects.requireNonNull(VirtualThreads.continuationOf(thread));
   }
 
-  /** Called once, before the thread starts. */
-  RankedThread adopt(Thread own) {
-    thread = own;
-    if (own.getUncaughtExceptionHandler() instanceof ThreadGroup) {
-      own.setUncaughtExceptionHandler(this);
+  /** Ranks a thread that has not run yet. */
+  static RankedThread adopt(
+      Thread thread, RankedThreads owner, Object priority, PriorityLevel level) {
+    RankedThread ranked = new RankedThread(thread, owner, priority, level);
+    VirtualThreads.replaceContinuation(thread, ranked);
+    if (thread.getUncaughtExceptionHandler() instanceof ThreadGroup) {
+      thread.setUncaughtExceptionHandler(ranked);
     }
-    return this;
+    return ranked;
   }
 
-  @Nullable Thread thread() {
-    return thread;
-  }
-
+  /** Mounts the thread, if it can go on. */
   @Override
-  public RankedThread member(Thread member) {
-    RankedThread found = member.equals(thread) ? this : owner.children.get(member);
-    // A stop forgets the children, which can then only learn that it has stopped.
-    return found != null ? found : new RankedThread(owner, priority, level);
+  public void run() {
+    continuation.run();
   }
 
-  @Override
-  public void execute(Runnable continuation) {
-    if (owner.state.isClosed()) {
-      VirtualThreads.runOnDefaultScheduler(continuation);
-      return;
-    }
-    Thread woken = VirtualThreads.threadOf(continuation);
-    RankedThread member = woken.equals(thread) ? this : owner.children.get(woken);
-    (member != null ? member : newChild(woken)).wake(woken);
-  }
-
-  /** A thread that was made in this family, but is started elsewhere, takes this priority. */
-  private RankedThread newChild(Thread child) {
-    RankedThread parent =
-        Parkable.ofCaller() instanceof RankedThread caller && caller.owner.equals(owner)
-            ? caller
-            : this;
-    RankedThread made = new RankedThread(owner, parent.priority, parent.level).adopt(child);
-    owner.addChild(child, made);
-    return made;
-  }
-
-  private void wake(Thread own) {
+  /** Queues a stretch. The JDK may ask twice for one wake-up, and even while the thread runs. */
+  void wake() {
     Stretch replaced;
     Stretch next;
     do {
@@ -117,8 +95,8 @@ final class RankedThread extends IndexedSet.Member
       if (replaced != null && replaced.ownLevel.equals(ownLevel)) {
         return;
       }
-      PriorityLevel queuedAt = owner.inheritance.levelOfWoken(own, ownLevel);
-      next = new Stretch(this, own, priority, ownLevel, queuedAt, started);
+      PriorityLevel queuedAt = owner.inheritance.levelOfWoken(thread, ownLevel);
+      next = new Stretch(this, priority, ownLevel, queuedAt, started);
     } while (!replace(replaced, next));
     boolean queued = false;
     try {
@@ -144,18 +122,24 @@ final class RankedThread extends IndexedSet.Member
     if (runner != null && runner.worker != null && ended != null) {
       runner.worker.sliceEnded();
     }
-    if (ended == null || !equals(ended.owner)) {
+    boolean yielded = sleptBriefly || (ended != null && equals(ended.owner));
+    sleptBriefly = false;
+    if (!yielded) {
       yields = 0;
-    } else if (++yields == YIELDS_PER_LOAN) {
+    } else if (++yields >= YIELDS_PER_LOAN) {
       yields = 0;
       owner.ready.loans.lendOnce(
           new Loan(next.level.urgency, Among.ALL_JOBS, Long.MAX_VALUE, next::isPending));
     }
   }
 
+  void noteTimeout(long delayNanos) {
+    sleptBriefly = delayNanos < YIELD_NANOS;
+  }
+
   /** Moves a stretch that is still pending to a more urgent level. */
   void promote(Stretch ready, PriorityLevel borrowed) {
-    Stretch next = new Stretch(this, ready.thread, ready.priority, ready.ownLevel, borrowed, true);
+    Stretch next = new Stretch(this, ready.priority, ready.ownLevel, borrowed, true);
     if (replace(ready, next)) {
       owner.ready.remove(ready);
       owner.enqueue(next);
@@ -171,16 +155,13 @@ final class RankedThread extends IndexedSet.Member
   }
 
   /** Called by the carrier. The thread may be running elsewhere by now. */
-  void afterStretch(Thread own) {
-    if (own.isAlive()) {
-      owner.inheritance.noteUnmounted(this, own);
-      return;
+  void afterStretch() {
+    if (thread.isAlive()) {
+      owner.inheritance.noteUnmounted(this);
+    } else {
+      owner.listOf(level).remove(this);
+      owner.inheritance.noteEnded(this);
     }
-    owner.listOf(level).remove(this);
-    if (!equals(VirtualThreads.schedulerOf(own))) {
-      owner.children.remove(own, this);
-    }
-    thread = null;
   }
 
   /** For a stop: ends its wait in Duppy, and gives its wake-up to the JDK. */
@@ -196,29 +177,26 @@ final class RankedThread extends IndexedSet.Member
   }
 
   void visitIfWaiting(BiConsumer<Job, Supplier<String>> visitor) {
-    Thread own = thread;
-    if (own != null && pending == null && VirtualThreads.carrierOf(own) == null && isParked(own)) {
-      Stretch next = new Stretch(this, own, priority, level, level, true);
+    Thread.State state = thread.getState();
+    if (state != Thread.State.RUNNABLE
+        && state != Thread.State.TERMINATED
+        && VirtualThreads.carrierOf(thread) == null) {
+      Stretch next = new Stretch(this, priority, level, level, true);
       visitor.accept(
-          next, () -> "thread " + next.threadName() + describeWait(own) + Stacks.whereWaiting(own));
+          next, () -> "thread " + next.threadName() + describeWait() + Stacks.whereWaiting(thread));
     }
   }
 
-  private static boolean isParked(Thread own) {
-    Thread.State state = own.getState();
-    return state != Thread.State.RUNNABLE && state != Thread.State.TERMINATED;
-  }
-
-  private String describeWait(Thread own) {
+  private String describeWait() {
     Wait awaited = wait;
-    Object blocker = LockSupport.getBlocker(own);
+    Object blocker = LockSupport.getBlocker(thread);
     if (awaited != null) {
       return " waits for " + awaited;
     }
     if (blocker != null) {
       return " waits for a " + blocker.getClass().getName();
     }
-    return own.getState() == Thread.State.BLOCKED ? " waits for a monitor" : " waits";
+    return thread.getState() == Thread.State.BLOCKED ? " waits for a monitor" : " waits";
   }
 
   @Override
@@ -288,18 +266,13 @@ final class RankedThread extends IndexedSet.Member
 
   @Override
   public boolean mustUnwind() {
-    return !blocking && (owner.state.isClosed() || (shields == 0 && isInterrupted()));
-  }
-
-  private boolean isInterrupted() {
-    Thread own = thread;
-    return own != null && own.isInterrupted();
+    return !blocking && (owner.state.isClosed() || (shields == 0 && thread.isInterrupted()));
   }
 
   @Override
   public Cancelled cancellation() {
     return new Cancelled(
-        isInterrupted() ? "The thread was interrupted." : "The scheduler stopped.");
+        thread.isInterrupted() ? "The thread was interrupted." : "The scheduler stopped.");
   }
 
   @Override
@@ -358,14 +331,11 @@ final class RankedThread extends IndexedSet.Member
   public void relock() {
     unlocked = false;
     // The hook may block, and must return on the same runner.
-    VirtualThreads.pin();
-    try {
+    try (var _ = VirtualThreads.pin()) {
       Runner runner = Runner.current();
       if (runner != null) {
         runner.relock();
       }
-    } finally {
-      VirtualThreads.unpin();
     }
   }
 }

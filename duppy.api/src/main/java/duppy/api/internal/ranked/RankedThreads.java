@@ -14,15 +14,15 @@ import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.timer.Timers;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes one scheduler's ranked threads, knows those that are alive, and lets them go at a stop. */
 public final class RankedThreads implements Abortable, Housekeeping {
@@ -34,14 +34,13 @@ public final class RankedThreads implements Abortable, Housekeeping {
   final Tracer tracer;
   final PriorityInheritance inheritance;
 
-  /** The threads that were made by a ranked thread, and share its executor. */
-  final Map<Thread, RankedThread> children = new ConcurrentHashMap<>();
-
   private final List<IndexedSet<RankedThread>> byUrgency =
       Stream.generate(IndexedSet<RankedThread>::new).limit(Timers.URGENCIES).toList();
   private final EventThreadWaker waker;
   private final boolean poolTakesTurns;
-  private volatile boolean inUse;
+
+  /** Null until the first factory is made. */
+  private volatile @Nullable ThreadScheduler scheduler;
 
   public RankedThreads(
       Tasks tasks,
@@ -78,21 +77,26 @@ public final class RankedThreads implements Abortable, Housekeeping {
     if (!SelfCheck.passes()) {
       throw new IllegalStateException(whyUnavailable());
     }
-    if (!inUse) {
-      // Register before looking. A stop sets its flag and then visits the registered work.
-      tasks.admission().register(this);
-      inUse = true;
-      if (state.isClosed()) {
-        abort();
-      }
-    }
+    ThreadScheduler known = scheduler;
+    Executor chosen = known != null ? known : open();
     return body -> {
-      RankedThread ranked = new RankedThread(this, priority, level);
       Thread thread =
-          VirtualThreads.builder(ranked).name(THREAD_NAME).unstarted(wrap(priority, body));
-      ranked.adopt(thread);
+          VirtualThreads.builder(chosen).name(THREAD_NAME).unstarted(wrap(priority, body));
+      RankedThread.adopt(thread, this, priority, level);
       return thread;
     };
+  }
+
+  /** Two callers may both get here, and either scheduler will do. */
+  private ThreadScheduler open() {
+    ThreadScheduler made = new ThreadScheduler(this);
+    // Register before looking. A stop sets its flag and then visits the registered work.
+    tasks.admission().register(this);
+    scheduler = made;
+    if (state.isClosed()) {
+      abort();
+    }
+    return made;
   }
 
   private static String whyUnavailable() {
@@ -126,22 +130,14 @@ public final class RankedThreads implements Abortable, Housekeeping {
   /** Called by the thread itself. */
   void move(RankedThread thread, PriorityLevel from, PriorityLevel to) {
     // Unlisted, and waiting for a carrier, it would be missed by a stop.
-    VirtualThreads.pin();
-    try {
+    try (var _ = VirtualThreads.pin()) {
       listOf(from).remove(thread);
-      listOf(to).add(thread);
-    } catch (OutOfMemoryError full) {
-      listOf(from).add(thread);
-      throw full;
-    } finally {
-      VirtualThreads.unpin();
-    }
-  }
-
-  void addChild(Thread thread, RankedThread child) {
-    children.put(thread, child);
-    if (state.isClosed()) {
-      children.remove(thread);
+      try {
+        listOf(to).add(thread);
+      } catch (OutOfMemoryError full) {
+        listOf(from).add(thread);
+        throw full;
+      }
     }
   }
 
@@ -157,7 +153,7 @@ public final class RankedThreads implements Abortable, Housekeeping {
 
   /** A hint of whether any is alive. */
   public boolean exist() {
-    for (int urgency = 0; inUse && urgency < Timers.URGENCIES; urgency++) {
+    for (int urgency = 0; scheduler != null && urgency < Timers.URGENCIES; urgency++) {
       if (byUrgency.get(urgency).size() > 0) {
         return true;
       }
@@ -167,14 +163,14 @@ public final class RankedThreads implements Abortable, Housekeeping {
 
   @Override
   public void observe(long nowNanos, boolean saturated) {
-    if (inUse) {
+    if (scheduler != null) {
       inheritance.round(nowNanos);
     }
   }
 
   @Override
   public void keep(long nowNanos) {
-    if (inUse) {
+    if (scheduler != null) {
       byUrgency.forEach(IndexedSet::trim);
     }
   }
@@ -182,7 +178,7 @@ public final class RankedThreads implements Abortable, Housekeeping {
   @Override
   public void abort() {
     byUrgency.forEach(threads -> threads.close(RankedThread::release));
-    children.clear();
+
     tasks.admission().deregister(this, false);
   }
 

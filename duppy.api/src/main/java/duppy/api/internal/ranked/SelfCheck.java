@@ -1,23 +1,30 @@
 package duppy.api.internal.ranked;
 
 import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.support.Nanos;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Tries on this JDK each thing that ranked threads assume of virtual threads. */
-final class SelfCheck {
+final class SelfCheck extends ForkJoinPool {
   private static @Nullable Boolean passed;
 
   private final Queue<Runnable> submitted = new ConcurrentLinkedQueue<>();
-  private final Executor scheduler = submitted::add;
   private final Thread carrier = Thread.currentThread();
   private @Nullable Thread child;
+  private @Nullable Runnable expire;
   private boolean sawCarrier;
 
-  private SelfCheck() {}
+  private SelfCheck() {
+    super(1);
+    shutdown();
+  }
 
   static synchronized boolean passes() {
     if (passed == null) {
@@ -26,45 +33,67 @@ final class SelfCheck {
     return passed;
   }
 
+  @Override
+  public void execute(Runnable continuation) {
+    submitted.add(continuation);
+  }
+
+  @Override
+  public ScheduledFuture<?> schedule(Runnable timeout, long delay, TimeUnit unit) {
+    expire = timeout;
+    return new CancelOnly() {};
+  }
+
   private void body() {
     sawCarrier = carrier.equals(VirtualThreads.carrierOf(Thread.currentThread()));
     child = Thread.startVirtualThread(() -> {});
-    LockSupport.park(this);
+    LockSupport.parkNanos(this, Nanos.SECOND);
     Thread.yield();
-    VirtualThreads.pin();
-    Thread.yield();
-    VirtualThreads.unpin();
+    try (var _ = VirtualThreads.pin()) {
+      Thread.yield();
+    }
   }
 
   private boolean run() {
-    Thread thread = VirtualThreads.builder(scheduler).start(this::body);
-    // It runs where it is mounted, and its child comes to the same scheduler.
-    if (!runsNext(thread) || !sawCarrier || child == null || !runsNext(child) || child.isAlive()) {
+    Thread thread = VirtualThreads.builder(this).unstarted(this::body);
+    Runnable substitute = Objects.requireNonNull(VirtualThreads.continuationOf(thread))::run;
+    VirtualThreads.replaceContinuation(thread, substitute);
+    thread.start();
+    // It runs where it is mounted, and its child and its timeout come here.
+    if (!runsNext(substitute) || !sawCarrier || expire == null || !runsChild()) {
       return false;
     }
     // A continuation that is run at the wrong time does nothing.
-    VirtualThreads.continuationOf(thread).run();
-    if (thread.getState() != Thread.State.WAITING || !submitted.isEmpty()) {
+    substitute.run();
+    if (thread.getState() != Thread.State.TIMED_WAITING || !submitted.isEmpty()) {
       return false;
     }
-    LockSupport.unpark(thread);
+    expire.run();
     // A woken thread still shows its blocker. A yield comes back here, unless it is pinned.
     return equals(LockSupport.getBlocker(thread))
-        && runsNext(thread)
-        && runsNext(thread)
+        && runsNext(substitute)
+        && runsNext(substitute)
         && !thread.isAlive()
+        && VirtualThreads.carrierOf(thread) == null
         && submitted.isEmpty();
   }
 
-  private boolean runsNext(Thread expected) {
-    Runnable continuation = submitted.poll();
-    if (continuation == null
-        || !continuation.equals(VirtualThreads.continuationOf(expected))
-        || !expected.equals(VirtualThreads.threadOf(continuation))
-        || !scheduler.equals(VirtualThreads.schedulerOf(expected))) {
-      return false;
+  private boolean runsChild() {
+    Runnable continuation = submitted.peek();
+    Thread made = child;
+    return continuation != null
+        && made != null
+        && made.equals(VirtualThreads.threadOf(continuation))
+        && VirtualThreads.isStarting(made)
+        && runsNext(continuation)
+        && !made.isAlive();
+  }
+
+  private boolean runsNext(Runnable expected) {
+    boolean isNext = expected.equals(submitted.poll());
+    if (isNext) {
+      expected.run();
     }
-    continuation.run();
-    return VirtualThreads.carrierOf(expected) == null;
+    return isNext;
   }
 }

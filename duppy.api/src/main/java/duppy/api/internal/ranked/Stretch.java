@@ -14,12 +14,11 @@ final class Stretch extends ThreadJob {
 
   Stretch(
       RankedThread owner,
-      Thread thread,
       Object priority,
       PriorityLevel ownLevel,
       PriorityLevel level,
       boolean woken) {
-    super(priority, level, thread, woken);
+    super(priority, level, owner.thread, woken);
     this.owner = owner;
     this.ownLevel = ownLevel;
   }
@@ -40,8 +39,8 @@ final class Stretch extends ThreadJob {
           runner.unlock();
         }
       }
-      VirtualThreads.continuationOf(thread).run();
-      owner.afterStretch(thread);
+      owner.run();
+      owner.afterStretch();
     }
   }
 
@@ -49,7 +48,7 @@ final class Stretch extends ThreadJob {
   @Override
   public void drop() {
     if (owner.replace(this, null)) {
-      VirtualThreads.runOnDefaultScheduler(VirtualThreads.continuationOf(thread));
+      VirtualThreads.defaultScheduler().execute(owner);
     }
   }
 }

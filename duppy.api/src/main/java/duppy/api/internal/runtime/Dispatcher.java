@@ -84,12 +84,12 @@ public final class Dispatcher {
     return partition.unclaimed.push(job);
   }
 
-  /** Sets a timer. After a stop it is taken off again, and a job is dropped. */
+  /** Sets a timer. After a stop it is taken off again, and dropped. */
   public void setTimer(Timer timer, long deadlineNanos, long nowNanos) {
     Worker caller = workers.ofCaller();
     timers.add(timer, deadlineNanos, nowNanos, caller == null ? 0 : caller.index);
-    if (state.isClosed() && timers.remove(timer) && timer instanceof Job job) {
-      job.drop();
+    if (state.isClosed() && timers.remove(timer)) {
+      timer.drop();
     }
   }
 

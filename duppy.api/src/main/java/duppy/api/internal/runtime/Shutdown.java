@@ -5,6 +5,7 @@ import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.support.JvmExit;
 import duppy.api.internal.support.Nanos;
+import duppy.api.internal.timer.Timer;
 import duppy.api.internal.timer.Timers;
 import java.util.List;
 import java.util.stream.Stream;
@@ -82,6 +83,9 @@ public record Shutdown(
     }
     runner.exiting = true;
     unwinder.add(_ -> runner.unlock());
+    for (Worker lender : workers.all()) {
+      lender.giveBack(runner);
+    }
     Worker worker = runner.worker;
     for (Job job; worker != null && (job = worker.nextOfBatch()) != null; ) {
       job.drop();
@@ -91,11 +95,7 @@ public record Shutdown(
 
   private void endWaits() {
     admission.registered().forEach(Abortable::abort);
-    timers.clear(timer -> {
-      if (timer instanceof Job job) {
-        job.drop();
-      }
-    });
+    timers.clear(Timer::drop);
     closePollers();
   }
 

@@ -2,6 +2,7 @@ package duppy.api.internal.runtime;
 
 import duppy.api.Execution;
 import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.Among;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Partition;
 import duppy.api.internal.queue.ThreadJob;
@@ -63,14 +64,17 @@ final class SpareCarrier implements OnDemandPool.Work {
 
   private boolean isNeeded() {
     return !owner.state.isStopping()
-        && (worker == null ? owner.budgetIsStuck : worker.thread.runner.jobCount() == heldJobCount);
+        && (worker == null
+            ? owner.takenBeyondBudget != null
+            : worker.thread.runner.jobCount() == heldJobCount);
   }
 
   /** Returns whether it ran anything. */
   private boolean step(Runner own) {
     boolean oldest = ++takes % TAKES_PER_OLDEST == 0;
     if (worker == null) {
-      Job job = owner.ready.takeThreadWithoutSlot(oldest);
+      Among among = owner.takenBeyondBudget;
+      Job job = among == null ? null : owner.ready.takeWithoutSlot(among, oldest);
       if (job != null) {
         own.execute(job, true);
       }
@@ -79,7 +83,7 @@ final class SpareCarrier implements OnDemandPool.Work {
     if (onlyWhileItWaits && !SpareCarriers.isWaiting(worker.thread.runner)) {
       return false;
     }
-    if (worker.tryBorrow()) {
+    if (worker.tryBorrow(own)) {
       return runAnyJob(own, worker);
     }
     boolean ranImmediate = runImmediateThreads(own, worker);
@@ -99,13 +103,28 @@ final class SpareCarrier implements OnDemandPool.Work {
         return run(own, borrowed, job);
       }
     } finally {
-      borrowed.giveBack();
+      borrowed.giveBack(own);
     }
     // This thread may be pinned in its turn, and the next spare must then be able to borrow.
     return run(own, borrowed, job);
   }
 
-  /** Only the worker may unlink a job from its batch, so these stay there, and later run empty. */
+  /** Moves the newest Immediate threads to the ready queue, where one can be taken at a time. */
+  private void moveNewestThreads(Partition partition) {
+    // Linked through their own fields, oldest first, so that a full heap loses none.
+    Job oldest = null;
+    for (Job job; (job = partition.unclaimed.takeNewestThread()) != null; oldest = job) {
+      job.next = oldest;
+    }
+    for (Job job = oldest, following; job != null; job = following) {
+      following = job.next;
+      job.next = null;
+      job.level = partition.level(Execution.DIRECT, 0);
+      owner.dispatcher.enqueue(job, Dispatcher.NOW);
+    }
+  }
+
+  /** The others cannot be unlinked, so they stay where they are, and later run empty. */
   private boolean runImmediateThreads(Runner own, Worker held) {
     Set<Job> found = new LinkedHashSet<>();
     Consumer<Job> collect =
@@ -119,6 +138,7 @@ final class SpareCarrier implements OnDemandPool.Work {
     held.forEachReady(collect);
     for (Partition partition : owner.partitions.all()) {
       if (partition.isServedBy(held.index)) {
+        moveNewestThreads(partition);
         partition.unclaimed.forEach(collect);
       }
     }

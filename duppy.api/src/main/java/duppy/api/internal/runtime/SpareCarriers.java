@@ -2,15 +2,18 @@ package duppy.api.internal.runtime;
 
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.WaitKind;
+import duppy.api.internal.queue.Among;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Partitions;
 import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.support.Nanos;
+import duppy.api.internal.support.SpinLock;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,16 +28,19 @@ public final class SpareCarriers implements Housekeeping {
 
   private static final long BLOCKED_NANOS = Nanos.MILLI;
 
-  /** A task that spins, or waits for a class to be initialized, never shows as blocked. */
-  private static final long STUCK_NANOS = 500 * Nanos.MILLI;
+  /** A job that spins, or waits for a class to be initialized, never shows as blocked. */
+  private static final long STUCK_NANOS = Nanos.SECOND;
 
   final Platform platform;
   final RunState state;
   final Partitions partitions;
   final ReadyQueue ready;
   final BlockingPool blockingPool;
+  final Dispatcher dispatcher;
   final Set<SpareCarrier> active = ConcurrentHashMap.newKeySet();
-  volatile boolean budgetIsStuck;
+
+  /** What a spare may run without a slot; null unless every holder of a slot is stuck. */
+  volatile @Nullable Among takenBeyondBudget;
 
   private final Workers workers;
   private final ThreadRegistry threads;
@@ -48,6 +54,7 @@ public final class SpareCarriers implements Housekeeping {
       Partitions partitions,
       ReadyQueue ready,
       BlockingPool blockingPool,
+      Dispatcher dispatcher,
       Workers workers,
       ThreadRegistry threads,
       OnDemandPool pool,
@@ -57,6 +64,7 @@ public final class SpareCarriers implements Housekeeping {
     this.partitions = partitions;
     this.ready = ready;
     this.blockingPool = blockingPool;
+    this.dispatcher = dispatcher;
     this.workers = workers;
     this.threads = threads;
     this.pool = pool;
@@ -72,7 +80,7 @@ public final class SpareCarriers implements Housekeeping {
   @Override
   public void observe(long nowNanos, boolean saturated) {
     if (!hasRankedThreads.getAsBoolean()) {
-      budgetIsStuck = false;
+      takenBeyondBudget = null;
       return;
     }
     for (Worker worker : workers.all()) {
@@ -85,8 +93,8 @@ public final class SpareCarriers implements Housekeeping {
         }
       }
     }
-    budgetIsStuck = ready.isStarvedOfSlots() && areSlotHoldersStuck(nowNanos);
-    if (budgetIsStuck && needsSpare(null, nowNanos)) {
+    takenBeyondBudget = ready.isStarvedOfSlots() ? whatSlotHoldersMayNeed(nowNanos) : null;
+    if (takenBeyondBudget != null && needsSpare(null, nowNanos)) {
       start(new SpareCarrier(this, null, false));
     }
     mayTakeStacks = false;
@@ -101,11 +109,13 @@ public final class SpareCarriers implements Housekeeping {
   static boolean isWaiting(Runner runner) {
     Job job = runner.running();
     if (job == null) {
-      return runner.thread.getState() == Thread.State.BLOCKED
+      return WaitKind.of(runner.thread) == WaitKind.LOCK
           || (runner.worker != null && runner.worker.isBorrowed());
     }
     Thread thread = job instanceof ThreadJob ? runner.thread : runner.threadOf(job);
-    return thread.getState() != Thread.State.RUNNABLE;
+    // The holder of a spin lock has only lost its core.
+    return thread.getState() != Thread.State.RUNNABLE
+        && !(LockSupport.getBlocker(runner.threadOf(job)) instanceof SpinLock);
   }
 
   /** Returns whether a job that shows as runnable may be waiting all the same. */
@@ -114,37 +124,47 @@ public final class SpareCarriers implements Housekeeping {
     if (job == null || ageNanos < BLOCKED_NANOS) {
       return false;
     }
-    if (ageNanos >= STUCK_NANOS && !(job instanceof ThreadJob)) {
-      return true;
-    }
-    return mayTakeStacks
-        && Stream.of(runner.threadOf(job).getStackTrace())
-            .limit(1)
-            .anyMatch(SpareCarriers::isSystemCall);
+    return ageNanos >= STUCK_NANOS || (mayTakeStacks && isInSystemCall(runner.threadOf(job)));
   }
 
-  private static boolean isSystemCall(StackTraceElement frame) {
-    String owner = frame.getClassName();
-    return frame.isNativeMethod() && (owner.startsWith("sun.nio.") || owner.startsWith("java.io."));
+  private static boolean isInSystemCall(Thread thread) {
+    StackTraceElement[] stack = thread.getStackTrace();
+    return stack.length > 0
+        && stack[0].isNativeMethod()
+        && Stream.of("sun.nio.", "java.io.").anyMatch(stack[0].getClassName()::startsWith);
   }
 
-  /** Slots are meant for blocking, so only a lock wait counts at once. */
-  private boolean areSlotHoldersStuck(long nowNanos) {
+  /**
+   * Returns null unless every holder is stuck. Slots are meant for blocking, so only a lock wait
+   * counts at once; and for long work, so a ranked thread that computes never counts.
+   */
+  private @Nullable Among whatSlotHoldersMayNeed(long nowNanos) {
     boolean allStuck = true;
+    int tasks = 0;
     int holders = 0;
     for (Runner runner : threads.runners()) {
       Job job = runner.role == Platform.Role.AUXILIARY ? runner.running() : null;
       if (job != null) {
         holders++;
+        tasks += job instanceof ThreadJob ? 0 : 1;
         long age = runner.observe(nowNanos);
-        allStuck =
-            allStuck
-                && (age >= STUCK_NANOS
-                    ? !(job instanceof ThreadJob) || isWaiting(runner)
-                    : age >= BLOCKED_NANOS && WaitKind.of(runner.threadOf(job)) == WaitKind.LOCK);
+        allStuck = allStuck && isStuck(runner, job, age);
       }
     }
-    return allStuck && holders > 0 && holders >= ready.slotsInUse();
+    if (!allStuck || holders == 0 || holders < ready.slotsInUse()) {
+      return null;
+    }
+    return tasks == 0 ? Among.ALL_JOBS : Among.THREADS;
+  }
+
+  private boolean isStuck(Runner holder, Job job, long ageNanos) {
+    Thread thread = holder.threadOf(job);
+    if (ageNanos < STUCK_NANOS) {
+      return ageNanos >= BLOCKED_NANOS && WaitKind.of(thread) == WaitKind.LOCK;
+    }
+    return !(job instanceof ThreadJob)
+        || isWaiting(holder)
+        || (mayTakeStacks ? isInSystemCall(thread) : takenBeyondBudget != null);
   }
 
   /** Returns whether every spare for that worker, or for the budget, is held up itself. */

@@ -2,6 +2,7 @@ package duppy.api.internal.runtime;
 
 import duppy.api.RunningTask;
 import duppy.api.internal.platform.Platform;
+import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.support.Housekeeping;
 import java.util.Collection;
 import java.util.Comparator;
@@ -63,11 +64,14 @@ public final class ThreadRegistry implements Housekeeping {
    * @throws OutOfMemoryError if the system has no thread to give
    */
   public void start(EngineThread thread) {
-    synchronized (this) {
-      if (closed) {
-        throw RunState.stopped();
+    // The event thread takes this monitor too, and so must not queue behind a ranked thread.
+    try (var _ = VirtualThreads.pin()) {
+      synchronized (this) {
+        if (closed) {
+          throw RunState.stopped();
+        }
+        runners.add(thread.runner);
       }
-      runners.add(thread.runner);
     }
     try {
       context.platform().start(thread, thread.runner.role);

@@ -14,6 +14,7 @@ import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.timer.Timers;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +32,8 @@ public final class Worker {
   final AtomicBoolean offering = new AtomicBoolean();
   final EngineThread thread;
 
-  /** Set while a spare carrier takes and runs this worker's jobs. See {@link #tryBorrow}. */
-  private final AtomicBoolean borrowed = new AtomicBoolean();
+  /** The spare carrier that takes and runs this worker's jobs. See {@link #tryBorrow}. */
+  private final AtomicReference<@Nullable Runner> borrower = new AtomicReference<>();
 
   private final Platform platform;
   private final RunState state;
@@ -223,8 +224,8 @@ public final class Worker {
   private void execute(Job job) {
     runner.execute(job, true);
     Thread.interrupted();
-    if (borrowed.get()) {
-      platform.blockUntil(Nanos.NEVER, () -> !borrowed.get());
+    if (isBorrowed()) {
+      platform.blockUntil(Nanos.NEVER, () -> !isBorrowed());
     }
   }
 
@@ -233,25 +234,26 @@ public final class Worker {
    * worker's tasks. The worker runs no other job until {@link #giveBack}, so its tasks never
    * overlap.
    */
-  boolean tryBorrow() {
-    if (!carriesThread() || !borrowed.compareAndSet(false, true)) {
+  boolean tryBorrow(Runner spare) {
+    if (!carriesThread() || !borrower.compareAndSet(null, spare)) {
       return false;
     }
-    // Look after setting the flag. Pairs with the worker, which unmounts and then reads it.
+    // Look after setting the borrower. Pairs with the worker, which unmounts and then reads it.
     boolean stillCarries = carriesThread();
     if (!stillCarries) {
-      giveBack();
+      giveBack(spare);
     }
     return stillCarries;
   }
 
-  void giveBack() {
-    borrowed.set(false);
-    platform.unpark(thread);
+  void giveBack(Runner spare) {
+    if (borrower.compareAndSet(spare, null)) {
+      platform.unpark(thread);
+    }
   }
 
   boolean isBorrowed() {
-    return borrowed.get();
+    return borrower.get() != null;
   }
 
   private boolean carriesThread() {
@@ -290,7 +292,7 @@ public final class Worker {
 
   /** Returns whether this worker looks at the queues before it runs any more user code. */
   boolean isLooking() {
-    return looking;
+    return looking && !isBorrowed();
   }
 
   /**

@@ -28,15 +28,20 @@ public final class SpinLock {
 
   private void contend() {
     int pause = FIRST_PAUSE;
-    for (int tries = 0; held != 0 || !HELD.compareAndSet(this, 0, 1); tries++) {
+    int tries = 0;
+    for (; held != 0 || !HELD.compareAndSet(this, 0, 1); tries++) {
       if (tries < TRIES_BEFORE_SLEEP) {
         // Staying away lets the holder keep the guarded data in its cache for a few rounds.
         stayAway(pause);
         pause = Math.min(pause * 2, LONGEST_PAUSE);
       } else {
         // The holder has lost its core, perhaps to this thread.
-        LockSupport.parkNanos(1);
+        LockSupport.parkNanos(this, 1);
       }
+    }
+    if (tries > TRIES_BEFORE_SLEEP) {
+      // The caller may be inside unpark or Thread.start, and count on a permit that this used up.
+      LockSupport.unpark(Thread.currentThread());
     }
   }
 

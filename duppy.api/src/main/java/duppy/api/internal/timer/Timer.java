@@ -22,6 +22,11 @@ public abstract class Timer {
   /** Called once the deadline has passed, under no lock. It must not run user code. */
   public void fire(long deadlineNanos) {}
 
+  /**
+   * Called for one that a stop takes out of the timers or a ready queue. It must not run user code.
+   */
+  public void drop() {}
+
   void moveTo(int newPlace) {
     PLACE.setRelease(this, newPlace);
   }

@@ -3,6 +3,7 @@ package duppy.api.internal.wait;
 import duppy.api.Event;
 import duppy.api.internal.ivar.Cell;
 import duppy.api.internal.ivar.Subscription;
+import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.poll.IoDriver;
 import duppy.api.internal.queue.Partition;
 import duppy.api.internal.runtime.Workers;
@@ -31,9 +32,11 @@ final class Watch implements Runnable {
         throw new IllegalArgumentException(
             "Cannot wait for " + ready + " in blocking mode. Call configureBlocking(false) first.");
       }
-      IoDriver chosen = workers.driverFor(ready.channel(), partition);
-      driver = chosen;
-      chosen.watch(ready.channel(), ready.operation(), this);
+      try (var _ = VirtualThreads.pin()) {
+        IoDriver chosen = workers.driverFor(ready.channel(), partition);
+        driver = chosen;
+        chosen.watch(ready.channel(), ready.operation(), this);
+      }
     } else {
       subscription = ((Cell<?>) ((Events.Filled) event).cell()).subscribe(this);
     }
@@ -54,8 +57,10 @@ final class Watch implements Runnable {
 
   void tryPoll() {
     if (driver != null) {
-      driver.retryOpen();
-      driver.tryPoll();
+      try (var _ = VirtualThreads.pin()) {
+        driver.retryOpen();
+        driver.tryPoll();
+      }
     }
   }
 
@@ -70,7 +75,9 @@ final class Watch implements Runnable {
     for (Watch watch = first; watch != null; watch = watch.next) {
       if (watch.driver != null && !watch.driver.equals(polled)) {
         polled = watch.driver;
-        polled.pollNow();
+        try (var _ = VirtualThreads.pin()) {
+          polled.pollNow();
+        }
       }
     }
   }
@@ -79,7 +86,9 @@ final class Watch implements Runnable {
     if (subscription != null) {
       subscription.cancel();
     } else if (driver != null && !told) {
-      driver.unwatch(((Events.Ready) event).channel(), this);
+      try (var _ = VirtualThreads.pin()) {
+        driver.unwatch(((Events.Ready) event).channel(), this);
+      }
     }
   }
 }

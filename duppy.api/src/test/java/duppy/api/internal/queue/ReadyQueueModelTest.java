@@ -29,7 +29,7 @@ class ReadyQueueModelTest {
   private Loan standing;
   private boolean lastTakeBorrowed;
 
-  private static final class OfThread extends ThreadJob {
+  static final class OfThread extends ThreadJob {
     OfThread(PriorityLevel level, boolean woken) {
       super("", level, Thread.currentThread(), woken);
     }
@@ -122,7 +122,10 @@ class ReadyQueueModelTest {
             .filter(job -> isAmong(job, Among.THREADS))
             .min(Comparator.comparingInt(job -> oldest ? 0 : job.level.rank))
             .orElse(null);
-    assertThat(withoutSlot ? queue.takeThreadWithoutSlot(oldest) : queue.takeThread(worker, oldest))
+    assertThat(
+            withoutSlot
+                ? queue.takeWithoutSlot(Among.THREADS, oldest)
+                : queue.takeThread(worker, oldest))
         .isSameAs(expected);
     model.remove(expected);
     inUse += isThreaded(expected) && !withoutSlot ? 1 : 0;

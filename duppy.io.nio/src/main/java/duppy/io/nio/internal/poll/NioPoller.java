@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -83,7 +84,12 @@ final class NioPoller implements Poller {
     if (watchers != null) {
       retire(watchers);
       // The selector holds the descriptor until it has seen the cancel.
-      selector.wakeup();
+      if (Thread.currentThread().isVirtual()) {
+        // A ranked thread that waited for the wake-up's monitor would hold up the JDK's unblocker.
+        ForkJoinPool.commonPool().execute(selector::wakeup);
+      } else {
+        selector.wakeup();
+      }
     }
   }
 
