@@ -4,7 +4,8 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Goes around every plain body, and once around a whole computation, on the computation's thread.
+ * Goes around every plain body, and once around a whole computation or a thread of {@link
+ * Scheduler#threadFactory}, on its own thread.
  *
  * @param <P> the application's priority type
  */

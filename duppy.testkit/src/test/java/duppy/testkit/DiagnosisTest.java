@@ -51,6 +51,15 @@ class DiagnosisTest {
   }
 
   @Test
+  void rankedThreadsAreRefusedWithTheReason() {
+    try (var s = VirtualTimeTest.started("domains:1")) {
+      assertThatThrownBy(() -> s.threadFactory(direct(1)))
+          .isInstanceOf(IllegalStateException.class)
+          .hasMessageContaining("virtual time");
+    }
+  }
+
+  @Test
   void aFailingTaskFailsTheTestOnce() {
     RuntimeException cause = new IllegalStateException();
     try (var s = VirtualTimeTest.started("domains:1")) {

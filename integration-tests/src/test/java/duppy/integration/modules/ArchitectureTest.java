@@ -94,7 +94,8 @@ class ArchitectureTest {
             "wait",
             "task",
             "computation",
-            "ranked executor monitor",
+            "ranked",
+            "executor monitor",
             "engine");
     List<String> allowed = new ArrayList<>();
     for (String layer : layers) {

@@ -105,7 +105,8 @@ public final class RankedWakeUps {
     @Actor
     public void interrupt() {
       meet();
-      Spin.dawdle(10);
+      // Most of a wake-up lies before the step that races.
+      Spin.dawdle(14);
       thread.interrupt();
     }
 
