@@ -98,7 +98,10 @@ public final class RankedWakeUps {
     @Actor
     public void wake() {
       meet();
+      rig.work();
       Objects.requireNonNull(resumer).run();
+      // An actor is no carrier of the engine's, so the park yields once more before it returns.
+      rig.work();
       rig.work();
     }
 
@@ -106,7 +109,7 @@ public final class RankedWakeUps {
     public void interrupt() {
       meet();
       // Most of a wake-up lies before the step that races.
-      Spin.dawdle(14);
+      Spin.dawdle(12);
       thread.interrupt();
     }
 
