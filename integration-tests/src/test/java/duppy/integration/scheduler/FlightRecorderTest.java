@@ -43,13 +43,13 @@ class FlightRecorderTest extends BothEngines {
           s.spawn(
                   direct(4),
                   () -> {
-                    s.reschedule(direct(4), ofMillis(30));
+                    s.reschedule(direct(4), ofMillis(100));
                     return s.blocking(() -> s.await(Event.delay(ofMillis(5))));
                   })
               .join();
         });
     assertThat(field(events, "duppy.TaskRun", "priority")).contains("direct(3)", "direct(4)");
-    assertThat(field(events, "duppy.Park", "waitedFor")).contains("[delay(PT0.03S)]");
+    assertThat(field(events, "duppy.Park", "waitedFor")).contains("[delay(PT0.1S)]");
   }
 
   @Test
@@ -58,7 +58,7 @@ class FlightRecorderTest extends BothEngines {
     Thread thread =
         s.threadFactory(direct(3))
             .newThread(() -> {
-              s.reschedule(direct(4), ofMillis(30));
+              s.reschedule(direct(4), ofMillis(100));
               for (long began = System.nanoTime(); System.nanoTime() - began < 3_000_000; ) {
                 Step.commit("in the thread");
               }
@@ -74,7 +74,7 @@ class FlightRecorderTest extends BothEngines {
         .filteredOn(event -> event.getEventType().getName().equals("duppy.TaskRun"))
         .anyMatch(event ->
             "checkout".equals(event.getString("rankedThread")) && event.getInt("rank") == 4);
-    assertThat(field(events, "duppy.Park", "waitedFor")).contains("[delay(PT0.03S)]");
+    assertThat(field(events, "duppy.Park", "waitedFor")).contains("[delay(PT0.1S)]");
   }
 
   @Test

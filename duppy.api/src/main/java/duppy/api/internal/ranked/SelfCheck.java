@@ -56,7 +56,14 @@ final class SelfCheck extends ForkJoinPool {
 
   private boolean run() {
     Thread thread = VirtualThreads.builder(this).unstarted(this::body);
-    Runnable substitute = Objects.requireNonNull(VirtualThreads.continuationOf(thread))::run;
+    record Substitute(Runnable original) implements Runnable {
+      @Override
+      public void run() {
+        original.run();
+      }
+    }
+    Runnable substitute =
+        new Substitute(Objects.requireNonNull(VirtualThreads.continuationOf(thread)));
     VirtualThreads.replaceContinuation(thread, substitute);
     thread.start();
     // It runs where it is mounted, and its child and its timeout come here.
