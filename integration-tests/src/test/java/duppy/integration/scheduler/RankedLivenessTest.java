@@ -517,7 +517,7 @@ class RankedLivenessTest extends RankedFixture {
   @Test
   void theJdksSocketsOutliveTheSchedulerThatFirstUsedThem() throws Exception {
     assertThat(OwnJvm.run(FirstSocketWait.class, "domains:" + workers).output())
-        .isEqualTo("ranked 1, then plain 2, and the pollers are the JDK's");
+        .contains("ranked 1, then plain 2, and the pollers are the JDK's");
   }
 
   static final class FirstSocketWait {

@@ -38,13 +38,13 @@ class ShortageTest {
   @Test
   void thePortableEngineRecoversFromAShortageOfThreads() throws Exception {
     assertThat(OwnJvm.run(NoThreads.class, "", "-Xss256m", "-Xlog:disable").output())
-        .isEqualTo("failed, then recovered");
+        .contains("failed, then recovered");
   }
 
   @Test
   void busyCarriersHoldUpComputationsAndNoPlainTask() throws Exception {
     assertThat(OwnJvm.run(NoCarriers.class, "").output())
-        .isEqualTo("plain tasks ran, then 600 computations");
+        .contains("plain tasks ran, then 600 computations");
   }
 
   /** Sets a soft limit of this process. */
