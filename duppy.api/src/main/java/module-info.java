@@ -10,6 +10,7 @@ module duppy.api {
   exports duppy.api;
   exports duppy.api.ivar;
   exports duppy.api.spi;
+  exports duppy.api.sync;
   exports duppy.api.internal.computation to
       duppy.testkit;
   exports duppy.api.internal.engine to

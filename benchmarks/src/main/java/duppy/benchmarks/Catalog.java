@@ -5,6 +5,8 @@ import duppy.benchmarks.harness.Row;
 import duppy.benchmarks.harness.Sizes;
 import duppy.benchmarks.ivar.IVarRow;
 import duppy.benchmarks.jetty.JettyRow;
+import duppy.benchmarks.overload.BandsRow;
+import duppy.benchmarks.overload.SyncRow;
 import duppy.benchmarks.radio.RadioRow;
 import duppy.benchmarks.resume.ResumeRow;
 import duppy.benchmarks.scaling.ScalingRow;
@@ -30,6 +32,8 @@ final class Catalog {
         ResumeRow.of(sizes),
         ThreadsRow.of(sizes),
         JettyRow.of(sizes),
+        BandsRow.of(),
+        SyncRow.of(sizes),
         SocketRow.of(sizes),
         IVarRow.of(sizes),
         RadioRow.of(sizes),

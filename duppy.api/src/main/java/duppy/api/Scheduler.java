@@ -20,9 +20,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Any thread may call any method. What a thread did before it adds work, or resumes, signals or
  * wakes it, happens-before that work. Work may be added before {@link #start}; after {@link #stop},
- * or past {@link Builder#maxPending}, adding throws {@link RejectedExecutionException}. A priority
- * is ranked and classified in the call that names it, so a rank outside 0 to 63 or a priority that
- * no worker accepts throws {@link IllegalArgumentException} there.
+ * past {@link Builder#maxPending} or past the limit of a {@link Band}, adding throws {@link
+ * RejectedExecutionException}. A priority is ranked and classified in the call that names it, so a
+ * rank outside 0 to 63 or a priority that no worker accepts throws {@link IllegalArgumentException}
+ * there.
  *
  * <p>The methods that <em>park</em> give up the worker while they wait. They need a computation
  * ({@link #run}, {@link #spawn}), a ranked thread ({@link #threadFactory}) or a {@link #blocking}
@@ -319,6 +320,23 @@ public interface Scheduler<P> extends AutoCloseable {
   }
 
   /**
+   * {@return whether new work of {@code priority} would be let in now} It takes no lock and
+   * allocates nothing. Ask it before starting a request on a ranked thread, which no limit refuses.
+   *
+   * @param priority the priority of the work
+   */
+  default boolean admits(P priority) {
+    return true;
+  }
+
+  /**
+   * For a long loop in a computation or a ranked thread: parks as {@link #reschedule(Object)} does,
+   * but only if more urgent work is ready or due and wants the caller's worker or slot. It throws
+   * {@link Cancelled} whenever that method would. Anywhere else it does nothing.
+   */
+  default void checkpoint() {}
+
+  /**
    * Adds one slot to the blocking budget, until the reservation is closed.
    *
    * @return the reservation
@@ -419,13 +437,24 @@ public interface Scheduler<P> extends AutoCloseable {
     Builder<P> maxBlocking(int slots);
 
     /**
-     * Limits the tasks not yet started plus the unfinished chains, tickers and computations. Past
-     * it new work is refused, but never a resume or a follow-up. The default is no limit.
+     * Limits the tasks not yet started plus the unfinished chains, tickers, computations and ranked
+     * threads. Past it new work is refused, but never a resume, a follow-up or a ranked thread. The
+     * default is no limit.
      *
      * @param tasks the limit
      * @return this builder
      */
     Builder<P> maxPending(int tasks);
+
+    /**
+     * Adds a band. Ranks in no band have no limits but the builder's.
+     *
+     * @param band one that overlaps no other, and keeps the sum of their shares below 1
+     * @return this builder
+     */
+    default Builder<P> band(Band band) {
+      throw new UnsupportedOperationException(getClass().getName() + " has no bands.");
+    }
 
     /**
      * Sets how long every worker must be busy before the pool may grow. The default is 1 s.

@@ -26,6 +26,11 @@ public interface SchedulerMXBean {
   /** {@return the counts of each class and rank that has work} */
   List<Snapshot.Count> getCounts();
 
+  /** {@return the counts of each band} */
+  default List<Snapshot.BandCount> getBands() {
+    return List.of();
+  }
+
   /** {@return the median wait, by rank} */
   Map<Integer, Long> getLatenessP50Nanos();
 

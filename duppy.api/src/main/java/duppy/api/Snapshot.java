@@ -38,6 +38,11 @@ public interface Snapshot {
    */
   SortedMap<Integer, Lateness> lateness();
 
+  /** {@return the counts of each {@link Band}, the most urgent first} */
+  default List<BandCount> bands() {
+    return List.of();
+  }
+
   /** {@return how many tasks wait for a worker or a slot} */
   default long ready() {
     return counts().stream().mapToLong(Count::ready).sum();
@@ -63,6 +68,29 @@ public interface Snapshot {
    * @param running how many are running
    */
   record Count(Execution execution, int rank, long ready, long waiting, long running) {}
+
+  /**
+   * The work of one band.
+   *
+   * @param from its most urgent rank
+   * @param to its least urgent rank
+   * @param ready how many wait for a worker or a slot
+   * @param running how many are running
+   * @param pending how many count towards its {@link Band#maxPending}
+   * @param refused how many a limit has refused so far
+   * @param oldestWaitNanos how long the oldest that is ready has waited
+   * @param share the time that its work ran in the last second or two, as a part of the workers'
+   *     time; Threaded work can take it past 1
+   */
+  record BandCount(
+      int from,
+      int to,
+      long ready,
+      long running,
+      long pending,
+      long refused,
+      long oldestWaitNanos,
+      double share) {}
 
   /**
    * Sampled wait times of one rank, each to within an eighth.

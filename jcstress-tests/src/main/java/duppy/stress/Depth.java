@@ -19,7 +19,7 @@ enum Depth {
     PORTABLE("-Dduppy.engine=portable");
 
     private static final Pattern WITH_COMPUTATIONS =
-        Pattern.compile("Resum|Signal|AgainstPark|FirstSlice");
+        Pattern.compile("Resum|Signal|AgainstPark|FirstSlice|HandOvers");
 
     final String flags;
 

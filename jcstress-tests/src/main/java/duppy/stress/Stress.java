@@ -79,7 +79,14 @@ public final class Stress implements Callable<Integer> {
             line,
             "--soak takes 1 to " + LONGEST_SOAK_SECONDS + " seconds, not " + soakSeconds + ".");
       }
-      Soak.run(Duration.ofSeconds(soakSeconds), out::println);
+      try {
+        Soak.run(Duration.ofSeconds(soakSeconds), out::println);
+      } catch (AssertionError broken) {
+        // Thrown, it would leave the JVM to a scheduler that may never stop.
+        broken.printStackTrace(line.getErr());
+        line.getErr().flush();
+        return 1;
+      }
       return 0;
     }
     List<String> tests = Suite.matching(Objects.requireNonNullElse(name, ""));

@@ -15,7 +15,9 @@ public enum Metric {
   DELAY_P99("p99 delay", "ms"),
   URGENT_P50("urgent p50", "ms"),
   URGENT_P99("urgent p99", "ms"),
-  BULK_REQUESTS("bulk", "requests/s");
+  BULK_REQUESTS("bulk", "requests/s"),
+  BACKLOG_GROWTH("backlog, late to early", "×"),
+  SHARE("share", "% of the workers' time");
 
   public final String label;
   public final String unit;

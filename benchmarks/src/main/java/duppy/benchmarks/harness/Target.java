@@ -15,7 +15,9 @@ public record Target(Metric metric, String subject, List<String> peers, Rule rul
     /** The subject's figure is at most {@code bound} more than the peer's. */
     EXCESS_AT_MOST,
     /** The subject's figure is at most {@code bound}. */
-    AT_MOST
+    AT_MOST,
+    /** The subject's figure is at least {@code bound}. */
+    AT_LEAST
   }
 
   public static Target rate(Metric metric, double atLeast, String... peers) {
@@ -36,6 +38,10 @@ public record Target(Metric metric, String subject, List<String> peers, Rule rul
 
   public static Target limit(Metric metric, double atMost) {
     return new Target(metric, Contender.DUPPY, List.of(), Rule.AT_MOST, atMost);
+  }
+
+  public static Target floor(Metric metric, double atLeast) {
+    return new Target(metric, Contender.DUPPY, List.of(), Rule.AT_LEAST, atLeast);
   }
 
   public Target about(String contender) {

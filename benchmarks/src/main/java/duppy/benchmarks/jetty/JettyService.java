@@ -2,6 +2,7 @@ package duppy.benchmarks.jetty;
 
 import duppy.api.Priority;
 import duppy.api.Scheduler;
+import duppy.benchmarks.harness.Busy;
 import duppy.benchmarks.peers.Schedulers;
 import duppy.benchmarks.peers.VirtualThreads;
 import java.net.InetAddress;
@@ -102,22 +103,16 @@ final class JettyService implements AutoCloseable {
       if (scheduler != null) {
         scheduler.reschedule(Priority.direct(urgent ? 10 : 40));
       }
-      compute();
+      Busy.forNanos(STEP_NANOS);
       for (int i = 0; i < 2; i++) {
         Thread.sleep(urgent ? URGENT_WAIT : bulkWait);
-        compute();
+        Busy.forNanos(STEP_NANOS);
       }
       if (!urgent) {
         bulkServed.increment();
       }
       callback.succeeded();
       return true;
-    }
-
-    private static void compute() {
-      for (long began = System.nanoTime(); System.nanoTime() - began < STEP_NANOS; ) {
-        // No spin-wait hint: this stands for real work.
-      }
     }
   }
 }

@@ -1,8 +1,10 @@
 package duppy.benchmarks.peers;
 
+import duppy.api.Band;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.benchmarks.harness.Verify;
+import java.util.List;
 
 /** Duppy, set up as a user would: with the defaults, but for the number of workers. */
 public final class Schedulers {
@@ -12,6 +14,12 @@ public final class Schedulers {
 
   public static Scheduler<Priority> mounted(int workers) {
     return start(builder(workers), "mounted");
+  }
+
+  public static Scheduler<Priority> banded(int workers, Band... bands) {
+    Scheduler.Builder<Priority> builder = builder(workers);
+    List.of(bands).forEach(builder::band);
+    return start(builder, "mounted");
   }
 
   public static Scheduler<Priority> portable(int workers) {

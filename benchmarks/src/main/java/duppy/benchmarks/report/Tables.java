@@ -61,10 +61,10 @@ public final class Tables {
           case RATE_AT_LEAST -> result + " × the rate";
           case RATIO_AT_MOST, RATIO_BELOW -> result + " ×";
           case EXCESS_AT_MOST -> result + " more";
-          case AT_MOST -> result;
+          case AT_MOST, AT_LEAST -> result;
         },
         switch (target.rule()) {
-          case RATE_AT_LEAST -> "≥ " + bound;
+          case RATE_AT_LEAST, AT_LEAST -> "≥ " + bound;
           case RATIO_BELOW -> "< " + bound;
           case RATIO_AT_MOST, EXCESS_AT_MOST, AT_MOST -> "≤ " + bound;
         },

@@ -42,7 +42,7 @@ public record Verdict(
 
   private static boolean meets(Target target, double value) {
     return switch (target.rule()) {
-      case RATE_AT_LEAST -> value >= target.bound();
+      case RATE_AT_LEAST, AT_LEAST -> value >= target.bound();
       case RATIO_BELOW -> value < target.bound();
       case RATIO_AT_MOST, EXCESS_AT_MOST, AT_MOST -> value <= target.bound();
     };

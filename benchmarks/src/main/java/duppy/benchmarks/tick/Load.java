@@ -1,5 +1,6 @@
 package duppy.benchmarks.tick;
 
+import duppy.benchmarks.harness.Busy;
 import duppy.benchmarks.harness.Verify;
 import duppy.benchmarks.peers.Workers;
 import java.time.Duration;
@@ -71,10 +72,7 @@ final class Load {
       running.countDown();
       return false;
     }
-    long start = System.nanoTime();
-    while (System.nanoTime() - start < SLICE_NANOS) {
-      // No spin-wait hint: this stands for real work.
-    }
+    Busy.forNanos(SLICE_NANOS);
     slices.increment();
     return true;
   }

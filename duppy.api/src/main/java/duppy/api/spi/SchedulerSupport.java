@@ -2,6 +2,7 @@ package duppy.api.spi;
 
 import duppy.api.Handle;
 import duppy.api.Scheduler;
+import duppy.api.Task;
 import duppy.api.internal.engine.Engine;
 import duppy.api.internal.executor.LibrarySupport;
 
@@ -42,6 +43,16 @@ public sealed interface SchedulerSupport<P> permits LibrarySupport {
    * @throws java.util.concurrent.RejectedExecutionException after a stop
    */
   Handle submitStep(P priority, Runnable step);
+
+  /**
+   * Does what {@link Scheduler#add} does for a step of work that was already admitted, so no limit
+   * refuses or counts it.
+   *
+   * @param step the task
+   * @return a handle that cancels it
+   * @throws java.util.concurrent.RejectedExecutionException after a stop
+   */
+  Handle addStep(Task<P> step);
 
   /**
    * Gives {@code failure} to {@code onError}, on the calling thread. It throws nothing.

@@ -296,11 +296,12 @@ class OutboxTest extends SocketFixture {
   }
 
   @Test
-  void aBacklogThatWasLetInIsFinishedAtThePendingLimit() throws IOException {
+  void aBacklogIsFinishedAtThePendingLimit() throws IOException {
     try (Scheduler<Priority> full = Scheduler.standard().pool("domains:1").maxPending(1).build();
         Listener listener = Io.of(full).listen(ANY_PORT);
         SocketChannel client = SocketChannel.open(listener.address())) {
       full.start();
+      full.schedule(Priority.immediate(), NEVER, () -> {});
       Connection server = closeLater(full.blocking(listener::accept));
       server.setOption(StandardSocketOptions.SO_SNDBUF, 64 * 1024);
       byte[] bytes = noise(2_000_000);

@@ -65,6 +65,7 @@ class ArchitectureTest {
             "duppy.api",
             "duppy.api.spi",
             "duppy.api.ivar",
+            "duppy.api.sync",
             "java..",
             "javax..",
             "org.jspecify..")
@@ -94,7 +95,7 @@ class ArchitectureTest {
             "wait",
             "task",
             "computation",
-            "ranked",
+            "ranked sync",
             "executor monitor",
             "engine");
     List<String> allowed = new ArrayList<>();

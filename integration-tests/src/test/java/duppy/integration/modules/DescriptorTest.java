@@ -31,7 +31,8 @@ class DescriptorTest {
     assertThat(core.exports())
         .filteredOn(export -> !export.isQualified())
         .map(Exports::source)
-        .containsExactlyInAnyOrder("duppy.api", "duppy.api.spi", "duppy.api.ivar");
+        .containsExactlyInAnyOrder(
+            "duppy.api", "duppy.api.spi", "duppy.api.ivar", "duppy.api.sync");
     assertThat(core.exports()).flatMap(Exports::targets).isSubsetOf("duppy.testkit");
   }
 

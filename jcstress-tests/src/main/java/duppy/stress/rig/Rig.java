@@ -1,5 +1,6 @@
 package duppy.stress.rig;
 
+import duppy.api.Band;
 import duppy.api.Pool;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
@@ -36,9 +37,11 @@ public final class Rig {
   private volatile boolean otherActorIsDone;
   private volatile @Nullable Throwable failure;
 
-  private Rig(Pool<Priority> pool) {
+  private Rig(Pool<Priority> pool, Band... bands) {
+    EngineBuilder<Priority> builder = new EngineBuilder<>();
+    List.of(bands).forEach(builder::band);
     Engine<Priority> built =
-        new EngineBuilder<Priority>()
+        builder
             .rank(Priority::rank)
             .classifier(Priority::execution)
             .pool(pool)
@@ -50,8 +53,8 @@ public final class Rig {
   }
 
   /** Returns a rig with one blocking slot, not yet started. */
-  public static Rig of(Pool<Priority> pool) {
-    return new Rig(pool);
+  public static Rig of(Pool<Priority> pool, Band... bands) {
+    return new Rig(pool, bands);
   }
 
   /** Starts a ranked thread, which runs when an actor plays a worker. */

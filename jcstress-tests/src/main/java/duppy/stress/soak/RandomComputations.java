@@ -14,7 +14,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /** Adds computations that wait in random ways, and throw or are cancelled. */
-record RandomComputations(Scheduler<Priority> scheduler, Ledger ledger, RandomTasks tasks) {
+record RandomComputations(
+    Scheduler<Priority> scheduler, Ledger ledger, RandomTasks tasks, RandomLocks locks) {
   void add() {
     Ledger.Entry entry = ledger.open();
     AtomicInteger inside = new AtomicInteger();
@@ -57,7 +58,7 @@ record RandomComputations(Scheduler<Priority> scheduler, Ledger ledger, RandomTa
   void step() {
     Priority next = Dice.priority();
     int token = Dice.below(1000);
-    switch (Dice.below(9)) {
+    switch (Dice.below(10)) {
       case 0 -> scheduler.reschedule(next);
       case 1 -> scheduler.reschedule(next, Dice.delay());
       case 2 -> scheduler.suspend(next, tasks::soon);
@@ -73,6 +74,7 @@ record RandomComputations(Scheduler<Priority> scheduler, Ledger ledger, RandomTa
               scheduler.blocking(() -> scheduler.await(Event.delay(Duration.ofNanos(token)))));
       case 7 ->
           scheduler.shielded(Dice.delay(), () -> scheduler.await(next, Event.delay(Dice.delay())));
+      case 8 -> locks.step();
       default -> awaitSignal();
     }
   }

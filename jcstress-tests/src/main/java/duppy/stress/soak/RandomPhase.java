@@ -28,7 +28,8 @@ final class RandomPhase {
   static void run(Scheduler<Priority> scheduler, Ledger ledger, Duration length, Runnable whenIdle)
       throws IOException {
     RandomTasks tasks = new RandomTasks(scheduler, ledger);
-    RandomComputations computations = new RandomComputations(scheduler, ledger, tasks);
+    RandomLocks locks = new RandomLocks(scheduler, ledger);
+    RandomComputations computations = new RandomComputations(scheduler, ledger, tasks, locks);
     RandomThreads threads = RandomThreads.suit(scheduler) ? new RandomThreads(computations) : null;
     int slots = scheduler.snapshot().slots();
     try (ServerSocketChannel server = ServerSocketChannel.open()) {
@@ -55,12 +56,14 @@ final class RandomPhase {
           return snapshot.ready()
               + snapshot.waiting()
               + snapshot.running()
-              + Math.abs(snapshot.slotsInUse());
+              + Math.abs(snapshot.slotsInUse())
+              + snapshot.bands().stream().mapToLong(band -> Math.abs(band.pending())).sum();
         },
         scheduler);
     ledger.check(scheduler.snapshot().slots() == slots, "The budget is not what it was.");
     ledger.check(
         scheduler.snapshot().failures() == ledger.total(Fate.FAILED), "Failures were miscounted.");
+    locks.requireAllFree();
     whenIdle.run();
     List<Computation<Boolean>> endless =
         Stream.generate(() -> computations.endless(ledger.open()))

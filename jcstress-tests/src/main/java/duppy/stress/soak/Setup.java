@@ -1,5 +1,6 @@
 package duppy.stress.soak;
 
+import duppy.api.Band;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.api.internal.computation.ComputationEngine;
@@ -27,6 +28,8 @@ record Setup(String pool, ComputationEngine engine) {
             .classifier(Priority::execution)
             .pool(pool)
             .maxBlocking(4)
+            .band(Band.ranks(24, 39).minShare(0.1))
+            .band(Band.ranks(48, 63).maxBlocking(2).minShare(0.2))
             .growAfter(Duration.ofMillis(5))
             .stallAfter(Ledger.PATIENCE)
             .onError((_, failure) -> ledger.reported(failure))

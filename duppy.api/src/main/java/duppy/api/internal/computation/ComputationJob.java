@@ -6,6 +6,7 @@ import duppy.api.internal.ivar.Cell;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runtime.Abortable;
+import duppy.api.internal.runtime.Admission;
 import duppy.api.internal.runtime.Dispatcher;
 import duppy.api.internal.runtime.VirtualJob;
 import duppy.api.internal.runtime.Worker;
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * thread.
  */
 final class ComputationJob<T extends @Nullable Object> extends VirtualJob
-    implements Computation<T>, Abortable, Parkable {
+    implements Computation<T>, Abortable, Parkable, Wait.Owner {
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
 
   // Each bit is set once. The count of live shields lies above them.
@@ -49,10 +50,14 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   private final Cell<T> result;
   private volatile int state;
   private volatile @Nullable Wait wait;
+  private volatile byte inheritedRank = PriorityLevel.RANKS;
+
+  /** The level of its priority. It is queued at {@code level}, which may be more urgent. */
+  private PriorityLevel ownLevel;
+
   private @Nullable Callable<T> body;
   private @Nullable Coroutine coroutine;
 
-  private boolean counted;
   boolean firstSliceIsInline;
 
   // Used by the body alone.
@@ -62,6 +67,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   ComputationJob(Computations owner, Object priority, Callable<T> body) {
     super(priority, owner.tasks().levelOf(priority));
     this.owner = owner;
+    ownLevel = level;
     this.body = owner.tasks().wrap(priority, body);
     result = Cell.readOnly(new Computations.CallbackExecutor(owner.tasks(), priority));
   }
@@ -77,7 +83,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   }
 
   ComputationJob<T> admit() {
-    counted = owner.admission().admit(this);
+    owner.admission().admit(this, level);
     return this;
   }
 
@@ -106,8 +112,45 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     if (pending != null) {
       pending.arm();
     } else {
-      owner.dispatcher().enqueue(this, Dispatcher.NOW);
+      makeReady(Dispatcher.NOW);
     }
+  }
+
+  @Override
+  public void makeReady(long dueNanos) {
+    int inherited = inheritedRank;
+    level = ownLevel.raisedTo(inherited);
+    owner.dispatcher().enqueue(this, dueNanos);
+    // Look after queueing. Pairs with inherit, which sets the rank and then looks in the queue.
+    if (inheritedRank != inherited) {
+      moveToInheritedRank();
+    }
+  }
+
+  @Override
+  public int inheritedRank() {
+    return inheritedRank;
+  }
+
+  @Override
+  public void inherit(int rank) {
+    inheritedRank = (byte) rank;
+    moveToInheritedRank();
+    Wait pending = wait;
+    if (pending != null) {
+      pending.lendRank(rank);
+    }
+  }
+
+  /** For one that was taken and then queued again, and so may have missed {@link #inherit}. */
+  void recheckInheritedRank() {
+    if (inheritedRank < PriorityLevel.RANKS) {
+      moveToInheritedRank();
+    }
+  }
+
+  private void moveToInheritedRank() {
+    owner.dispatcher().move(this, () -> ownLevel.raisedTo(inheritedRank));
   }
 
   /** The thread is made only now, since the JDK keeps every started one reachable. */
@@ -173,7 +216,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
         }
       }
     } finally {
-      owner.admission().deregister(this, counted);
+      owner.admission().deregister(this, ownLevel);
     }
   }
 
@@ -185,14 +228,15 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   @Override
   public void park(@Nullable Wait awaited, Object nextPriority, PriorityLevel nextLevel) {
     Object ownPriority = priority;
-    PriorityLevel ownLevel = level;
+    PriorityLevel levelBefore = ownLevel;
     if (awaited != null) {
       publish(awaited);
     }
     Runnable parkEnded = runner().context.tracer().parkBegan(ownPriority, awaited);
     PortableCoroutine next = coroutine instanceof PortableCoroutine ? takeSuccessor() : null;
+    Admission.move(levelBefore, nextLevel);
     priority = nextPriority;
-    level = nextLevel;
+    level = ownLevel = nextLevel;
     boolean parked = false;
     try {
       Object blocker = awaited == null ? null : awaited.blocker();
@@ -209,8 +253,9 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
         wait = null;
       }
       if (!parked) {
+        Admission.move(nextLevel, levelBefore);
         priority = ownPriority;
-        level = ownLevel;
+        level = ownLevel = levelBefore;
       }
     }
     if (!parked) {
@@ -250,6 +295,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     if (mustUnwind()) {
       awaited.abort();
     }
+    awaited.lendRank(inheritedRank);
   }
 
   @Override
@@ -288,7 +334,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
 
   @Override
   public PriorityLevel level() {
-    return level;
+    return ownLevel;
   }
 
   @Override

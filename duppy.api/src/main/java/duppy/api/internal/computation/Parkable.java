@@ -22,7 +22,14 @@ public interface Parkable {
 
   Object priority();
 
+  /** Returns the level of its own priority. */
   PriorityLevel level();
+
+  /** Returns the rank that it has from the waiters of its mutexes, or 64. */
+  int inheritedRank();
+
+  /** Sets that rank. Any thread may, one at a time. */
+  void inherit(int rank);
 
   /** A computation's thread also runs {@code onError}, when its body has ended. */
   boolean isFinished();

@@ -124,7 +124,20 @@ public record Parking(
     return caller;
   }
 
-  Wait newWait(@Nullable Parkable parker) {
+  /** As {@link #parker}, but a thread outside any scheduler may block without {@code blocking}. */
+  public @Nullable Parkable parkerOrOutsider() {
+    Runner runner = Runner.current();
+    boolean inJob = runner != null && runner.running() != null && runner.role != Platform.Role.USER;
+    if (inJob) {
+      return parker();
+    }
+    if (state.isClosed()) {
+      throw stopped();
+    }
+    return null;
+  }
+
+  public Wait newWait(@Nullable Parkable parker) {
     return newWait(parker, ownLevel(parker));
   }
 
@@ -135,7 +148,7 @@ public record Parking(
   }
 
   /** Waits at the caller's own priority. */
-  void waitOut(@Nullable Parkable parker, Wait wait) {
+  public void waitOut(@Nullable Parkable parker, Wait wait) {
     waitOut(parker, wait, null, ownLevel(parker));
   }
 
@@ -178,7 +191,7 @@ public record Parking(
         wait.block();
       }
     } finally {
-      admission.deregister(blocked, false);
+      admission.deregister(blocked, null);
       if (runner != null && unlocked) {
         runner.relock();
       }

@@ -64,6 +64,7 @@ final class PortableCoroutine implements Coroutine {
       }
       // It is as if it had parked again at once.
       computation.owner.dispatcher().enqueue(computation, Dispatcher.NOW);
+      computation.recheckInheritedRank();
       return null;
     }
     if (started) {
@@ -222,6 +223,7 @@ final class PortableCoroutine implements Coroutine {
     long holdNanos = ROUND_NANOS << Math.min(missed++, MOST_HOLD_DOUBLINGS);
     handoff = null;
     computation.owner.dispatcher().putBack(computation);
+    computation.recheckInheritedRank();
     long began = System.nanoTime();
     while (handoff == null && System.nanoTime() - began < holdNanos) {
       Thread.onSpinWait();

@@ -14,11 +14,13 @@ import duppy.api.Tick;
 import duppy.api.internal.computation.Call;
 import duppy.api.internal.computation.ConditionQueue;
 import duppy.api.internal.computation.Sections;
+import duppy.api.internal.executor.LibrarySupport;
 import duppy.api.internal.executor.PriorityExecutor;
 import duppy.api.internal.monitor.Management;
 import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.runtime.Worker;
 import duppy.api.internal.support.Nanos;
+import duppy.api.internal.sync.Synchronizers;
 import duppy.api.internal.task.AsyncTask;
 import duppy.api.internal.task.Chain;
 import duppy.api.internal.task.Ticker;
@@ -57,6 +59,10 @@ public class Engine<P> implements Scheduler<P> {
     }
     throw new IllegalArgumentException(
         scheduler + " was not made by Scheduler.builder, and delegates to no scheduler that was.");
+  }
+
+  public static Synchronizers syncOf(Scheduler<?> scheduler) {
+    return ((LibrarySupport) (SchedulerSupport<?>) supportOf(scheduler)).synchronizers();
   }
 
   public EngineView view() {
@@ -112,7 +118,7 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public Handle add(Task<P> task) {
-    return Chain.start(parts.tasks, parts.waits, task);
+    return Chain.start(parts.tasks, parts.waits, task, true);
   }
 
   @Override
@@ -213,6 +219,16 @@ public class Engine<P> implements Scheduler<P> {
   @SuppressWarnings("unchecked") // Every priority came in as a P.
   public Optional<P> currentPriority() {
     return (Optional<P>) parts.parking.currentPriority();
+  }
+
+  @Override
+  public boolean admits(P priority) {
+    return parts.tasks.admission().admits(priority);
+  }
+
+  @Override
+  public void checkpoint() {
+    parts.checkpoints.pass();
   }
 
   @Override

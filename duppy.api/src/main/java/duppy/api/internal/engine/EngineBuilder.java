@@ -1,5 +1,6 @@
 package duppy.api.internal.engine;
 
+import duppy.api.Band;
 import duppy.api.Classifier;
 import duppy.api.Execution;
 import duppy.api.Pool;
@@ -9,6 +10,7 @@ import duppy.api.Wrapper;
 import duppy.api.internal.computation.ComputationEngine;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.SystemPlatform;
+import duppy.api.internal.queue.BandLimits;
 import duppy.api.internal.runtime.Admission;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Handles;
@@ -16,6 +18,8 @@ import duppy.api.internal.support.JvmExit;
 import duppy.api.internal.support.Log;
 import duppy.api.internal.support.Nanos;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -31,6 +35,7 @@ public final class EngineBuilder<P> implements Scheduler.Builder<P> {
   private @Nullable String poolSpec;
   int maxBlocking = 64;
   int maxPending = Admission.UNLIMITED;
+  final List<BandLimits> bands = new ArrayList<>();
   long growAfterNanos = Nanos.SECOND;
   long stallAfterNanos = 500 * Nanos.MILLI;
   @Nullable BiConsumer<? super P, ? super Throwable> onError;
@@ -81,6 +86,14 @@ public final class EngineBuilder<P> implements Scheduler.Builder<P> {
   @Override
   public EngineBuilder<P> maxPending(int tasks) {
     maxPending = positive("maxPending", tasks);
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> band(Band band) {
+    BandLimits limits = (BandLimits) Objects.requireNonNull(band, "band");
+    limits.requireRoomBeside(bands);
+    bands.add(limits);
     return this;
   }
 

@@ -4,6 +4,7 @@ import duppy.api.internal.runtime.RunState;
 import duppy.api.internal.runtime.ThreadRegistry;
 import duppy.api.internal.runtime.Workers;
 import duppy.api.internal.timer.Timers;
+import java.util.function.BooleanSupplier;
 
 /** What the testkit reads of a scheduler, to decide which thread runs next in virtual time. */
 public record EngineView(
@@ -11,4 +12,5 @@ public record EngineView(
     Timers timers,
     Workers workers,
     ThreadRegistry threads,
-    long longestWatchNanos) {}
+    long longestWatchNanos,
+    BooleanSupplier watchesMutexes) {}

@@ -3,6 +3,7 @@ package duppy.api.internal.engine;
 import duppy.api.Event;
 import duppy.api.Pool;
 import duppy.api.Stall;
+import duppy.api.internal.computation.Checkpoints;
 import duppy.api.internal.computation.ComputationEngine;
 import duppy.api.internal.computation.Computations;
 import duppy.api.internal.computation.JdkCarriers;
@@ -14,6 +15,7 @@ import duppy.api.internal.monitor.StallWarning;
 import duppy.api.internal.monitor.StallWatch;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.Platform.Role;
+import duppy.api.internal.queue.Bands;
 import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.queue.Partitions;
 import duppy.api.internal.queue.ReadyQueue;
@@ -38,6 +40,7 @@ import duppy.api.internal.runtime.Tracer;
 import duppy.api.internal.runtime.Worker;
 import duppy.api.internal.runtime.Workers;
 import duppy.api.internal.support.Housekeeping;
+import duppy.api.internal.sync.Synchronizers;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.task.UserThreads;
 import duppy.api.internal.timer.Timers;
@@ -63,6 +66,7 @@ final class Wiring {
   final UserThreads userThreads;
   final Computations computations;
   final Parking parking;
+  final Checkpoints checkpoints;
   final RankedThreads rankedThreads;
   final LibrarySupport support;
   final Inspector inspector;
@@ -79,16 +83,17 @@ final class Wiring {
     boolean inPlace = pool.runsThreadedInPlace();
     Tracer tracer = settings.flightRecorder ? FlightRecording.tracer() : Tracer.NONE;
 
-    partitions = new Partitions(pool, settings.rank, settings.classifier);
+    var bands = new Bands(settings.bands, this::workerCount, platform::nowNanos);
+    partitions = new Partitions(pool, settings.rank, settings.classifier, bands);
     ready = new ReadyQueue(partitions, settings.maxBlocking, !inPlace);
     var lateness = new LatenessSampler(platform, partitions, settings.sampleLateness);
     timers = new Timers(partitions.initialWorkers(), platform::nowNanos, this::onEarlierTimer);
 
     var waker = new EventThreadWaker(platform);
-    var admission = new Admission(state, waker, settings.maxPending, !platform.isRealTime());
+    var admission = new Admission(platform, partitions, state, waker, settings.maxPending);
     var failures =
         new Failures(state, settings.onError != null ? settings.onError : fallbacks.onError());
-    boolean plain = !settings.flightRecorder && !pool.hasHooks();
+    boolean plain = !settings.flightRecorder && !pool.hasHooks() && settings.bands.isEmpty();
     var context =
         new Runner.Context(
             platform, state, pool, inPlace, plain, failures, lateness, tracer, this::awaitCell);
@@ -120,7 +125,7 @@ final class Wiring {
                     threads,
                     this::onCrash,
                     index));
-    var dispatcher = new Dispatcher(state, partitions, ready, timers, workers, lateness);
+    var dispatcher = new Dispatcher(platform, state, partitions, ready, timers, workers, lateness);
 
     waits = new Waits(platform, state, dispatcher, workers);
     tasks =
@@ -150,6 +155,7 @@ final class Wiring {
             carriers,
             loader);
     parking = new Parking(platform, state, tasks, waits, admission);
+    checkpoints = new Checkpoints(parking, ready, timers);
     rankedThreads = new RankedThreads(tasks, ready, threads, waker, tracer, inPlace);
     var spareCarriers =
         new SpareCarriers(
@@ -163,7 +169,17 @@ final class Wiring {
             threads,
             spares,
             rankedThreads::exist);
-    support = new LibrarySupport(state, tasks, admission, failures, unwinder);
+    Consumer<? super Stall<Object>> listener =
+        settings.onStall != null ? settings.onStall : new StallWarning(platform);
+    Consumer<Stall<Object>> onStall =
+        stall ->
+            reporter.report(() -> {
+              tracer.stalled(stall);
+              listener.accept(stall);
+            });
+    long stallAfter = settings.stallAfterNanos;
+    var synchronizers = new Synchronizers(parking, waker, stallAfter, onStall);
+    support = new LibrarySupport(state, tasks, waits, admission, failures, unwinder, synchronizers);
     inspector =
         new Inspector(
             platform,
@@ -176,17 +192,9 @@ final class Wiring {
             userThreads,
             admission,
             failures,
-            lateness);
+            lateness,
+            synchronizers);
 
-    Consumer<? super Stall<Object>> listener =
-        settings.onStall != null ? settings.onStall : new StallWarning(platform);
-    Consumer<Stall<Object>> onStall =
-        stall ->
-            reporter.report(() -> {
-              tracer.stalled(stall);
-              listener.accept(stall);
-            });
-    long stallAfter = settings.stallAfterNanos;
     var stalls = new StallWatch(threads, ready, stallAfter, inPlace, onStall);
     growth =
         new PoolGrowth(context, workers, reporter, partitions.poolName(), settings.growAfterNanos);
@@ -202,6 +210,7 @@ final class Wiring {
             threads,
             rankedThreads,
             spareCarriers,
+            synchronizers,
             carriers);
     var eventLoop =
         new EventLoop(platform, state, timers, workers, waker, housekeeping, stallAfter);
@@ -232,13 +241,22 @@ final class Wiring {
             partitions.poolName());
     view =
         new EngineView(
-            state, timers, workers, threads, Math.max(stallAfter, settings.growAfterNanos));
+            state,
+            timers,
+            workers,
+            threads,
+            Math.max(stallAfter, settings.growAfterNanos),
+            synchronizers::isPending);
   }
 
   // These lead up the layers, to parts that are made after their callers.
 
   private void onEarlierTimer(long deadlineNanos) {
     workers.ensureOneWakesBy(deadlineNanos);
+  }
+
+  private int workerCount() {
+    return workers.all().length;
   }
 
   private void onFreeSlot() {

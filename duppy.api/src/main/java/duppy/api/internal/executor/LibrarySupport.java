@@ -1,6 +1,7 @@
 package duppy.api.internal.executor;
 
 import duppy.api.Handle;
+import duppy.api.Task;
 import duppy.api.internal.computation.Sections;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
@@ -10,14 +11,23 @@ import duppy.api.internal.runtime.BackgroundQueue;
 import duppy.api.internal.runtime.Failures;
 import duppy.api.internal.runtime.RunState;
 import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.sync.Synchronizers;
+import duppy.api.internal.task.Chain;
 import duppy.api.internal.task.Tasks;
+import duppy.api.internal.wait.Waits;
 import duppy.api.spi.SchedulerSupport;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The one implementation of {@link SchedulerSupport}. */
 public record LibrarySupport(
-    RunState state, Tasks tasks, Admission admission, Failures failures, BackgroundQueue unwinder)
+    RunState state,
+    Tasks tasks,
+    Waits waits,
+    Admission admission,
+    Failures failures,
+    BackgroundQueue unwinder,
+    Synchronizers synchronizers)
     implements SchedulerSupport<Object> {
   @Override
   public boolean inBlockingSection() {
@@ -33,6 +43,11 @@ public record LibrarySupport(
       level = level.partition.level(level.execution, caller.level.rank);
     }
     return tasks.resume(priority, level, 0, step);
+  }
+
+  @Override
+  public Handle addStep(Task<Object> step) {
+    return Chain.start(tasks, waits, step, false);
   }
 
   @Override
@@ -57,7 +72,7 @@ public record LibrarySupport(
       public void abort() {
         if (claimed.compareAndSet(false, true)) {
           unwinder.add(_ -> action.run());
-          admission.deregister(this, false);
+          admission.deregister(this, null);
         }
       }
 
@@ -65,7 +80,7 @@ public record LibrarySupport(
       public boolean cancel() {
         boolean first = claimed.compareAndSet(false, true);
         if (first) {
-          admission.deregister(this, false);
+          admission.deregister(this, null);
         }
         return first;
       }

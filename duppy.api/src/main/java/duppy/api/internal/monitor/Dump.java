@@ -5,6 +5,7 @@ import duppy.api.RunningTask;
 import duppy.api.Snapshot;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.queue.Job;
+import duppy.api.internal.support.Nanos;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,19 @@ final class Dump {
                   count.waiting(),
                   count.running()));
     }
+    for (Snapshot.BandCount band : snapshot.bands()) {
+      text.append(
+          "  band of ranks %d to %d: %d ready, %d running, %d pending, %d refused, oldest wait %d ms, %d%% of the time\n"
+              .formatted(
+                  band.from(),
+                  band.to(),
+                  band.ready(),
+                  band.running(),
+                  band.pending(),
+                  band.refused(),
+                  band.oldestWaitNanos() / Nanos.MILLI,
+                  Math.round(100 * band.share())));
+    }
   }
 
   /** How the platform sleeps would crowd out the frames that say who waits. */
@@ -65,11 +79,15 @@ final class Dump {
     }
   }
 
-  String finish() {
+  String finish(List<String> mutexes) {
     text.append("Waiting:\n");
     waiters.forEach((what, count) -> line("  " + (count > 1 ? count + " x " : "") + what));
     if (waiting > MOST_DESCRIBED) {
       line("  and " + (waiting - MOST_DESCRIBED) + " more");
+    }
+    if (!mutexes.isEmpty()) {
+      text.append("Mutexes:\n");
+      mutexes.forEach(mutex -> line("  " + mutex));
     }
     return text.toString();
   }

@@ -3,6 +3,8 @@ package duppy.api.internal.monitor;
 import duppy.api.Execution;
 import duppy.api.Snapshot;
 import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.BandAccount;
+import duppy.api.internal.queue.BandLimits;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.queue.Partition;
@@ -17,6 +19,7 @@ import duppy.api.internal.runtime.ThreadRegistry;
 import duppy.api.internal.runtime.Worker;
 import duppy.api.internal.runtime.Workers;
 import duppy.api.internal.support.Nanos;
+import duppy.api.internal.sync.Synchronizers;
 import duppy.api.internal.task.OneShot;
 import duppy.api.internal.task.UserThreads;
 import duppy.api.internal.timer.Timers;
@@ -40,7 +43,8 @@ public record Inspector(
     UserThreads userThreads,
     Admission admission,
     Failures failures,
-    LatenessSampler lateness) {
+    LatenessSampler lateness,
+    Synchronizers synchronizers) {
   private record Figures(
       String pool,
       String engine,
@@ -50,10 +54,12 @@ public record Inspector(
       int slotsInUse,
       long failures,
       List<Count> counts,
+      List<BandCount> bands,
       SortedMap<Integer, Lateness> lateness)
       implements Snapshot {}
 
   public Snapshot snapshot() {
+    List<Snapshot.Count> counts = counts();
     return new Figures(
         partitions.poolName(),
         engine,
@@ -62,14 +68,15 @@ public record Inspector(
         ready.slots(),
         ready.slotsInUse(),
         failures.count(),
-        counts(),
+        counts,
+        partitions.bands.all().stream().map(band -> countOf(band, counts)).toList(),
         lateness.byRank());
   }
 
   public String dump() {
     Dump dump = new Dump(snapshot(), threads.describe(_ -> true));
     forEachWaiting(dump::addWaiting);
-    return dump.finish();
+    return dump.finish(synchronizers.describeMutexes());
   }
 
   private void forEachWaiting(BiConsumer<Job, Supplier<String>> visitor) {
@@ -120,6 +127,24 @@ public record Inspector(
       }
     }
     return List.copyOf(counts);
+  }
+
+  private Snapshot.BandCount countOf(BandAccount band, List<Snapshot.Count> counts) {
+    BandLimits limits = band.limits;
+    List<Snapshot.Count> own =
+        counts.stream().filter(count -> (limits.ranks() & 1L << count.rank()) != 0).toList();
+    long ready = own.stream().mapToLong(Snapshot.Count::ready).sum();
+    long now = platform.nowNanos();
+    return new Snapshot.BandCount(
+        limits.from(),
+        limits.to(),
+        ready,
+        own.stream().mapToLong(Snapshot.Count::running).sum(),
+        // A stop drops work without counting it out.
+        admission.isClosed() ? 0 : band.pending.get(),
+        band.refused.sum(),
+        ready == 0 ? 0 : band.oldestWaitNanos(partitions, now),
+        band.time.recentShare(now));
   }
 
   private static int indexOf(PriorityLevel level) {

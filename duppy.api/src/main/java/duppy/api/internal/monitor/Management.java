@@ -84,6 +84,11 @@ public final class Management implements SchedulerMXBean {
   }
 
   @Override
+  public List<Snapshot.BandCount> getBands() {
+    return scheduler.snapshot().bands();
+  }
+
+  @Override
   public Map<Integer, Long> getLatenessP50Nanos() {
     return lateness(Snapshot.Lateness::p50);
   }

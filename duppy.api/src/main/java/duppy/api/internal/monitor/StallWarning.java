@@ -5,6 +5,7 @@ import duppy.api.Stall;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.support.Log;
 import duppy.api.internal.support.RateLimit;
+import duppy.api.internal.sync.Synchronizers;
 import java.lang.System.Logger.Level;
 import java.util.function.Consumer;
 
@@ -43,6 +44,10 @@ public final class StallWarning implements Consumer<Stall<?>> {
 
   private static String headline(Stall<?> stall) {
     long millis = stall.duration().toMillis();
+    if (stall.holders().getFirst().thread().contains(Synchronizers.IN_A_CYCLE)) {
+      return "A cycle of %d mutexes has been deadlocked for %d ms. Acquire them in one order everywhere."
+          .formatted(stall.holders().size(), millis);
+    }
     return switch (stall.kind()) {
       case WORKER ->
           ("A task of priority %s has held a worker for %d ms. Classify work that blocks or runs"

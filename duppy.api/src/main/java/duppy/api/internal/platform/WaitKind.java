@@ -18,6 +18,9 @@ public enum WaitKind {
   /** It waits for a lock or a monitor. */
   LOCK;
 
+  /** Marks a blocker of Duppy's own that stands for a {@link #RESULT}. */
+  public interface Owed {}
+
   public static WaitKind of(Thread thread) {
     Thread.State state = thread.getState();
     if (state == Thread.State.BLOCKED) {
@@ -31,7 +34,7 @@ public enum WaitKind {
     if (blocker instanceof Condition || blocker instanceof Queue<?>) {
       return IDLE;
     }
-    if (blocker instanceof Future<?> || blocker instanceof IVar<?>) {
+    if (blocker instanceof Future<?> || blocker instanceof IVar<?> || blocker instanceof Owed) {
       return RESULT;
     }
     Class<?> type = blocker.getClass();

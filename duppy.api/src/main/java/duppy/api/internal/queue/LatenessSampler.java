@@ -36,15 +36,29 @@ public final class LatenessSampler implements Housekeeping {
   /** Returns the {@code readyStamp} of a job that is due then, or now if that is negative. */
   public long stamp(PriorityLevel level, long dueNanos, int random) {
     int halvings = enabled ? level.sampleRate.draw(random) : SampleRate.SKIP;
-    if (halvings == SampleRate.SKIP) {
+    boolean sampled = halvings != SampleRate.SKIP;
+    if (!sampled && level.band == null) {
       return 0;
     }
     long readyAt = dueNanos < 0 ? platform.nowNanos() : dueNanos;
-    return (readyAt & ~WEIGHT_BITS) | (halvings + 1);
+    return rounded(readyAt) | (sampled ? halvings + 1 : 0);
+  }
+
+  /** Every job of a band has a stamp, whether it is a sample or not. */
+  public static boolean isSample(Job job) {
+    return (job.readyStamp & WEIGHT_BITS) != 0;
+  }
+
+  static long readyNanos(Job job) {
+    return rounded(job.readyStamp);
+  }
+
+  static long rounded(long nanos) {
+    return nanos & ~WEIGHT_BITS;
   }
 
   public void record(Job job) {
-    long waited = (platform.nowNanos() & ~WEIGHT_BITS) - (job.readyStamp & ~WEIGHT_BITS);
+    long waited = rounded(platform.nowNanos()) - readyNanos(job);
     long weight = 1L << ((job.readyStamp & WEIGHT_BITS) - 1);
     record(job.level.rank, Math.max(0, waited), weight);
   }

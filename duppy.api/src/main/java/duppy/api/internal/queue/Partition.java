@@ -2,6 +2,7 @@ package duppy.api.internal.queue;
 
 import duppy.api.Execution;
 import duppy.api.internal.support.Handles;
+import duppy.api.internal.support.Nanos;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.List;
@@ -23,11 +24,12 @@ public final class Partition {
   volatile long directRanks;
   volatile long threadedRanks;
 
-  Partition(long refusingWorkers) {
+  Partition(long refusingWorkers, Bands bands) {
     this.refusingWorkers = refusingWorkers;
     for (Execution execution : Execution.values()) {
       for (int rank = 0; rank < PriorityLevel.RANKS; rank++) {
-        levels[PriorityLevel.indexOf(execution, rank)] = new PriorityLevel(this, execution, rank);
+        levels[PriorityLevel.indexOf(execution, rank)] =
+            new PriorityLevel(this, execution, rank, bands.of(rank));
       }
     }
   }
@@ -42,6 +44,17 @@ public final class Partition {
 
   public List<PriorityLevel> levels() {
     return List.of(levels);
+  }
+
+  /** Returns when the oldest Direct or Threaded job of some ranks in a band became ready. */
+  long oldestReadyNanos(long bandRanks) {
+    long since = Nanos.NEVER;
+    for (long ranks = (directRanks | threadedRanks) & bandRanks; ranks != 0; ranks &= ranks - 1) {
+      int rank = Long.numberOfTrailingZeros(ranks);
+      since = Math.min(since, level(Execution.DIRECT, rank).oldestReadyNanos);
+      since = Math.min(since, level(Execution.THREADED, rank).oldestReadyNanos);
+    }
+    return since;
   }
 
   /** Notes that {@code level} has become empty, or has ceased to be. */

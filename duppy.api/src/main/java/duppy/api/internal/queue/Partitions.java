@@ -19,6 +19,8 @@ public final class Partitions {
   @SuppressWarnings("UnnecessaryLambda") // It is recognized by identity.
   private static final Predicate<Object> ACCEPT_ALL = _ -> true;
 
+  public final Bands bands;
+
   private final String poolName;
   private final ToIntFunction<Object> ranker;
   private final Classifier<Object> classifier;
@@ -34,7 +36,8 @@ public final class Partitions {
 
   @SuppressWarnings("ReferenceEquality")
   public Partitions(
-      Pool<Object> pool, ToIntFunction<Object> ranker, Classifier<Object> classifier) {
+      Pool<Object> pool, ToIntFunction<Object> ranker, Classifier<Object> classifier, Bands bands) {
+    this.bands = bands;
     this.ranker = ranker;
     this.classifier = classifier;
     poolName = Objects.requireNonNull(pool.name(), "The pool has no name.");
@@ -45,7 +48,7 @@ public final class Partitions {
       throw new IllegalArgumentException(
           "Pool %s has %d workers. Give it 1 to %d.".formatted(poolName, predicates.size(), most));
     }
-    only = selective ? null : new Partition(0);
+    only = selective ? null : new Partition(0, bands);
     all = only == null ? new Partition[0] : new Partition[] {only};
   }
 
@@ -73,15 +76,20 @@ public final class Partitions {
 
   /** Runs the rank function, the classifier and the pool's predicates. */
   public PriorityLevel levelOf(Object priority) {
-    int rank = ranker.applyAsInt(Objects.requireNonNull(priority, "priority"));
-    if (rank < 0 || rank >= PriorityLevel.RANKS) {
-      throw badRank(priority, rank);
-    }
+    int rank = rankOf(priority);
     Execution execution = classifier.classify(priority);
     if (execution == null) {
       throw new IllegalArgumentException("The classifier gave no class for " + priority + ".");
     }
     return (only != null ? only : partitionOf(priority)).level(execution, rank);
+  }
+
+  public int rankOf(Object priority) {
+    int rank = ranker.applyAsInt(Objects.requireNonNull(priority, "priority"));
+    if (rank < 0 || rank >= PriorityLevel.RANKS) {
+      throw badRank(priority, rank);
+    }
+    return rank;
   }
 
   private static IllegalArgumentException badRank(Object priority, int rank) {
@@ -107,7 +115,7 @@ public final class Partitions {
 
   private synchronized Partition addPartition(long refusing) {
     Partition[] longer = Arrays.copyOf(all, all.length + 1);
-    longer[all.length] = new Partition(refusing);
+    longer[all.length] = new Partition(refusing, bands);
     all = longer;
     return longer[longer.length - 1];
   }

@@ -1,6 +1,7 @@
 package duppy.api.internal.queue;
 
 import duppy.api.Execution;
+import duppy.api.internal.support.Nanos;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,11 @@ public final class PriorityLevel {
   /** Immediate jobs run in the order of their deadlines, whatever their ranks. */
   public final int urgency;
 
+  public final @Nullable BandAccount band;
+
+  /** When its oldest job became ready. Kept only in a band. */
+  volatile long oldestReadyNanos = Nanos.NEVER;
+
   final SampleRate sampleRate = new SampleRate();
 
   int size;
@@ -28,11 +34,30 @@ public final class PriorityLevel {
   private final JobList wokenThreads = new JobList();
   private int threadCount;
 
-  PriorityLevel(Partition partition, Execution execution, int rank) {
+  PriorityLevel(Partition partition, Execution execution, int rank, @Nullable BandAccount band) {
+    this.band = band;
     this.partition = partition;
     this.execution = execution;
     this.rank = rank;
     urgency = execution == Execution.IMMEDIATE ? 0 : 1 + rank;
+  }
+
+  /**
+   * Returns the level of this class and partition at a more urgent rank, if {@code other} is one. A
+   * Threaded job stops short of another band that has a cap, whose slots its lender may hold.
+   */
+  public PriorityLevel raisedTo(int other) {
+    for (int each = other; each < rank; each++) {
+      PriorityLevel raised = partition.level(execution, each);
+      BandAccount target = raised.band;
+      if (execution != Execution.THREADED
+          || target == null
+          || target.equals(band)
+          || target.limits.slots() == Integer.MAX_VALUE) {
+        return raised;
+      }
+    }
+    return this;
   }
 
   /** Numbers the {@link #KINDS} pairs of a class and a rank. */
@@ -66,6 +91,10 @@ public final class PriorityLevel {
     list.add(job, first);
     size++;
     threadCount += job instanceof ThreadJob ? 1 : 0;
+    if (band != null) {
+      band.noteAdded(job);
+      noteOldest();
+    }
   }
 
   void remove(Job job) {
@@ -76,6 +105,15 @@ public final class PriorityLevel {
     list.remove(job);
     size--;
     threadCount -= job instanceof ThreadJob ? 1 : 0;
+    if (band != null) {
+      band.noteRemoved();
+      noteOldest();
+    }
+  }
+
+  private void noteOldest() {
+    Job oldest = oldest(Among.ALL_JOBS);
+    oldestReadyNanos = oldest == null ? Nanos.NEVER : LatenessSampler.readyNanos(oldest);
   }
 
   private JobList listOf(Job job) {

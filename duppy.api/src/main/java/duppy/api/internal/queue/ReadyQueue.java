@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,7 @@ public final class ReadyQueue {
   private final SpinLock lock = new SpinLock();
   private final ReadySearch search;
   private final Partitions partitions;
+  private final Bands bands;
   private final boolean budgeted;
   private long added;
 
@@ -38,6 +40,7 @@ public final class ReadyQueue {
   /** Without a budget, Threaded jobs take no slot. */
   public ReadyQueue(Partitions partitions, int slots, boolean budgeted) {
     this.partitions = partitions;
+    bands = partitions.bands;
     search = new ReadySearch(partitions);
     this.slots = slots;
     this.budgeted = budgeted;
@@ -52,7 +55,8 @@ public final class ReadyQueue {
         job.order = added++;
       }
       level.add(job, first);
-      return level.execution == Execution.DIRECT || hasFreeSlot();
+      return level.execution == Execution.DIRECT
+          || (takeableThreadedRanks() & 1L << level.rank) != 0;
     } finally {
       // The caller is user code, whose stack may overflow at any call.
       lock.unlock();
@@ -61,17 +65,7 @@ public final class ReadyQueue {
 
   /** Takes the best job that {@code worker} accepts, with a slot if it needs one. */
   public @Nullable Job take(int worker) {
-    Loan loan = loans.due();
-    lock.lock();
-    Job best = search.best(worker, hasFreeSlot());
-    Job borrower = borrower(loan, best, worker, hasFreeSlot());
-    Job job = borrower != null ? borrower : best;
-    if (job != null) {
-      loans.noteTake(borrower != null ? loan : null);
-      takeWithSlot(job);
-    }
-    lock.unlock();
-    return job;
+    return take(worker, false);
   }
 
   /**
@@ -79,39 +73,52 @@ public final class ReadyQueue {
    * free, provided that it is Threaded. This spares a trip through the worker and keeps the order.
    */
   public @Nullable Job takeKeepingSlot(int worker) {
+    return take(worker, true);
+  }
+
+  /** A band that is owed its share goes first, then a job with a loan, and then the best. */
+  private @Nullable Job take(int worker, boolean keepingSlot) {
     Loan loan = loans.due();
+    long now = bands.nowNanos();
     lock.lock();
-    Job best = slotsInUse <= slots ? search.best(worker, true) : null;
-    Job borrower = borrower(loan, best, worker, true);
-    Job job = borrower != null ? borrower : best;
-    if (job != null && needsSlot(job)) {
-      loans.noteTake(borrower != null ? loan : null);
-      job.level.remove(job);
-    } else {
-      job = null;
+    long threaded = keepingSlot ? ~bands.cappedRanks() : takeableThreadedRanks();
+    Job best = keepingSlot && slotsInUse > slots ? null : search.best(worker, threaded);
+    Job taken = null;
+    if (best != null) {
+      Job owed = bands.owed(search, best, worker, threaded, now);
+      Job borrower = owed == null ? borrower(loan, best, worker, threaded) : null;
+      Job job = owed != null ? owed : borrower != null ? borrower : best;
+      if (!keepingSlot || needsSlot(job)) {
+        taken = job;
+        bands.noteTake(best, owed, now);
+        loans.noteTake(borrower != null ? loan : null);
+        takeOut(job, keepingSlot ? 0 : 1);
+      }
     }
     lock.unlock();
-    return job;
+    return taken;
   }
 
   /** Takes the best ranked thread, or the {@code oldest}, with a slot if it needs one. */
   public @Nullable Job takeThread(int worker, boolean oldest) {
     Comparator<Job> order = oldest ? BY_AGE : BY_RANK;
     lock.lock();
-    long threaded = hasFreeSlot() ? ALL_RANKS : 0;
+    long threaded = takeableThreadedRanks();
     Job job = search.first(order, Among.THREADS, worker, ALL_RANKS, threaded, added);
     if (job != null) {
-      takeWithSlot(job);
+      takeOut(job, 1);
     }
     lock.unlock();
     return job;
   }
 
-  /** Takes the best job, or the {@code oldest}, that waits for a slot, and no slot. */
-  public @Nullable Job takeWithoutSlot(Among among, boolean oldest) {
+  /**
+   * Takes the best job, or the {@code oldest}, of {@code ranks} that waits for a slot, and no slot.
+   */
+  public @Nullable Job takeWithoutSlot(Among among, long ranks, boolean oldest) {
     Comparator<Job> order = oldest ? BY_AGE : BY_RANK;
     lock.lock();
-    long threaded = hasFreeSlot() ? 0 : ALL_RANKS;
+    long threaded = ranks & ~takeableThreadedRanks();
     Job job = search.first(order, among, ANY_WORKER, 0, threaded, added);
     if (job != null) {
       job.level.remove(job);
@@ -150,6 +157,13 @@ public final class ReadyQueue {
     return budgeted && job.level.execution == Execution.THREADED;
   }
 
+  /** For the holder of a slot, whose job of {@code band} has ended. The slot is still held. */
+  public void leaveBand(BandAccount band) {
+    lock.lock();
+    bands.changeSlotsInUse(band, -1);
+    lock.unlock();
+  }
+
   public void returnSlot() {
     lock.lock();
     slotsInUse = slotsInUse - 1;
@@ -162,6 +176,7 @@ public final class ReadyQueue {
     lock.lock();
     job.level.add(job, true);
     outOfThreads = true;
+    bands.changeSlotsInUse(job.level.band, -1);
     slotsInUse = slotsInUse - 1;
     lock.unlock();
   }
@@ -194,17 +209,16 @@ public final class ReadyQueue {
     return slotsInUse == 0 && !outOfThreads;
   }
 
-  /** Removes a job whose level no longer changes, and returns whether it was here. */
+  /** Removes a job, and returns whether it was here. */
   public boolean remove(Job job) {
-    PriorityLevel level = job.level;
-    if (level.execution == Execution.IMMEDIATE) {
+    if (job.level.execution == Execution.IMMEDIATE) {
       return false;
     }
     lock.lock();
     try {
-      boolean present = level.contains(job);
+      boolean present = job.level.contains(job);
       if (present) {
-        level.remove(job);
+        job.level.remove(job);
       }
       return present;
     } finally {
@@ -212,9 +226,34 @@ public final class ReadyQueue {
     }
   }
 
+  /**
+   * If the job is here, moves it to the back of another level of its class and partition, and
+   * returns true. {@code target} is asked under the lock, so of two moves the later one holds.
+   */
+  public boolean move(Job job, Supplier<PriorityLevel> target, long nowNanos) {
+    lock.lock();
+    try {
+      PriorityLevel from = job.level;
+      PriorityLevel to = from.contains(job) ? target.get() : from;
+      if (!to.equals(from)) {
+        from.remove(job);
+        job.level = to;
+        job.order = added++;
+        // Its wait until now was at another rank, and says nothing of this one's.
+        job.readyStamp = LatenessSampler.rounded(nowNanos);
+        to.add(job, false);
+      }
+      return !to.equals(from);
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** A hint, unless {@link #synchronize} came first. */
   public boolean hasTakeable(Partition partition) {
-    return partition.directRanks != 0 || (partition.threadedRanks != 0 && hasFreeSlot());
+    return partition.directRanks != 0
+        || (partition.threadedRanks != 0
+            && (partition.threadedRanks & takeableThreadedRanks()) != 0);
   }
 
   /** A hint of the best rank among the jobs that {@code worker} could take now, or 64. */
@@ -223,7 +262,7 @@ public final class ReadyQueue {
     for (Partition partition : partitions.all()) {
       if (partition.isServedBy(worker)) {
         long threaded = partition.threadedRanks;
-        ranks |= partition.directRanks | (threaded != 0 && hasFreeSlot() ? threaded : 0);
+        ranks |= partition.directRanks | (threaded != 0 ? threaded & takeableThreadedRanks() : 0);
       }
     }
     return Long.numberOfTrailingZeros(ranks);
@@ -247,6 +286,22 @@ public final class ReadyQueue {
     return false;
   }
 
+  /** Returns the bitmap of the ranks that have a job which waits for the budget or for its band. */
+  public long ranksWaitingForSlots() {
+    long ranks = 0;
+    for (Partition partition : partitions.all()) {
+      ranks |= partition.threadedRanks;
+    }
+    return ranks == 0 ? 0 : ranks & ~takeableThreadedRanks();
+  }
+
+  /** A hint of whether a more urgent job would get the slot that one of {@code level} holds. */
+  public boolean isSlotWanted(PriorityLevel level) {
+    long ownBand = level.band == null ? 0 : level.band.limits.ranks();
+    long moreUrgent = (1L << level.rank) - 1;
+    return (ranksWaitingForSlots() & moreUrgent & (~bands.cappedRanks() | ownBand)) != 0;
+  }
+
   public int size(PriorityLevel level) {
     lock.lock();
     int size = level.size;
@@ -263,7 +318,7 @@ public final class ReadyQueue {
 
   private @Nullable Job takeAny() {
     lock.lock();
-    Job job = search.best(ANY_WORKER, true);
+    Job job = search.best(ANY_WORKER, ALL_RANKS);
     if (job != null) {
       job.level.remove(job);
     }
@@ -275,21 +330,26 @@ public final class ReadyQueue {
     return !budgeted || (slotsInUse < slots && !outOfThreads);
   }
 
-  private void takeWithSlot(Job job) {
+  /** Returns the bitmap of the ranks whose Threaded jobs can have a slot now. */
+  private long takeableThreadedRanks() {
+    return hasFreeSlot() ? ~bands.cappedRanks() : 0;
+  }
+
+  private void takeOut(Job job, int newSlots) {
     job.level.remove(job);
     if (needsSlot(job)) {
-      slotsInUse = slotsInUse + 1;
+      slotsInUse = slotsInUse + newSlots;
+      bands.changeSlotsInUse(job.level.band, 1);
     }
   }
 
   /** Returns the job that goes ahead of {@code best} on a loan, if there is one. */
-  private @Nullable Job borrower(
-      @Nullable Loan loan, @Nullable Job best, int worker, boolean includeThreaded) {
-    if (loan == null || best == null || best.level.urgency < loan.urgency()) {
+  private @Nullable Job borrower(@Nullable Loan loan, Job best, int worker, long threadedRanks) {
+    if (loan == null || best.level.urgency < loan.urgency()) {
       return null;
     }
     long ranks = loan.borrowingRanks();
     return search.first(
-        BY_AGE, loan.among(), worker, ranks, includeThreaded ? ranks : 0, loan.readyBefore());
+        BY_AGE, loan.among(), worker, ranks, ranks & threadedRanks, loan.readyBefore());
   }
 }

@@ -12,14 +12,12 @@ record ReadySearch(Partitions partitions) {
       Comparator.<Job>comparingInt(job -> job.level.rank).thenComparing(BY_AGE);
 
   /** Returns the job of the lowest rank, and then the oldest, that {@code worker} accepts. */
-  @Nullable Job best(int worker, boolean includeThreaded) {
+  @Nullable Job best(int worker, long threadedRanks) {
     Job best = null;
     for (Partition partition : partitions.all()) {
       if (partition.isServedBy(worker)) {
         best = better(best, partition, Execution.DIRECT, partition.directRanks);
-        if (includeThreaded) {
-          best = better(best, partition, Execution.THREADED, partition.threadedRanks);
-        }
+        best = better(best, partition, Execution.THREADED, partition.threadedRanks & threadedRanks);
       }
     }
     return best;

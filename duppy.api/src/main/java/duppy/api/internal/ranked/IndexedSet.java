@@ -49,17 +49,19 @@ final class IndexedSet<M extends IndexedSet.Member> {
     }
   }
 
-  /** Does nothing to one that is no member. */
+  /** Returns whether it was a member. */
   @SuppressWarnings("ReferenceEquality")
-  void remove(Member member) {
+  boolean remove(Member member) {
     lock.lock();
     try {
-      if (member.index < size && members[member.index] == member) {
+      boolean isMember = member.index < size && members[member.index] == member;
+      if (isMember) {
         Member last = Objects.requireNonNull(members[--size]);
         last.index = member.index;
         members[last.index] = last;
         members[size] = null;
       }
+      return isMember;
     } finally {
       lock.unlock();
     }

@@ -7,6 +7,7 @@ import duppy.api.internal.queue.Loan;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.queue.ThreadJob;
+import duppy.api.internal.runtime.Dispatcher;
 import duppy.api.internal.runtime.Runner;
 import duppy.api.internal.runtime.ThreadRegistry;
 import duppy.api.internal.support.Nanos;
@@ -40,6 +41,7 @@ final class PriorityInheritance {
   }
 
   private final ReadyQueue ready;
+  private final Dispatcher dispatcher;
   private final ThreadRegistry threads;
   private final List<IndexedSet<RankedThread>> byUrgency;
 
@@ -60,8 +62,12 @@ final class PriorityInheritance {
   private long agingSinceNanos;
 
   PriorityInheritance(
-      ReadyQueue ready, ThreadRegistry threads, List<IndexedSet<RankedThread>> byUrgency) {
+      ReadyQueue ready,
+      Dispatcher dispatcher,
+      ThreadRegistry threads,
+      List<IndexedSet<RankedThread>> byUrgency) {
     this.ready = ready;
+    this.dispatcher = dispatcher;
     this.threads = threads;
     this.byUrgency = byUrgency;
   }
@@ -179,13 +185,12 @@ final class PriorityInheritance {
       for (ThreadJob job : ready.wokenThreads(leftMark, WOKEN_PER_ROUND)) {
         Waiter waiter = byBlocker.get(LockSupport.getBlocker(job.thread));
         if (waiter != null
-            && job instanceof Stretch stretch
             && borrowed(job.level, waiter).urgency < job.level.urgency
             && (waiter.kind != WaitKind.IDLE || job.order < starvedMark)) {
           if (waiter.kind != WaitKind.IDLE) {
             lastInLine = waiter;
           }
-          stretch.owner.promote(stretch, borrowed(job.level, waiter));
+          dispatcher.move(job, () -> borrowed(job.level, waiter));
         }
       }
     } finally {
@@ -195,7 +200,7 @@ final class PriorityInheritance {
 
   /** A borrower keeps its class and its workers. */
   private static PriorityLevel borrowed(PriorityLevel own, Waiter waiter) {
-    return own.partition.level(own.execution, Math.max(0, waiter.urgency - 1));
+    return own.raisedTo(Math.max(0, waiter.urgency - 1));
   }
 
   private static Waiter moreUrgent(@Nullable Waiter known, Waiter found) {

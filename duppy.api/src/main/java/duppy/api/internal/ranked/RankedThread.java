@@ -1,12 +1,14 @@
 package duppy.api.internal.ranked;
 
 import duppy.api.Cancelled;
+import duppy.api.Execution;
 import duppy.api.internal.computation.Parkable;
 import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.queue.Among;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Loan;
 import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.runtime.Admission;
 import duppy.api.internal.runtime.EngineThread;
 import duppy.api.internal.runtime.Runner;
 import duppy.api.internal.support.Handles;
@@ -50,6 +52,7 @@ final class RankedThread extends IndexedSet.Member
 
   private volatile @Nullable Wait wait;
   private volatile int shields;
+  private volatile byte inheritedRank = PriorityLevel.RANKS;
 
   // Written by the thread or for its wake-up, and published by the JDK's state of the thread.
   private Object priority;
@@ -89,13 +92,14 @@ final class RankedThread extends IndexedSet.Member
   void wake() {
     Stretch replaced;
     Stretch next;
+    int inherited = inheritedRank;
     do {
       replaced = pending;
       PriorityLevel ownLevel = level;
       if (replaced != null && replaced.ownLevel.equals(ownLevel)) {
         return;
       }
-      PriorityLevel queuedAt = owner.inheritance.levelOfWoken(thread, ownLevel);
+      PriorityLevel queuedAt = owner.inheritance.levelOfWoken(thread, ownLevel).raisedTo(inherited);
       next = new Stretch(this, priority, ownLevel, queuedAt, started);
     } while (!replace(replaced, next));
     boolean queued = false;
@@ -103,6 +107,7 @@ final class RankedThread extends IndexedSet.Member
       if (!started) {
         started = true;
         owner.listOf(level).add(this);
+        owner.tasks.admission().count(level);
       }
       noteWaker(next);
       owner.enqueue(next);
@@ -112,6 +117,10 @@ final class RankedThread extends IndexedSet.Member
         // The JDK tries again when memory was short, and must not find this pending.
         replace(next, null);
       }
+    }
+    // Look after queueing. Pairs with inherit, which sets the rank and then looks in the queue.
+    if (inheritedRank != inherited) {
+      moveToInheritedRank(next);
     }
   }
 
@@ -137,12 +146,28 @@ final class RankedThread extends IndexedSet.Member
     sleptBriefly = delayNanos < YIELD_NANOS;
   }
 
-  /** Moves a stretch that is still pending to a more urgent level. */
-  void promote(Stretch ready, PriorityLevel borrowed) {
-    Stretch next = new Stretch(this, ready.priority, ready.ownLevel, borrowed, true);
-    if (replace(ready, next)) {
-      owner.ready.remove(ready);
-      owner.enqueue(next);
+  @Override
+  public int inheritedRank() {
+    return inheritedRank;
+  }
+
+  @Override
+  public void inherit(int rank) {
+    inheritedRank = (byte) rank;
+    Stretch ready = pending;
+    if (ready != null) {
+      moveToInheritedRank(ready);
+    }
+    Wait awaited = wait;
+    if (awaited != null) {
+      awaited.lendRank(rank);
+    }
+  }
+
+  private void moveToInheritedRank(Stretch ready) {
+    // A spare may have put an Immediate one in the ready queue, which has no list for its level.
+    if (ready.ownLevel.execution != Execution.IMMEDIATE) {
+      owner.tasks.dispatcher().move(ready, () -> ready.ownLevel.raisedTo(inheritedRank));
     }
   }
 
@@ -158,8 +183,8 @@ final class RankedThread extends IndexedSet.Member
   void afterStretch() {
     if (thread.isAlive()) {
       owner.inheritance.noteUnmounted(this);
-    } else {
-      owner.listOf(level).remove(this);
+    } else if (owner.listOf(level).remove(this)) {
+      owner.tasks.admission().release(level);
       owner.inheritance.noteEnded(this);
     }
   }
@@ -217,6 +242,7 @@ final class RankedThread extends IndexedSet.Member
     if (nextLevel.urgency != level.urgency) {
       owner.move(this, level, nextLevel);
     }
+    Admission.move(level, nextLevel);
     priority = nextPriority;
     level = nextLevel;
     Job before = runningStretch();
@@ -241,6 +267,7 @@ final class RankedThread extends IndexedSet.Member
     // Publish before looking. Pairs with a stop or a shield's end, which then reads the wait.
     wait = awaited;
     try {
+      awaited.lendRank(inheritedRank);
       if (!awaited.hasEnded()) {
         awaited.arm();
       }

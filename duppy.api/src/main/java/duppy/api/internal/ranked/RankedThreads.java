@@ -55,7 +55,7 @@ public final class RankedThreads implements Abortable, Housekeeping {
     this.waker = waker;
     this.tracer = tracer;
     this.poolTakesTurns = poolTakesTurns;
-    inheritance = new PriorityInheritance(ready, threads, byUrgency);
+    inheritance = new PriorityInheritance(ready, tasks.dispatcher(), threads, byUrgency);
   }
 
   public ThreadFactory factory(Object priority) {
@@ -146,7 +146,7 @@ public final class RankedThreads implements Abortable, Housekeeping {
     // Publish before looking. A stop sets its flag and then releases the pending stretches.
     if (state.isClosed()) {
       stretch.drop();
-    } else if (ready.needsSlot(stretch) && ready.isStarvedOfSlots()) {
+    } else if (ready.needsSlot(stretch) && ready.ranksWaitingForSlots() != 0) {
       waker.ensureAlert();
     }
   }
@@ -179,7 +179,7 @@ public final class RankedThreads implements Abortable, Housekeeping {
   public void abort() {
     byUrgency.forEach(threads -> threads.close(RankedThread::release));
 
-    tasks.admission().deregister(this, false);
+    tasks.admission().deregister(this, null);
   }
 
   @Override

@@ -1,5 +1,12 @@
 package duppy.api.internal.runtime;
 
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.BandAccount;
+import duppy.api.internal.queue.BandLimits;
+import duppy.api.internal.queue.Partitions;
+import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.support.Nanos;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -8,61 +15,147 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
-/** Lets new work in, or refuses it after a stop or past {@code maxPending}. */
+/**
+ * Lets new work in, or refuses it after a stop, past {@code maxPending} or past a limit of its
+ * band.
+ */
 public final class Admission {
   public static final int UNLIMITED = 0;
 
+  private final Platform platform;
+  private final Partitions partitions;
   private final RunState state;
   private final EventThreadWaker waker;
   private final int limit;
+
+  /** In virtual time a stop aborts the oldest work first, so that it can be replayed. */
   private final boolean ordered;
+
   private final AtomicInteger pending = new AtomicInteger();
   private final Set<Abortable> unfinished;
 
-  /** With {@code ordered}, a stop aborts the oldest work first, so that it can be replayed. */
-  public Admission(RunState state, EventThreadWaker waker, int limit, boolean ordered) {
+  public Admission(
+      Platform platform, Partitions partitions, RunState state, EventThreadWaker waker, int limit) {
+    this.platform = platform;
+    this.partitions = partitions;
     this.state = state;
     this.waker = waker;
     this.limit = limit;
-    this.ordered = ordered;
+    ordered = !platform.isRealTime();
     unfinished =
         ordered
             ? Collections.synchronizedSet(new LinkedHashSet<>())
             : ConcurrentHashMap.newKeySet();
   }
 
-  public boolean isLimited() {
-    return limit != UNLIMITED;
+  /** Returns whether work at {@code level} is counted, so that it must be released. */
+  public boolean counts(PriorityLevel level) {
+    return limit != UNLIMITED || level.band != null;
   }
 
-  /** Returns whether the work was counted, in which case it must be released. */
-  public boolean admit() {
+  /** Returns whether new work would be let in now. It takes no lock, and allocates nothing. */
+  public boolean admits(Object priority) {
+    BandAccount band = partitions.bands.of(partitions.rankOf(priority));
+    return !state.isClosed()
+        && (limit == UNLIMITED || pending.get() < limit)
+        && (band == null || (band.pending.get() < band.limits.pending() && !waitsTooLong(band)));
+  }
+
+  public boolean isClosed() {
+    return state.isClosed();
+  }
+
+  /** Counts new work, or throws. */
+  public void admit(PriorityLevel level) {
     state.requireOpen();
-    if (limit == UNLIMITED) {
-      return false;
+    BandAccount band = level.band;
+    if (band != null) {
+      admitTo(band);
     }
-    if (pending.getAndUpdate(count -> count < limit ? count + 1 : count) >= limit) {
+    if (limit != UNLIMITED && !tryCount(pending, limit)) {
+      if (band != null) {
+        band.pending.decrementAndGet();
+        band.refused.increment();
+      }
       throw new RejectedExecutionException(
           limit + " tasks are pending, which is the limit. Add less work, or raise maxPending.");
     }
-    return true;
   }
 
-  public void release() {
-    pending.decrementAndGet();
+  private void admitTo(BandAccount band) {
+    BandLimits limits = band.limits;
+    boolean late = waitsTooLong(band);
+    if (late || !tryCount(band.pending, limits.pending())) {
+      band.refused.increment();
+      throw new RejectedExecutionException(
+          late
+              ? "The "
+                  + limits
+                  + " has a task that has waited longer than its maxWait of "
+                  + Duration.ofNanos(limits.waitNanos())
+                  + "."
+              : "The " + limits + " has reached its maxPending of " + limits.pending() + ".");
+    }
   }
 
-  /** Admits and registers work. */
-  public boolean admit(Abortable work) {
-    boolean counted = admit();
+  private boolean waitsTooLong(BandAccount band) {
+    long most = band.limits.waitNanos();
+    return most != Nanos.NEVER && band.oldestWaitNanos(partitions, platform.nowNanos()) > most;
+  }
+
+  private static boolean tryCount(AtomicInteger count, int most) {
+    for (int seen = count.get(); seen < most; seen = count.get()) {
+      if (count.compareAndSet(seen, seen + 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Counts work that nothing may refuse. */
+  public void count(PriorityLevel level) {
+    change(level, 1);
+  }
+
+  public void release(PriorityLevel level) {
+    change(level, -1);
+  }
+
+  /** Counts unfinished work at its new level. */
+  @SuppressWarnings("ReferenceEquality")
+  public static void move(PriorityLevel from, PriorityLevel to) {
+    if (from.band != to.band) {
+      changeBand(from.band, -1);
+      changeBand(to.band, 1);
+    }
+  }
+
+  private void change(PriorityLevel level, int change) {
+    if (limit != UNLIMITED) {
+      pending.addAndGet(change);
+    }
+    changeBand(level.band, change);
+  }
+
+  private static void changeBand(@Nullable BandAccount band, int change) {
+    if (band != null) {
+      band.pending.addAndGet(change);
+    }
+  }
+
+  /** Admits and registers work. Without a level, it is a step of other work, and is not counted. */
+  public void admit(Abortable work, @Nullable PriorityLevel level) {
+    if (level != null) {
+      admit(level);
+    }
     // Register before the last check. A stop sets its flag and then visits the set.
     register(work);
     if (state.isClosed()) {
-      deregister(work, counted);
+      deregister(work, level);
       throw RunState.stopped();
     }
-    return counted;
   }
 
   /** A stop aborts registered work, and waits until it has deregistered. */
@@ -70,9 +163,9 @@ public final class Admission {
     unfinished.add(work);
   }
 
-  public void deregister(Abortable work, boolean counted) {
-    if (counted) {
-      release();
+  public void deregister(Abortable work, @Nullable PriorityLevel countedAt) {
+    if (countedAt != null) {
+      release(countedAt);
     }
     unfinished.remove(work);
     if (state.isClosed() && unfinished.isEmpty()) {

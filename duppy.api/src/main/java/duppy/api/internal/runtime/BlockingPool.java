@@ -2,6 +2,7 @@ package duppy.api.internal.runtime;
 
 import duppy.api.Scheduler;
 import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.BandAccount;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.support.Housekeeping;
@@ -93,10 +94,20 @@ public final class BlockingPool implements Housekeeping {
     public void run(Runner runner) {
       Job job = first;
       first = null;
-      for (; job != null; job = ready.takeKeepingSlot(worker)) {
+      while (job != null) {
+        // Once a computation has parked it may run elsewhere and change its level.
+        BandAccount band = job.level.band;
         Thread.interrupted();
         runner.execute(job, true);
         platform.betweenJobs();
+        if (band != null) {
+          ready.leaveBand(band);
+        }
+        job = ready.takeKeepingSlot(worker);
+        if (band != null && job != null && !band.equals(job.level.band)) {
+          // The band may now take a slot that was free all along.
+          onFreeSlot.run();
+        }
       }
     }
 

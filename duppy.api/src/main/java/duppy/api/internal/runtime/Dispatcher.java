@@ -1,16 +1,20 @@
 package duppy.api.internal.runtime;
 
 import duppy.api.Execution;
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.BandAccount;
 import duppy.api.internal.queue.ImmediateQueue;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.queue.Partition;
 import duppy.api.internal.queue.Partitions;
+import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.timer.Timer;
 import duppy.api.internal.timer.Timers;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a job where it waits, for its time or for a worker, and wakes whoever must see to it. */
@@ -18,6 +22,7 @@ public final class Dispatcher {
   /** In place of a deadline, for a job that no timer made ready. */
   public static final long NOW = -1;
 
+  private final Platform platform;
   private final RunState state;
   private final Partitions partitions;
   private final ReadyQueue ready;
@@ -29,12 +34,14 @@ public final class Dispatcher {
   private final AtomicLong immediateOrder = new AtomicLong();
 
   public Dispatcher(
+      Platform platform,
       RunState state,
       Partitions partitions,
       ReadyQueue ready,
       Timers timers,
       Workers workers,
       LatenessSampler lateness) {
+    this.platform = platform;
     this.state = state;
     this.partitions = partitions;
     this.ready = ready;
@@ -49,6 +56,14 @@ public final class Dispatcher {
     int random = caller != null ? caller.nextRandom() : ThreadLocalRandom.current().nextInt();
     job.readyStamp = lateness.stamp(job.level, dueNanos, random);
     publish(job, caller, false);
+  }
+
+  /** Moves a job to another rank, if it is in the ready queue. */
+  public void move(Job job, Supplier<PriorityLevel> target) {
+    if (ready.move(job, target, platform.nowNanos())) {
+      // Its new band may have a slot for it.
+      workers.wakeForReadyWork();
+    }
   }
 
   /** Makes a job ready again that a worker took and could not run. It goes first in its rank. */
@@ -74,6 +89,10 @@ public final class Dispatcher {
 
   /** Returns whether to wake a worker. Only the first job needs one, since it takes them all. */
   private boolean pushImmediate(Job job, Partition partition, @Nullable Worker caller) {
+    BandAccount band = job.level.band;
+    if (band != null) {
+      band.noteImmediateAdded(job);
+    }
     if (caller != null && caller.keepsImmediateJobs(partition)) {
       caller.localQueue.push(job);
       return false;

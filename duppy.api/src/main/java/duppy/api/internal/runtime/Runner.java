@@ -5,6 +5,7 @@ import duppy.api.RunningTask;
 import duppy.api.internal.platform.JfrRepair;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.queue.BandAccount;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.queue.ThreadJob;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Runner {
   /**
-   * What a scheduler's runners share. It {@code isUnobserved} if no hook and no tracer must see
+   * What a scheduler's runners share. It {@code isUnobserved} if no hook, tracer or band must see
    * each job. {@code cellWaiter} is how a job waits for a cell.
    */
   public record Context(
@@ -92,9 +93,15 @@ public final class Runner {
 
   /** Runs a job. If it is {@code droppable}, a stop drops it instead. This throws nothing. */
   public void execute(Job job, boolean droppable) {
-    // Once a computation has parked it may run elsewhere and change this, so read it first.
+    // Once a computation has parked it may run elsewhere and change these, so read them first.
     Object priority = job.priority;
+    BandAccount band = job.level.band;
     enter(job);
+    long beganNanos = 0;
+    if (band != null) {
+      band.time.jobBegan();
+      beganNanos = context.platform.nowNanos();
+    }
     try {
       if (droppable && context.state.isStopping()) {
         job.drop();
@@ -106,6 +113,9 @@ public final class Runner {
       context.failures.report(priority, failure);
     } finally {
       show(null);
+      if (band != null) {
+        band.time.jobEnded(beganNanos, context.platform.nowNanos());
+      }
       if (unlocked) {
         unlocked = false;
       } else {
@@ -139,7 +149,7 @@ public final class Runner {
   }
 
   private void begin(Job job) {
-    if (job.readyStamp != 0) {
+    if (LatenessSampler.isSample(job)) {
       context.lateness.record(job);
     }
     if (job instanceof VirtualJob virtual) {

@@ -107,7 +107,7 @@ public record Shutdown(
 
   private boolean hasWorkLeft() {
     return state.wasStarted()
-        && (workers.hasWork() || ready.isStarvedOfSlots() || !workers.areAllAsleep());
+        && (workers.hasWork() || ready.ranksWaitingForSlots() != 0 || !workers.areAllAsleep());
   }
 
   private void pause() {

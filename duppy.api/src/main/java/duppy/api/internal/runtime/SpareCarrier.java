@@ -2,7 +2,7 @@ package duppy.api.internal.runtime;
 
 import duppy.api.Execution;
 import duppy.api.internal.platform.Platform;
-import duppy.api.internal.queue.Among;
+import duppy.api.internal.queue.BandAccount;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Partition;
 import duppy.api.internal.queue.ThreadJob;
@@ -65,7 +65,7 @@ final class SpareCarrier implements OnDemandPool.Work {
   private boolean isNeeded() {
     return !owner.state.isStopping()
         && (worker == null
-            ? owner.takenBeyondBudget != null
+            ? owner.stuckSlots != null
             : worker.thread.runner.jobCount() == heldJobCount);
   }
 
@@ -73,8 +73,9 @@ final class SpareCarrier implements OnDemandPool.Work {
   private boolean step(Runner own) {
     boolean oldest = ++takes % TAKES_PER_OLDEST == 0;
     if (worker == null) {
-      Among among = owner.takenBeyondBudget;
-      Job job = among == null ? null : owner.ready.takeWithoutSlot(among, oldest);
+      SpareCarriers.StuckSlots stuck = owner.stuckSlots;
+      Job job =
+          stuck == null ? null : owner.ready.takeWithoutSlot(stuck.among(), stuck.ranks(), oldest);
       if (job != null) {
         own.execute(job, true);
       }
@@ -119,6 +120,10 @@ final class SpareCarrier implements OnDemandPool.Work {
     for (Job job = oldest, following; job != null; job = following) {
       following = job.next;
       job.next = null;
+      BandAccount band = job.level.band;
+      if (band != null) {
+        band.noteImmediateTaken(job);
+      }
       job.level = partition.level(Execution.DIRECT, 0);
       owner.dispatcher.enqueue(job, Dispatcher.NOW);
     }

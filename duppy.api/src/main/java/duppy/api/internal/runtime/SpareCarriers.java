@@ -3,6 +3,7 @@ package duppy.api.internal.runtime;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.WaitKind;
 import duppy.api.internal.queue.Among;
+import duppy.api.internal.queue.BandAccount;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Partitions;
 import duppy.api.internal.queue.ReadyQueue;
@@ -31,6 +32,9 @@ public final class SpareCarriers implements Housekeeping {
   /** A job that spins, or waits for a class to be initialized, never shows as blocked. */
   private static final long STUCK_NANOS = Nanos.SECOND;
 
+  /** What a spare may run without a slot. */
+  record StuckSlots(Among among, long ranks) {}
+
   final Platform platform;
   final RunState state;
   final Partitions partitions;
@@ -39,8 +43,8 @@ public final class SpareCarriers implements Housekeeping {
   final Dispatcher dispatcher;
   final Set<SpareCarrier> active = ConcurrentHashMap.newKeySet();
 
-  /** What a spare may run without a slot; null unless every holder of a slot is stuck. */
-  volatile @Nullable Among takenBeyondBudget;
+  /** Null unless every holder of the budget's slots, or of a band's, is stuck. */
+  volatile @Nullable StuckSlots stuckSlots;
 
   private final Workers workers;
   private final ThreadRegistry threads;
@@ -80,7 +84,7 @@ public final class SpareCarriers implements Housekeeping {
   @Override
   public void observe(long nowNanos, boolean saturated) {
     if (!hasRankedThreads.getAsBoolean()) {
-      takenBeyondBudget = null;
+      stuckSlots = null;
       return;
     }
     for (Worker worker : workers.all()) {
@@ -93,8 +97,8 @@ public final class SpareCarriers implements Housekeeping {
         }
       }
     }
-    takenBeyondBudget = ready.isStarvedOfSlots() ? whatSlotHoldersMayNeed(nowNanos) : null;
-    if (takenBeyondBudget != null && needsSpare(null, nowNanos)) {
+    stuckSlots = findStuckSlots(nowNanos);
+    if (stuckSlots != null && needsSpare(null, nowNanos)) {
       start(new SpareCarrier(this, null, false));
     }
     mayTakeStacks = false;
@@ -102,7 +106,7 @@ public final class SpareCarriers implements Housekeeping {
 
   @Override
   public boolean needsEveryRound() {
-    return ready.isStarvedOfSlots() && hasRankedThreads.getAsBoolean();
+    return ready.ranksWaitingForSlots() != 0 && hasRankedThreads.getAsBoolean();
   }
 
   /** Returns whether the runner's thread is parked or blocked, other than for want of work. */
@@ -134,27 +138,43 @@ public final class SpareCarriers implements Housekeeping {
         && Stream.of("sun.nio.", "java.io.").anyMatch(stack[0].getClassName()::startsWith);
   }
 
+  private @Nullable StuckSlots findStuckSlots(long nowNanos) {
+    if (ready.isStarvedOfSlots()) {
+      return ifStuck(-1L, ready.slotsInUse(), nowNanos);
+    }
+    long waiting = ready.ranksWaitingForSlots();
+    for (BandAccount band : partitions.bands.all()) {
+      long ranks = band.limits.ranks();
+      StuckSlots stuck =
+          (waiting & ranks) == 0 ? null : ifStuck(ranks, band.limits.slots(), nowNanos);
+      if (stuck != null) {
+        return stuck;
+      }
+    }
+    return null;
+  }
+
   /**
    * Returns null unless every holder is stuck. Slots are meant for blocking, so only a lock wait
    * counts at once; and for long work, so a ranked thread that computes never counts.
    */
-  private @Nullable Among whatSlotHoldersMayNeed(long nowNanos) {
+  private @Nullable StuckSlots ifStuck(long ranks, int slots, long nowNanos) {
     boolean allStuck = true;
     int tasks = 0;
     int holders = 0;
     for (Runner runner : threads.runners()) {
       Job job = runner.role == Platform.Role.AUXILIARY ? runner.running() : null;
-      if (job != null) {
+      if (job != null && (ranks & 1L << job.level.rank) != 0) {
         holders++;
         tasks += job instanceof ThreadJob ? 0 : 1;
         long age = runner.observe(nowNanos);
         allStuck = allStuck && isStuck(runner, job, age);
       }
     }
-    if (!allStuck || holders == 0 || holders < ready.slotsInUse()) {
+    if (!allStuck || holders == 0 || holders < slots) {
       return null;
     }
-    return tasks == 0 ? Among.ALL_JOBS : Among.THREADS;
+    return new StuckSlots(tasks == 0 ? Among.ALL_JOBS : Among.THREADS, ranks);
   }
 
   private boolean isStuck(Runner holder, Job job, long ageNanos) {
@@ -164,7 +184,7 @@ public final class SpareCarriers implements Housekeeping {
     }
     return !(job instanceof ThreadJob)
         || isWaiting(holder)
-        || (mayTakeStacks ? isInSystemCall(thread) : takenBeyondBudget != null);
+        || (mayTakeStacks ? isInSystemCall(thread) : stuckSlots != null);
   }
 
   /** Returns whether every spare for that worker, or for the budget, is held up itself. */

@@ -3,6 +3,7 @@ package duppy.api.internal.runtime;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.poll.IoDriver;
+import duppy.api.internal.queue.BandAccount;
 import duppy.api.internal.queue.ImmediateQueue;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Partition;
@@ -144,6 +145,16 @@ public final class Worker {
     }
   }
 
+  /** A hint of whether an Immediate job waits for this worker. */
+  public boolean hasImmediateWork() {
+    for (Partition partition : partitions.all()) {
+      if (partition.isServedBy(index) && !partition.unclaimed.isEmpty()) {
+        return true;
+      }
+    }
+    return !localQueue.isEmpty();
+  }
+
   boolean hasWork() {
     if (!localQueue.isEmpty() || workers.hasOfferFor(this)) {
       return true;
@@ -198,6 +209,10 @@ public final class Worker {
     if (job != null) {
       batch = job.next;
       job.next = null;
+      BandAccount band = job.level.band;
+      if (band != null) {
+        band.noteImmediateTaken(job);
+      }
     }
     return job;
   }

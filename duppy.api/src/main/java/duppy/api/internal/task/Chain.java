@@ -4,7 +4,9 @@ import duppy.api.Event;
 import duppy.api.Handle;
 import duppy.api.Task;
 import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runtime.Abortable;
+import duppy.api.internal.runtime.Admission;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
 import java.util.ArrayList;
@@ -15,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A task and all its follow-ups, under one handle. */
 public final class Chain implements Handle, Abortable {
@@ -25,18 +28,22 @@ public final class Chain implements Handle, Abortable {
   private final Set<Step> waiting = new LinkedHashSet<>(2);
   private int running = 1;
   private boolean over;
-  private boolean counted;
+
+  /** The level of its latest step; null if it is not counted. */
+  private @Nullable PriorityLevel countedAt;
 
   private Chain(Tasks tasks, Waits waits) {
     this.waits = waits;
     this.tasks = tasks;
   }
 
-  public static Handle start(Tasks tasks, Waits waits, Task<?> task) {
+  /** No limit refuses or counts one that is not {@code newWork}. */
+  public static Handle start(Tasks tasks, Waits waits, Task<?> task, boolean newWork) {
     Chain chain = new Chain(tasks, waits);
     // The caller counts as a running step until the first real one is waiting.
     Step first = chain.new Step(task);
-    chain.counted = tasks.admission().admit(chain);
+    chain.countedAt = newWork ? first.level : null;
+    tasks.admission().admit(chain, chain.countedAt);
     try {
       first.begin();
     } finally {
@@ -60,7 +67,7 @@ public final class Chain implements Handle, Abortable {
       step.wait.close();
       tasks.dispatcher().withdraw(step);
     }
-    tasks.admission().deregister(this, counted);
+    tasks.admission().deregister(this, countedAt);
     return true;
   }
 
@@ -87,7 +94,15 @@ public final class Chain implements Handle, Abortable {
   }
 
   private synchronized boolean enlist(Step step) {
-    return !over && waiting.add(step);
+    if (over) {
+      return false;
+    }
+    waiting.add(step);
+    if (countedAt != null) {
+      Admission.move(countedAt, step.level);
+      countedAt = step.level;
+    }
+    return true;
   }
 
   private synchronized boolean claim(Step step) {
@@ -105,7 +120,7 @@ public final class Chain implements Handle, Abortable {
       }
       over = true;
     }
-    tasks.admission().deregister(this, counted);
+    tasks.admission().deregister(this, countedAt);
   }
 
   private final class Step extends Job {

@@ -101,7 +101,7 @@ public sealed class OneShot extends Job implements Handle {
     @Nullable Runnable claim(@Nullable Runnable fate) {
       Runnable claimed = super.claim(fate);
       if (claimed != null) {
-        tasks.admission().release();
+        tasks.admission().release(level);
       }
       return claimed;
     }

@@ -38,15 +38,15 @@ public record Tasks(
         : Objects.requireNonNull(wrapper.wrap(priority, body), "The wrapper returned null.");
   }
 
-  /** Adds a user's task as new work, which {@code maxPending} may refuse. */
+  /** Adds a user's task as new work, which a limit may refuse. */
   public Handle submit(Object priority, long delayNanos, Runnable body) {
     PriorityLevel level = levelOf(priority);
     Runnable wrapped = wrapRunnable(priority, body);
     OneShot task =
-        admission.isLimited()
+        admission.counts(level)
             ? new OneShot.Counted(this, priority, level, wrapped)
             : new OneShot(this, priority, level, wrapped);
-    admission.admit();
+    admission.admit(level);
     return task.startAfter(delayNanos);
   }
 

@@ -3,6 +3,7 @@ package duppy.api.internal.task;
 import duppy.api.Handle;
 import duppy.api.Tick;
 import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import java.lang.invoke.VarHandle;
@@ -21,7 +22,6 @@ public final class Ticker extends Job implements Handle {
   /** Null once cancelled or stopped. */
   private final AtomicReference<@Nullable Callable<?>> body = new AtomicReference<>();
 
-  private boolean counted;
   private long deadlineNanos;
   private @Nullable Tick tick;
 
@@ -43,7 +43,7 @@ public final class Ticker extends Job implements Handle {
           return true;
         };
     body.set(tasks.wrap(priority, onTick));
-    counted = tasks.admission().admit();
+    tasks.admission().admit(level);
     deadlineNanos = tasks.platform().nowNanos();
     setNextTimer();
     return this;
@@ -57,7 +57,7 @@ public final class Ticker extends Job implements Handle {
     }
     long now = tasks.platform().nowNanos();
     long skipped = missed == Tick.Missed.SKIP ? (now - deadlineNanos) / periodNanos : 0;
-    if (skipped > 0 && readyStamp == 0) {
+    if (skipped > 0 && !LatenessSampler.isSample(this)) {
       // One run stands for the whole hold-up, so sampling must not miss it.
       tasks.dispatcher().lateness.record(level.rank, now - deadlineNanos, 1);
     }
@@ -82,9 +82,7 @@ public final class Ticker extends Job implements Handle {
     if (body.getAndSet(null) == null) {
       return false;
     }
-    if (counted) {
-      tasks.admission().release();
-    }
+    tasks.admission().release(level);
     tasks.dispatcher().withdraw(this);
     return true;
   }

@@ -81,6 +81,16 @@ public final class Timers {
     }
   }
 
+  /** A hint of whether {@link #expire} has something to do for an urgency below {@code urgency}. */
+  public boolean hasDue(int urgency, long nowNanos) {
+    for (TimerQueue queue : inUse) {
+      if (queue.urgency < urgency && queue.firstDeadline() <= nowNanos) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Visits each timer with its deadline. Exact only while no timer is added or removed. */
   public void forEach(ObjLongConsumer<Timer> visitor) {
     for (TimerQueue queue : inUse) {

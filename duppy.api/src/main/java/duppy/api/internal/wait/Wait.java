@@ -2,8 +2,10 @@ package duppy.api.internal.wait;
 
 import duppy.api.Event;
 import duppy.api.Handle;
+import duppy.api.internal.platform.WaitKind;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Partition;
+import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runtime.Dispatcher;
 import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
@@ -24,6 +26,17 @@ import org.jspecify.annotations.Nullable;
  * owner.
  */
 public final class Wait extends Timer {
+  /** A job that has more to do than to be queued when its wait ends. */
+  public interface Owner {
+    void makeReady(long dueNanos);
+  }
+
+  /** A place in a queue that is ordered by rank. */
+  public interface RankedPlace extends WaitKind.Owed {
+    /** Called when the owner's inherited rank may have changed. */
+    void rankChanged();
+  }
+
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
   private static final Event[] NO_EVENTS = {};
   private static final long FIRST_POLL_PAUSE_NANOS = 20 * Nanos.MICRO;
@@ -48,7 +61,10 @@ public final class Wait extends Timer {
   private volatile int state;
   private Event[] events = NO_EVENTS;
   private @Nullable Watch watches;
-  private @Nullable Handle awaitedTask;
+
+  /** The task that it outlasts, or else what a dump says that it waits for. */
+  private @Nullable Object awaited;
+
   private long beganNanos;
   private long deadlineNanos = Nanos.NEVER;
 
@@ -61,14 +77,14 @@ public final class Wait extends Timer {
   }
 
   /** Registers events, preferring the pollers of {@code partition}. After a throw, close this. */
-  public void on(Event[] awaited, @Nullable Partition partition) {
-    if (awaited.length == 0) {
+  public void on(Event[] given, @Nullable Partition partition) {
+    if (given.length == 0) {
       throw new IllegalArgumentException("A wait needs an event. To yield, use reschedule.");
     }
-    events = awaited;
+    events = given;
     long deadline = Nanos.NEVER;
     boolean timed = false;
-    for (Event event : awaited) {
+    for (Event event : given) {
       if (isTimed(Objects.requireNonNull(event, "event"))) {
         if (!timed) {
           timed = true;
@@ -99,7 +115,23 @@ public final class Wait extends Timer {
 
   /** Makes an abort depend on cancelling {@code task}; if that has started, it ends this itself. */
   public void outlast(Handle task) {
-    awaitedTask = task;
+    awaited = task;
+  }
+
+  public void describeAs(Object description) {
+    awaited = description;
+  }
+
+  /**
+   * Gives a rank that the owner has inherited to its place in a queue, or to the task that it
+   * outlasts.
+   */
+  public void lendRank(int rank) {
+    if (awaited instanceof RankedPlace place) {
+      place.rankChanged();
+    } else if (rank < PriorityLevel.RANKS && awaited instanceof Job task) {
+      waits.dispatcher().move(task, () -> task.level.raisedTo(rank));
+    }
   }
 
   public void arm() {
@@ -137,8 +169,7 @@ public final class Wait extends Timer {
 
   /** Ends the wait for a cancel or a stop. */
   public void abort() {
-    Handle task = awaitedTask;
-    if (task == null || task.cancel()) {
+    if (!(awaited instanceof Handle task) || task.cancel()) {
       end(ABORTED);
     }
   }
@@ -150,7 +181,7 @@ public final class Wait extends Timer {
 
   /** Returns what a thread dump shows the owner waiting for. */
   public Object blocker() {
-    return events.length > 0 ? events[0] : this;
+    return events.length > 0 ? events[0] : awaited instanceof RankedPlace place ? place : this;
   }
 
   @Override
@@ -224,8 +255,8 @@ public final class Wait extends Timer {
     if (events.length > 0) {
       return Arrays.toString(events);
     }
-    if (awaitedTask != null) {
-      return "a call to return";
+    if (awaited != null) {
+      return awaited instanceof Handle ? "a call to return" : awaited.toString();
     }
     return deadlineNanos == Nanos.NEVER
         ? "a resume or a signal"
@@ -251,7 +282,12 @@ public final class Wait extends Timer {
     } else if (thread != null) {
       LockSupport.unpark(thread);
     } else if (owner != null && outcome != CLOSED) {
-      waits.dispatcher().enqueue(owner, outcome == TIMED_OUT ? deadlineNanos : Dispatcher.NOW);
+      long dueNanos = outcome == TIMED_OUT ? deadlineNanos : Dispatcher.NOW;
+      if (owner instanceof Owner own) {
+        own.makeReady(dueNanos);
+      } else {
+        waits.dispatcher().enqueue(owner, dueNanos);
+      }
     }
   }
 

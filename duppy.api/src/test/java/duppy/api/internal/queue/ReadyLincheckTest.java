@@ -22,13 +22,18 @@ public class ReadyLincheckTest {
 
   /** The second worker refuses rank 0, so there are two partitions. */
   static Partitions twoPartitions() {
+    return twoPartitions(Bands.NONE);
+  }
+
+  static Partitions twoPartitions(Bands bands) {
     record Selective(String name, List<Predicate<? super Object>> workers)
         implements Pool<Object> {}
     return new Partitions(
         new Selective(
             "selective", List.of(_ -> true, priority -> ((Priority) priority).rank() > 0)),
         priority -> ((Priority) priority).rank(),
-        priority -> ((Priority) priority).execution());
+        priority -> ((Priority) priority).execution(),
+        bands);
   }
 
   @Test

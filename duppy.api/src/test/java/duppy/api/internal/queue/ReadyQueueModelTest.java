@@ -57,13 +57,14 @@ class ReadyQueueModelTest {
     queue = new ReadyQueue(partitions, slots, true);
     for (int step = 0; step < 1_500; step++) {
       boolean swelling = step % 500 < 200;
-      switch (random.nextInt(swelling ? 20 : 11)) {
+      switch (random.nextInt(swelling ? 21 : 12)) {
         case 0, 1, 2 -> take(random.nextInt(2), random.nextInt(20) == 0);
         case 3 -> takeKeepingSlot(random.nextInt(2));
         case 4, 5 -> returnSlot();
         case 6 -> remove(random);
         case 7 -> changeSlots(slots > 1 && random.nextBoolean() ? -1 : 1);
         case 8 -> lend(random);
+        case 10 -> move(random);
         case 9 -> takeThread(random.nextInt(2), random.nextBoolean(), random.nextInt(4) == 0);
         default ->
             add(
@@ -124,11 +125,26 @@ class ReadyQueueModelTest {
             .orElse(null);
     assertThat(
             withoutSlot
-                ? queue.takeWithoutSlot(Among.THREADS, oldest)
+                ? queue.takeWithoutSlot(Among.THREADS, -1L, oldest)
                 : queue.takeThread(worker, oldest))
         .isSameAs(expected);
     model.remove(expected);
     inUse += isThreaded(expected) && !withoutSlot ? 1 : 0;
+  }
+
+  /** Moves a job, which may have been taken by now, within the ranks that both workers accept. */
+  private void move(Random random) {
+    Job job = made.isEmpty() ? null : made.get(random.nextInt(made.size()));
+    if (job != null && job.level.rank > 0) {
+      PriorityLevel to = job.level.partition.level(job.level.execution, 1 + random.nextInt(63));
+      boolean moves = !to.equals(job.level) && model.remove(job);
+      assertThat(queue.move(job, () -> to, 0)).isEqualTo(moves);
+      if (moves) {
+        assertThat(job.level).isSameAs(to);
+        made.add(job);
+        model.add(job);
+      }
+    }
   }
 
   private void lend(Random random) {

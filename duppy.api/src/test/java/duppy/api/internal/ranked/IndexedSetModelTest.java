@@ -26,8 +26,7 @@ class IndexedSetModelTest {
           set.add(member);
         }
       } else {
-        model.remove(member);
-        set.remove(member);
+        assertThat(set.remove(member)).isEqualTo(model.remove(member));
       }
       if (random.nextBoolean()) {
         set.trim();

@@ -56,7 +56,8 @@ final class ThreadPicker {
 
   /** Returns null if nobody will ever run again. */
   @Nullable SimulatedThread next(EngineView engine) {
-    boolean eventsNeeded = engine.state().isClosed() || isAnyTaskBlocked();
+    boolean eventsNeeded =
+        engine.state().isClosed() || isAnyTaskBlocked() || engine.watchesMutexes().getAsBoolean();
     while (true) {
       long earliest = Nanos.NEVER;
       candidates.clear();

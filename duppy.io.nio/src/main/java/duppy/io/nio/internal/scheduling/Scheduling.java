@@ -110,7 +110,7 @@ public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
    * Runs {@code handler} at the quick priority after {@code events}, then after those it returns.
    */
   public void repeat(List<Event> events, Function<List<Event>, List<Event>> handler) {
-    scheduler.add(task(events, handler));
+    support().addStep(task(events, handler));
   }
 
   private Task<P> task(List<Event> events, Function<List<Event>, List<Event>> handler) {

@@ -1,0 +1,162 @@
+package duppy.api.internal.sync;
+
+import duppy.api.RunningTask;
+import duppy.api.Stall;
+import duppy.api.internal.computation.Parkable;
+import duppy.api.internal.computation.Parking;
+import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.runtime.EventThreadWaker;
+import duppy.api.internal.support.Housekeeping;
+import duppy.api.internal.support.Stacks;
+import duppy.api.sync.Mutex;
+import duppy.api.sync.Permits;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one scheduler's permits and mutexes, and describes the mutexes for dumps and stalls. */
+public final class Synchronizers implements Housekeeping {
+  /** Follows the name of each holder in the report of a cycle. */
+  public static final String IN_A_CYCLE = ", in a cycle of mutexes, holds ";
+
+  private static final int MOST_DESCRIBED = 1_000;
+  private static final int MOST_WAITERS_DESCRIBED = 10;
+
+  private record Cycle(List<WaitForGraph.Edge> edges, long sinceNanos) {}
+
+  private final Parking parking;
+  private final EventThreadWaker waker;
+  private final long stallAfterNanos;
+  private final Consumer<Stall<Object>> onStall;
+  private final WaitForGraph graph = new WaitForGraph(this::noteCycle);
+  private final AtomicLong made = new AtomicLong();
+  private final Set<InheritingMutex> mutexes =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
+  /** The cycles that are too young to report. A timeout or a cancel may yet break them. */
+  private final Queue<Cycle> cycles = new ConcurrentLinkedQueue<>();
+
+  /** {@code onStall} is called on the event thread. */
+  public Synchronizers(
+      Parking parking,
+      EventThreadWaker waker,
+      long stallAfterNanos,
+      Consumer<Stall<Object>> onStall) {
+    this.parking = parking;
+    this.waker = waker;
+    this.stallAfterNanos = stallAfterNanos;
+    this.onStall = onStall;
+  }
+
+  public Permits newPermits(int count) {
+    return new RankedPermits(parking, count);
+  }
+
+  public Mutex newMutex() {
+    InheritingMutex mutex = new InheritingMutex(parking, graph, made.incrementAndGet());
+    // A starved ranked thread that was next in line for the set would hold up every other caller.
+    try (var _ = VirtualThreads.pin()) {
+      mutexes.add(mutex);
+    }
+    return mutex;
+  }
+
+  /** Returns a line for each mutex that is held, the oldest first. */
+  public List<String> describeMutexes() {
+    InheritingMutex[] all;
+    try (var _ = VirtualThreads.pin()) {
+      all = mutexes.toArray(new InheritingMutex[0]);
+    }
+    return Stream.of(all)
+        .filter(mutex -> mutex.state.get() != null)
+        .sorted(Comparator.comparingLong(mutex -> mutex.number))
+        .limit(MOST_DESCRIBED)
+        .map(this::describe)
+        .toList();
+  }
+
+  private String describe(InheritingMutex mutex) {
+    WaitForGraph.Standing standing = graph.standingOf(mutex);
+    Thread thread = mutex.holderThread;
+    Object priority = standing.holder() instanceof Parkable parkable ? parkable.priority() : null;
+    List<Waiter> waiters = standing.waiters();
+    return mutex
+        + " is held by "
+        + (thread != null ? describe(priority, thread) : describe(priority) + "its next holder")
+        + waiters.stream()
+            .limit(MOST_WAITERS_DESCRIBED)
+            .map(waiter -> "; wanted by " + describe(waiter.priority, waiter.thread))
+            .collect(Collectors.joining())
+        + (waiters.size() > MOST_WAITERS_DESCRIBED
+            ? "; and by " + (waiters.size() - MOST_WAITERS_DESCRIBED) + " more"
+            : "");
+  }
+
+  private static String describe(@Nullable Object priority, Thread thread) {
+    return describe(priority) + thread.getName() + Stacks.whereWaiting(thread);
+  }
+
+  private static String describe(@Nullable Object priority) {
+    return priority == null ? "" : priority + " ";
+  }
+
+  private void noteCycle(List<WaitForGraph.Edge> edges) {
+    cycles.add(new Cycle(edges, parking.platform().nowNanos()));
+    waker.ensureNotIdle();
+  }
+
+  @Override
+  public void keep(long nowNanos) {
+    for (Cycle cycle = cycles.peek();
+        cycle != null && nowNanos - cycle.sinceNanos >= stallAfterNanos;
+        cycle = cycles.peek()) {
+      cycles.remove();
+      if (cycle.edges.stream().noneMatch(edge -> edge.waiter().wait.hasEnded())) {
+        report(cycle.edges, Duration.ofNanos(nowNanos - cycle.sinceNanos));
+      }
+    }
+  }
+
+  @Override
+  public boolean isPending() {
+    return !cycles.isEmpty();
+  }
+
+  /** A thread outside the scheduler has no priority, and so is listed under another member's. */
+  private void report(List<WaitForGraph.Edge> edges, Duration age) {
+    Object anyPriority =
+        edges.stream()
+            .map(edge -> edge.waiter().priority)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
+    if (anyPriority == null) {
+      return;
+    }
+    List<RunningTask<Object>> members = new ArrayList<>();
+    InheritingMutex held = edges.getLast().mutex();
+    for (WaitForGraph.Edge edge : edges) {
+      Waiter waiter = edge.waiter();
+      members.add(
+          new RunningTask<>(
+              Objects.requireNonNullElse(waiter.priority, anyPriority),
+              waiter.thread.getName() + IN_A_CYCLE + held + " and waits for " + edge.mutex(),
+              age,
+              List.of(waiter.thread.getStackTrace())));
+      held = edge.mutex();
+    }
+    onStall.accept(new Stall<>(Stall.Kind.BUDGET, age, members));
+  }
+}

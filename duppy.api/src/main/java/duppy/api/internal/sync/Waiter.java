@@ -1,0 +1,60 @@
+package duppy.api.internal.sync;
+
+import duppy.api.internal.computation.Parkable;
+import duppy.api.internal.computation.Parking;
+import duppy.api.internal.support.Nanos;
+import duppy.api.internal.wait.Wait;
+import org.jspecify.annotations.Nullable;
+
+/** One caller's wait for a permit or a mutex. Whoever resumes its wait has handed it that. */
+final class Waiter extends WaiterQueue.Place {
+  final Thread thread = Thread.currentThread();
+  final Wait wait;
+
+  /** Null if it blocks its thread. */
+  final @Nullable Parkable parker;
+
+  /** Null for a thread outside the scheduler. */
+  final @Nullable Object priority;
+
+  final int ownRank;
+
+  private final Parking parking;
+
+  /** Throws if the caller may not wait. */
+  Waiter(Parking parking) {
+    this.parking = parking;
+    parker = parking.parkerOrOutsider();
+    priority = parking.currentPriority().orElse(null);
+    ownRank =
+        parker != null
+            ? parker.level().rank
+            : priority != null ? parking.tasks().partitions().rankOf(priority) : WaiterQueue.LAST;
+    wait = parking.newWait(parker);
+  }
+
+  int rank() {
+    return parker == null ? ownRank : Math.min(ownRank, parker.inheritedRank());
+  }
+
+  /**
+   * Returns whether the caller now has what it waited for. It runs {@code leave} however the wait
+   * ends, and then {@code passOn} if something was handed over that the caller will not use.
+   */
+  boolean await(long timeoutNanos, Runnable leave, Runnable passOn) {
+    boolean kept = false;
+    try {
+      long now = timeoutNanos == Nanos.NEVER ? 0 : parking.platform().nowNanos();
+      wait.until(Nanos.after(now, timeoutNanos), now);
+      parking.waitOut(parker, wait);
+      kept = wait.wasResumed();
+      return kept;
+    } finally {
+      wait.close();
+      leave.run();
+      if (wait.wasResumed() && !kept) {
+        passOn.run();
+      }
+    }
+  }
+}
