@@ -119,8 +119,8 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   @Override
   public void makeReady(long dueNanos) {
     int inherited = inheritedRank;
-    level = ownLevel.raisedTo(inherited);
-    owner.dispatcher().enqueue(this, dueNanos);
+    queueAt(ownLevel.raisedTo(inherited));
+ owner.dispatcher().enqueue(this, dueNanos);
     // Look after queueing. Pairs with inherit, which sets the rank and then looks in the queue.
     if (inheritedRank != inherited) {
       moveToInheritedRank();
@@ -235,9 +235,8 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     Runnable parkEnded = runner().context.tracer().parkBegan(ownPriority, awaited);
     PortableCoroutine next = coroutine instanceof PortableCoroutine ? takeSuccessor() : null;
     Admission.move(levelBefore, nextLevel);
-    priority = nextPriority;
-    level = ownLevel = nextLevel;
-    boolean parked = false;
+    setPriority(nextPriority, nextLevel);
+ boolean parked = false;
     try {
       Object blocker = awaited == null ? null : awaited.blocker();
       if (next != null && coroutine instanceof PortableCoroutine own) {
@@ -254,8 +253,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
       }
       if (!parked) {
         Admission.move(nextLevel, levelBefore);
-        priority = ownPriority;
-        level = ownLevel = levelBefore;
+        setPriority(ownPriority, levelBefore);
       }
     }
     if (!parked) {
@@ -266,6 +264,23 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     parkEnded.run();
     if (unlocked) {
       runner().unlock();
+    }
+  }
+
+  /** G1 fences each store into a computation that has grown old, and most would change nothing. */
+  @SuppressWarnings("ReferenceEquality")
+  private void setPriority(Object nextPriority, PriorityLevel nextLevel) {
+    if (priority != nextPriority || ownLevel != nextLevel) {
+      priority = nextPriority;
+      ownLevel = nextLevel;
+    }
+    queueAt(nextLevel);
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void queueAt(PriorityLevel nextLevel) {
+    if (level != nextLevel) {
+      level = nextLevel;
     }
   }
 

@@ -14,7 +14,7 @@ public final class BandAccount {
 
   // Guarded by the ready queue's lock.
   int slotsInUse;
-  private int readyJobs;
+  int readyJobs;
 
   private final AtomicInteger readyImmediateJobs = new AtomicInteger();
 
@@ -26,14 +26,11 @@ public final class BandAccount {
     time = new TimeShare(limits.share(), workers);
   }
 
-  void noteAdded(Job job) {
-    if (readyJobs++ == 0) {
-      time.noteReady(LatenessSampler.readyNanos(job));
+  /** Called before a job is added to the ready queue. */
+  void noteReady(long nowNanos) {
+    if (readyJobs == 0) {
+      time.noteReady(nowNanos);
     }
-  }
-
-  void noteRemoved() {
-    readyJobs--;
   }
 
   /** Called under the ready queue's lock. */

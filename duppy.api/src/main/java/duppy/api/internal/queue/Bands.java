@@ -9,10 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A scheduler's bands, and what they change in the order of the ready queue. */
 public final class Bands {
-  public static final Bands NONE = new Bands(List.of(), () -> 1, () -> 0);
+  
 
   private final List<BandAccount> all;
   private final BandAccount[] withShares;
+  private final boolean haveShares;
   private final LongSupplier clock;
 
   /** The ranks of the bands that hold all the slots they may. Written under the queue's lock. */
@@ -32,6 +33,7 @@ public final class Bands {
             .map(each -> new BandAccount(each, workers))
             .toList();
     withShares = all.stream().filter(band -> band.limits.share() > 0).toArray(BandAccount[]::new);
+ haveShares = withShares.length > 0;
   }
 
   public List<BandAccount> all() {
@@ -62,9 +64,13 @@ public final class Bands {
     }
   }
 
+  boolean haveShares() {
+    return haveShares;
+  }
+
   /** Reads the clock only if a share needs it. */
   long nowNanos() {
-    return withShares.length == 0 ? 0 : clock.getAsLong();
+    return haveShares ? clock.getAsLong() : 0;
   }
 
   /** Returns the job that goes ahead of {@code best}, of the band that has been owed longest. */
@@ -95,7 +101,7 @@ public final class Bands {
 
   /** Notes a take: of {@code best}, or of the job that {@link #owed} put ahead of it. */
   void noteTake(Job best, @Nullable Job owed, long nowNanos) {
-    if (withShares.length > 0) {
+    if (haveShares) {
       floodRank = best.level.rank;
       if (owed != null) {
         Objects.requireNonNull(owed.level.band).time.prepay(nowNanos);

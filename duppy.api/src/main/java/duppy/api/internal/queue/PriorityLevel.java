@@ -78,42 +78,71 @@ public final class PriorityLevel {
     return among == Among.ALL_JOBS ? older(thread, plain.head) : thread;
   }
 
+  /** The caller knows that the job is at this level, if it is in the queue at all. */
   boolean contains(Job job) {
-    return listOf(job).contains(job);
+    return job.previous != null;
   }
 
   void add(Job job, boolean first) {
     JobList list = listOf(job);
-    // The deepest call comes first, so a stack overflow leaves the queue unchanged.
+    long oldestNanos = oldestReadyNanos;
+    if (band != null) {
+      long readyNanos = LatenessSampler.readyNanos(job);
+      band.noteReady(readyNanos);
+      oldestNanos = size == 0 || first ? Math.min(oldestNanos, readyNanos) : oldestNanos;
+    }
     if (size == 0) {
       partition.flip(this);
     }
-    list.add(job, first);
+    // No call follows, so a stack overflow leaves the queue unchanged.
+    Job head = list.head;
+    Job last = head == null ? job : head.previous;
+    job.previous = last;
+    job.next = first ? head : null;
+    if (head != null) {
+      head.previous = job;
+    }
+    if (head == null || first) {
+      list.head = job;
+    } else if (last != null) {
+      last.next = job;
+    }
     size++;
     threadCount += job instanceof ThreadJob ? 1 : 0;
     if (band != null) {
-      band.noteAdded(job);
-      noteOldest();
+      band.readyJobs++;
+      oldestReadyNanos = oldestNanos;
     }
   }
 
+  @SuppressWarnings("ReferenceEquality")
   void remove(Job job) {
     JobList list = listOf(job);
     if (size == 1) {
       partition.flip(this);
     }
-    list.remove(job);
+    // No call follows until the queue is whole again.
+    Job head = list.head;
+    Job before = job.previous;
+    Job after = job.next;
+    if (job == head) {
+      list.head = after;
+    } else if (before != null) {
+      before.next = after;
+    }
+    Job follower = after != null ? after : head;
+    if (follower != null && follower != job) {
+      follower.previous = before;
+    }
+    job.previous = null;
+    job.next = null;
     size--;
     threadCount -= job instanceof ThreadJob ? 1 : 0;
     if (band != null) {
-      band.noteRemoved();
-      noteOldest();
+      band.readyJobs--;
+      Job oldest = oldest(Among.ALL_JOBS);
+      oldestReadyNanos = oldest == null ? Nanos.NEVER : LatenessSampler.readyNanos(oldest);
     }
-  }
-
-  private void noteOldest() {
-    Job oldest = oldest(Among.ALL_JOBS);
-    oldestReadyNanos = oldest == null ? Nanos.NEVER : LatenessSampler.readyNanos(oldest);
   }
 
   private JobList listOf(Job job) {
@@ -122,5 +151,13 @@ public final class PriorityLevel {
 
   private static @Nullable Job older(@Nullable Job one, @Nullable Job other) {
     return one == null || (other != null && other.order < one.order) ? other : one;
+  }
+
+  /**
+   * Jobs that are linked through their own fields, oldest first. The oldest one's {@code previous}
+   * is the newest, since G1 fences a store into this old object and none into a young job.
+   */
+  private static final class JobList {
+    @Nullable Job head;
   }
 }

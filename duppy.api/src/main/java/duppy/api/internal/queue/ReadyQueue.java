@@ -51,12 +51,13 @@ public final class ReadyQueue {
     PriorityLevel level = job.level;
     lock.lock();
     try {
+      boolean takeable =
+          level.execution == Execution.DIRECT || (takeableThreadedRanks() & 1L << level.rank) != 0;
       if (!first) {
         job.order = added++;
       }
       level.add(job, first);
-      return level.execution == Execution.DIRECT
-          || (takeableThreadedRanks() & 1L << level.rank) != 0;
+      return takeable;
     } finally {
       // The caller is user code, whose stack may overflow at any call.
       lock.unlock();
@@ -76,27 +77,38 @@ public final class ReadyQueue {
     return take(worker, true);
   }
 
-  /** A band that is owed its share goes first, then a job with a loan, and then the best. */
   private @Nullable Job take(int worker, boolean keepingSlot) {
     Loan loan = loans.due();
     long now = bands.nowNanos();
     lock.lock();
     long threaded = keepingSlot ? ~bands.cappedRanks() : takeableThreadedRanks();
-    Job best = keepingSlot && slotsInUse > slots ? null : search.best(worker, threaded);
-    Job taken = null;
-    if (best != null) {
-      Job owed = bands.owed(search, best, worker, threaded, now);
-      Job borrower = owed == null ? borrower(loan, best, worker, threaded) : null;
-      Job job = owed != null ? owed : borrower != null ? borrower : best;
-      if (!keepingSlot || needsSlot(job)) {
-        taken = job;
-        bands.noteTake(best, owed, now);
-        loans.noteTake(borrower != null ? loan : null);
-        takeOut(job, keepingSlot ? 0 : 1);
-      }
+    Job job = keepingSlot && slotsInUse > slots ? null : search.best(worker, threaded);
+    if (job != null && (loan != null || bands.haveShares())) {
+      job = aheadOf(job, loan, worker, threaded, now, keepingSlot);
+    } else if (job != null && (!keepingSlot || needsSlot(job))) {
+      loans.noteTake(null);
+    } else {
+      job = null;
+    }
+    if (job != null) {
+      takeOut(job, !keepingSlot);
     }
     lock.unlock();
-    return taken;
+    return job;
+  }
+
+  /** A band that is owed its share goes first, then a job with a loan, and then the best. */
+  private @Nullable Job aheadOf(
+      Job best, @Nullable Loan loan, int worker, long threaded, long now, boolean keepingSlot) {
+    Job owed = bands.owed(search, best, worker, threaded, now);
+    Job borrower = owed == null ? borrower(loan, best, worker, threaded) : null;
+    Job job = owed != null ? owed : borrower != null ? borrower : best;
+    if (keepingSlot && !needsSlot(job)) {
+      return null;
+    }
+    bands.noteTake(best, owed, now);
+    loans.noteTake(borrower != null ? loan : null);
+    return job;
   }
 
   /** Takes the best ranked thread, or the {@code oldest}, with a slot if it needs one. */
@@ -106,7 +118,7 @@ public final class ReadyQueue {
     long threaded = takeableThreadedRanks();
     Job job = search.first(order, Among.THREADS, worker, ALL_RANKS, threaded, added);
     if (job != null) {
-      takeOut(job, 1);
+      takeOut(job, true);
     }
     lock.unlock();
     return job;
@@ -335,10 +347,12 @@ public final class ReadyQueue {
     return hasFreeSlot() ? ~bands.cappedRanks() : 0;
   }
 
-  private void takeOut(Job job, int newSlots) {
+  private void takeOut(Job job, boolean withNewSlot) {
     job.level.remove(job);
     if (needsSlot(job)) {
-      slotsInUse = slotsInUse + newSlots;
+      if (withNewSlot) {
+ slotsInUse = slotsInUse + 1;
+}
       bands.changeSlotsInUse(job.level.band, 1);
     }
   }

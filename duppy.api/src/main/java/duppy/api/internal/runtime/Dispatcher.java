@@ -94,7 +94,7 @@ public final class Dispatcher {
       band.noteImmediateAdded(job);
     }
     if (caller != null && caller.keepsImmediateJobs(partition)) {
-      caller.localQueue.push(job);
+      caller.localQueue().push(job);
       return false;
     }
     if (partitions.isSelective()) {
@@ -130,7 +130,7 @@ public final class Dispatcher {
       dropAll(partition.unclaimed);
     }
     for (Worker worker : workers.all()) {
-      dropAll(worker.localQueue);
+      dropAll(worker.localQueue());
     }
   }
 

@@ -112,7 +112,7 @@ public final class EventLoop {
       }
       // A worker that makes progress is helped only if another is idle.
       if (busy && (!progressed || workers.hasSleepers())) {
-        if (!worker.localQueue.isEmpty()) {
+        if (!worker.localQueue().isEmpty()) {
           workers.offer(worker);
         }
         foundSockets |= pollIfNeglected(worker, now);

@@ -140,12 +140,12 @@ public final class Runner {
   /** Returns the next job of the worker's batch, if the current job may start that itself. */
   public @Nullable Job successor() {
     boolean plain = nested == null && !unlocked && context.isUnobserved;
-    return worker != null && plain && !context.state.isStopping() ? worker.batch : null;
+    return worker != null && plain && !context.state.isStopping() ? worker.batch.rest : null;
   }
 
   /** Makes the {@link #successor} the current job. */
   public void switchToSuccessor() {
-    begin(Objects.requireNonNull(Objects.requireNonNull(worker).nextOfBatch()));
+    begin(Objects.requireNonNull(Objects.requireNonNull(worker).batch.takeNext()));
   }
 
   private void begin(Job job) {
@@ -153,7 +153,10 @@ public final class Runner {
       context.lateness.record(job);
     }
     if (job instanceof VirtualJob virtual) {
-      virtual.runner = this;
+      // G1 fences a store into an old object, and this one seldom changes anything.
+      if (!equals(virtual.runner)) {
+        virtual.runner = this;
+      }
     } else if (!(job instanceof ThreadJob)) {
       repairJfr();
     }

@@ -87,7 +87,7 @@ public record Shutdown(
       lender.giveBack(runner);
     }
     Worker worker = runner.worker;
-    for (Job job; worker != null && (job = worker.nextOfBatch()) != null; ) {
+    for (Job job; worker != null && (job = worker.batch.takeNext()) != null; ) {
       job.drop();
     }
     return true;

@@ -94,12 +94,12 @@ final class SpareCarrier implements OnDemandPool.Work {
   private boolean runAnyJob(Runner own, Worker borrowed) {
     Job job;
     try {
-      if (borrowed.batch == null) {
-        borrowed.batch = borrowed.takeBatch();
+      if (borrowed.batch.rest == null) {
+        borrowed.batch.rest = borrowed.takeBatch();
       }
-      job = takes % 2 == 0 ? borrowed.nextOfBatch() : null;
+      job = takes % 2 == 0 ? borrowed.batch.takeNext() : null;
       job = job != null ? job : owner.ready.take(borrowed.index);
-      job = job != null ? job : borrowed.nextOfBatch();
+      job = job != null ? job : borrowed.batch.takeNext();
       if (!(job instanceof ThreadJob)) {
         return run(own, borrowed, job);
       }

@@ -90,7 +90,7 @@ public final class SpareCarriers implements Housekeeping {
     for (Worker worker : workers.all()) {
       Runner runner = worker.thread.runner;
       long age = runner.observe(nowNanos);
-      if (age >= BLOCKED_NANOS && (worker.batch != null || workers.hasWork())) {
+      if (age >= BLOCKED_NANOS && (worker.batch.rest != null || workers.hasWork())) {
         boolean waits = isWaiting(runner);
         if ((waits || isHeldUnseen(runner, age)) && needsSpare(worker, nowNanos)) {
           start(new SpareCarrier(this, worker, waits));

@@ -46,11 +46,7 @@ public final class Worker {
   private final EventThreadWaker waker;
   private final Runner runner;
 
-  /** The Immediate jobs that this worker made ready. It takes them next, unless it is held up. */
-  final ImmediateQueue localQueue = new ImmediateQueue();
-
-  /** What is left of the Immediate jobs that this worker has taken. */
-  @Nullable Job batch;
+  volatile Batch batch = new Batch();
 
   // Used by this worker's thread and by the computation that it is running.
   private boolean looking = true;
@@ -99,8 +95,7 @@ public final class Worker {
       }
     }
     // A spare carrier may have left part of a batch.
-    for (Job job = nextOfBatch(); job != null; job = nextOfBatch()) {
-      job.drop();
+    for (Job job = batch.takeNext(); job != null; job = batch.takeNext()) { job.drop();
     }
   }
 
@@ -113,10 +108,13 @@ public final class Worker {
       pollIfDue();
     }
     // Part of a batch is left only by a spare carrier, or if an error ended the last round.
-    if (batch == null) {
-      batch = takeBatch();
+    Job first = batch.rest == null ? takeBatch() : null;
+    if (first != null) {
+      Batch next = batch.renewed();
+      next.rest = first;
+      batch = next;
     }
-    boolean hasBatch = batch != null;
+    boolean hasBatch = batch.rest != null;
     if (hasBatch) {
       runBatch();
       expireTimers();
@@ -152,11 +150,11 @@ public final class Worker {
         return true;
       }
     }
-    return !localQueue.isEmpty();
+    return !localQueue().isEmpty();
   }
 
   boolean hasWork() {
-    if (!localQueue.isEmpty() || workers.hasOfferFor(this)) {
+    if (!localQueue().isEmpty() || workers.hasOfferFor(this)) {
       return true;
     }
     for (Partition partition : partitions.all()) {
@@ -176,7 +174,7 @@ public final class Worker {
       }
     }
     // A submitter fills a worker's own queue before it fills the unclaimed one, never after.
-    return localQueue.takeAll(workers.takeOffers(this, first));
+    return localQueue().takeAll(workers.takeOffers(this, first));
   }
 
   private void runBatch() {
@@ -184,8 +182,8 @@ public final class Worker {
     looking = false;
     inBatch = true;
     int size = 0;
-    for (Job job = nextOfBatch(); job != null; job = nextOfBatch()) {
-      execute(job);
+    Batch taken = batch;
+ for (Job job = taken.takeNext(); job != null; job = taken.takeNext()) { execute(job);
       size++;
     }
     inBatch = false;
@@ -198,23 +196,14 @@ public final class Worker {
     jobsSinceSharing += batchSize;
     if (jobsSinceSharing >= JOBS_BETWEEN_SHARING) {
       jobsSinceSharing = 0;
-      if (batchSize >= SMALLEST_SHARED_BATCH && !localQueue.isEmpty() && workers.hasSleepers()) {
+      if (batchSize >= SMALLEST_SHARED_BATCH && !localQueue().isEmpty() && workers.hasSleepers()) {
         workers.offer(this);
       }
     }
   }
 
-  @Nullable Job nextOfBatch() {
-    Job job = batch;
-    if (job != null) {
-      batch = job.next;
-      job.next = null;
-      BandAccount band = job.level.band;
-      if (band != null) {
-        band.noteImmediateTaken(job);
-      }
-    }
-    return job;
+  ImmediateQueue localQueue() {
+    return batch.followers;
   }
 
   private boolean runOneRanked() {
@@ -226,7 +215,7 @@ public final class Worker {
       blockingPool.handOff(job, index);
       return true;
     }
-    if (!localQueue.isEmpty() && workers.hasSleepers()) {
+    if (!localQueue().isEmpty() && workers.hasSleepers()) {
       workers.offer(this);
     }
     shareBeforeRunning();
@@ -322,7 +311,7 @@ public final class Worker {
 
   /** Visits the Immediate jobs that are ready at this worker. Exact only while it is held up. */
   public void forEachReady(Consumer<Job> visitor) {
-    localQueue.forEach(visitor);
-    ImmediateQueue.forEach(batch, visitor);
+    localQueue().forEach(visitor);
+    ImmediateQueue.forEach(batch.rest, visitor);
   }
 }

@@ -130,7 +130,7 @@ public final class Workers implements Housekeeping {
       }
     }
     for (Worker worker : all) {
-      if (!worker.localQueue.isEmpty()) {
+      if (!worker.localQueue().isEmpty()) {
         return true;
       }
     }
@@ -233,7 +233,7 @@ public final class Workers implements Housekeeping {
       for (Worker other : all) {
         if (other.index != taker.index && other.offering.compareAndSet(true, false)) {
           offers.decrementAndGet();
-          rest = other.localQueue.takeAll(rest);
+          rest = other.localQueue().takeAll(rest);
         }
       }
     }

@@ -23,7 +23,12 @@ public final class SpinLock {
   }
 
   public void unlock() {
-    HELD.setRelease(this, 0);
+    try {
+      HELD.setRelease(this, 0);
+    } catch (StackOverflowError full) {
+      // Until it is compiled, that store takes one frame more than locking did.
+      held = 0;
+    }
   }
 
   private void contend() {

@@ -22,7 +22,7 @@ public class ReadyLincheckTest {
 
   /** The second worker refuses rank 0, so there are two partitions. */
   static Partitions twoPartitions() {
-    return twoPartitions(Bands.NONE);
+    return twoPartitions(new Bands(List.of(), () -> 1, () -> 0));
   }
 
   static Partitions twoPartitions(Bands bands) {

@@ -1,0 +1,64 @@
+package duppy.api.internal.queue;
+
+import org.junit.jupiter.api.Timeout;
+import duppy.api.Band;
+import duppy.api.Priority;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import static duppy.api.Priority.direct;
+import static org.assertj.core.api.Assertions.assertThat;
+/** User code adds jobs, and its stack may overflow at any call on the way. */
+class FullStackTest {
+  private final Bands bands =
+      new Bands(List.of((BandLimits) Band.ranks(0, 31).minShare(0.1)), () -> 1, () -> 0);
+  private final Partitions partitions = ReadyLincheckTest.twoPartitions(bands);
+  private final ReadyQueue ready = new ReadyQueue(partitions, 1, true);
+  private int added;
+
+  @Test
+  @Timeout(10)
+  void anAddThatOverflowsTheStackLeavesTheQueueAsItWas() throws Exception {
+    // Linking a call takes far more stack than making it, and a scheduler has done that by now.
+    ready.synchronize();
+    for (int round = 0; round < 64; round++) {
+      Job[] jobs = new Job[200];
+      Priority priority = direct(round);
+      Arrays.setAll(jobs, _ -> new Idle(priority, partitions.levelOf(priority)));
+      added = 0;
+      // The first add finds its level empty in some rounds, and occupied in others.
+      if (round % 2 == 0) {
+        ready.add(jobs[added++], false);
+      }
+      Thread.ofPlatform().stackSize(200_000).start(() -> addWhileUnwinding(jobs)).join();
+
+      List<Job> taken = new ArrayList<>();
+      ready.clear(taken::add);
+      assertThat(taken).containsExactly(jobs);
+      assertThat(ready.hasTakeable(jobs[0].level.partition)).isFalse();
+      assertThat(bands.all().getFirst().isOwed(Long.MAX_VALUE)).isFalse();
+    }
+  }
+
+  private void addWhileUnwinding(Job[] jobs) {
+    try {
+      addWhileUnwinding(jobs);
+    } catch (StackOverflowError full) {
+      // The frame above has a little more room.
+    }
+    if (added < jobs.length) {
+      ready.add(jobs[added], false);
+      added++;
+    }
+  }
+
+  private static final class Idle extends Job {
+    Idle(Object priority, PriorityLevel level) {
+      super(priority, level);
+    }
+
+    @Override
+    public void run() {}
+  }
+}
