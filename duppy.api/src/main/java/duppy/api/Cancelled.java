@@ -1,9 +1,9 @@
 package duppy.api;
 
 /**
- * Thrown by a park after a cancel, a stop, or the interrupt of a ranked thread. It is an {@link
- * Error} so that a loop which catches {@link Exception} still ends. Let it pass: it is not reported
- * as a failure.
+ * Thrown by a park after a cancel, a stop, a timeout, or the interrupt of a ranked thread. It is an
+ * {@link Error} so that a loop which catches {@link Exception} still ends. Let it pass: it is not
+ * reported as a failure.
  */
 public final class Cancelled extends Error {
   private static final long serialVersionUID = 1;

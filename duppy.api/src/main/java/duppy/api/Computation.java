@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  * Code that reads top to bottom and parks where it would otherwise block. It has a virtual thread
  * of its own, which runs only as a task of the computation's current priority.
  *
+ * <p>Its name is that thread's: {@code Thread.currentThread().setName(name)} in the body shows it
+ * in dumps, stall reports and the log of failures.
+ *
  * @param <T> what it returns
  */
 public interface Computation<T extends @Nullable Object> extends Handle {

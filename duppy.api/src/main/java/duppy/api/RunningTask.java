@@ -8,7 +8,8 @@ import java.util.List;
  *
  * @param <P> the application's priority type
  * @param priority its priority
- * @param thread the name of the thread that it ran on; for a ranked thread, its own name
+ * @param thread the name of the thread that it ran on; for a ranked thread or a named computation,
+ *     its own name
  * @param duration how long it had been seen running
  * @param stack where it was; for a computation, the computation's own stack
  */

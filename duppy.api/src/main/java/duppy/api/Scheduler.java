@@ -1,5 +1,6 @@
 package duppy.api;
 
+import duppy.api.internal.computation.Computations;
 import duppy.api.internal.engine.EngineBuilder;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
@@ -20,15 +21,16 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Any thread may call any method. What a thread did before it adds work, or resumes, signals or
  * wakes it, happens-before that work. Work may be added before {@link #start}; after {@link #stop},
- * past {@link Builder#maxPending} or past the limit of a {@link Band}, adding throws {@link
- * RejectedExecutionException}. A priority is ranked and classified in the call that names it, so a
- * rank outside 0 to 63 or a priority that no worker accepts throws {@link IllegalArgumentException}
- * there.
+ * from outside during a {@link #drain}, past {@link Builder#maxPending} or past the limit of a
+ * {@link Band}, adding throws {@link RejectedExecutionException}. A priority is ranked and
+ * classified in the call that names it, so a rank outside 0 to 63 or a priority that no worker
+ * accepts throws {@link IllegalArgumentException} there.
  *
  * <p>The methods that <em>park</em> give up the worker while they wait. They need a computation
  * ({@link #run}, {@link #spawn}), a ranked thread ({@link #threadFactory}) or a {@link #blocking}
- * section, and throw {@link IllegalStateException} elsewhere. A cancel, a stop, or the interrupt of
- * a ranked thread makes them throw {@link Cancelled}.
+ * section, and throw {@link IllegalStateException} elsewhere. A cancel, a stop, the interrupt of a
+ * ranked thread, or the end of a {@link duppy.api.sync.Scope}'s time makes them throw {@link
+ * Cancelled}.
  *
  * @param <P> the application's priority type
  */
@@ -75,6 +77,24 @@ public interface Scheduler<P> extends AutoCloseable {
   List<RunningTask<P>> stop(Duration grace);
 
   /**
+   * Lets the work that was accepted finish, and then stops as {@link #stop(Duration)} does with the
+   * time that is left. From now on {@link #admits} says no, and new work is refused unless the
+   * scheduler's own work adds it.
+   *
+   * <p>It waits for tasks, chains, computations, ranked threads and the threads of {@link #thread}.
+   * So first close whatever keeps those going for ever, such as a listener. Periodic tasks keep
+   * running meanwhile. They do not hold it up, nor does an {@link Async} that sleeps or a task that
+   * is due after the deadline. Called from the scheduler's own work, it only sets this going, and
+   * returns false.
+   *
+   * @param grace the longest that all of this may take
+   * @return whether all the work that it waits for finished
+   */
+  default boolean drain(Duration grace) {
+    throw new UnsupportedOperationException(getClass().getName() + " cannot drain.");
+  }
+
+  /**
    * Blocks until a stop is complete or {@code timeout} passes, and returns whether it is.
    *
    * @param timeout the longest to wait
@@ -112,6 +132,17 @@ public interface Scheduler<P> extends AutoCloseable {
    * @return a handle that cancels it
    */
   Handle submit(P priority, Runnable body);
+
+  /**
+   * Adds a task that is ready now and cannot be cancelled, which is cheaper than {@link #submit}.
+   * It keeps its place among the tasks that the caller submits.
+   *
+   * @param priority the priority to run at
+   * @param body what to run
+   */
+  default void execute(P priority, Runnable body) {
+    submit(priority, body);
+  }
 
   /**
    * Adds a task that becomes ready after {@code delay}, and never sooner.
@@ -168,6 +199,17 @@ public interface Scheduler<P> extends AutoCloseable {
    * @return the computation
    */
   <T extends @Nullable Object> Computation<T> spawn(P priority, Callable<T> body);
+
+  /**
+   * Does what {@link #spawn} does, for a body that has no result.
+   *
+   * @param priority the priority that it begins with
+   * @param body what to run
+   * @return the computation, whose result is null
+   */
+  default Computation<@Nullable Void> launch(P priority, Action body) {
+    return spawn(priority, Computations.withoutResult(body));
+  }
 
   /** {@return whether the caller is a computation of this scheduler} */
   boolean inComputation();
@@ -227,7 +269,7 @@ public interface Scheduler<P> extends AutoCloseable {
    * Parks while {@code function} runs as a plain task of {@code priority}, then continues at the
    * caller's priority with its result or its exception. A cancel waits for a function that has
    * started, and closes its result if that is {@link AutoCloseable}. Inside {@link #blocking} the
-   * function runs in place.
+   * function runs in place. The stack trace of its exception goes on with the caller's frames.
    *
    * @param <T> the type of the result
    * @param <X> the checked exception of the function
@@ -266,8 +308,8 @@ public interface Scheduler<P> extends AutoCloseable {
   <T extends @Nullable Object, X extends Exception> T unlocked(Body<T, X> function) throws X;
 
   /**
-   * Runs {@code function} in place. For {@code limit} from now its parks ignore a cancel, so that
-   * clean-up can still wait for things. They do not ignore a stop.
+   * Runs {@code function} in place. For {@code limit} from now its parks ignore a cancel and the
+   * timeouts around it, so that clean-up can still wait for things. They do not ignore a stop.
    *
    * @param <T> the type of the result
    * @param <X> the checked exception of the function
@@ -498,7 +540,8 @@ public interface Scheduler<P> extends AutoCloseable {
     Builder<P> onStall(Consumer<? super Stall<P>> handler);
 
     /**
-     * Sets who hears of start, growth and stop, on the reporter thread. The default is nobody.
+     * Sets who hears of start, growth, late ticks and stop, on the reporter thread. The default is
+     * nobody.
      *
      * @param log is given each message
      * @return this builder
@@ -514,7 +557,8 @@ public interface Scheduler<P> extends AutoCloseable {
     Builder<P> sampleLateness(boolean sample);
 
     /**
-     * Emits JFR events for runs, parks, stalls and growth. It needs the module {@code jdk.jfr}.
+     * Emits JFR events for runs, parks, stalls, late ticks and growth. It needs the module {@code
+     * jdk.jfr}.
      *
      * @return this builder
      */

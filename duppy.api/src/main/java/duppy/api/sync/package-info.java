@@ -4,8 +4,9 @@
  * <p>A method that has to wait parks a computation or a ranked thread, blocks a thread outside the
  * scheduler, and throws {@link IllegalStateException} in a plain task unless that is inside {@link
  * duppy.api.Scheduler#blocking}. Threads outside the scheduler are served last, and an interrupt
- * does not end their wait. A cancel, a stop, or the interrupt of a ranked thread ends a wait with
- * {@link duppy.api.Cancelled}; nothing that was handed over at that moment is lost.
+ * does not end their wait. A cancel, a stop, {@link duppy.api.sync.Scope#withTimeout} or the
+ * interrupt of a ranked thread ends a wait with {@link duppy.api.Cancelled}; nothing that was
+ * handed over at that moment is lost.
  */
 @NullMarked
 package duppy.api.sync;

@@ -6,6 +6,7 @@ import duppy.io.nio.internal.poll.OpenPollers;
 import duppy.io.nio.internal.scheduling.Scheduling;
 import duppy.io.nio.internal.socket.Closing;
 import duppy.io.nio.internal.socket.Connector;
+import duppy.io.nio.internal.socket.ListeningSocket;
 import duppy.io.nio.internal.socket.SocketErrors;
 import duppy.io.nio.internal.socket.SocketFile;
 import duppy.io.nio.internal.socket.SocketTransport;
@@ -26,6 +27,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
 import java.time.Duration;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens sockets for the computations of one scheduler. It holds nothing that needs closing, and any
@@ -107,8 +109,8 @@ public final class Io {
             : ServerSocketChannel.open();
     try {
       return address instanceof UnixDomainSocketAddress unix
-          ? new Listener(scheduling, channel, SocketFile.bind(channel, unix, BACKLOG))
-          : new Listener(scheduling, channel.bind(address, BACKLOG), null);
+          ? adopt(channel, SocketFile.bind(channel, unix, BACKLOG))
+          : adopt(channel.bind(address, BACKLOG), null);
     } catch (IOException | RuntimeException | Error failure) {
       Closing.after(failure, channel);
       throw failure;
@@ -123,7 +125,22 @@ public final class Io {
    * @throws IOException if the channel is closed
    */
   public Listener listen(ServerSocketChannel channel) throws IOException {
-    return new Listener(scheduling, requireBound(channel), null);
+    return adopt(requireBound(channel), null);
+  }
+
+  private Listener adopt(ServerSocketChannel channel, @Nullable SocketFile file)
+      throws IOException {
+    return listener(new ListeningSocket(scheduling.scheduler(), channel, file));
+  }
+
+  /**
+   * Makes a listener over any source of clients.
+   *
+   * @param source used by nobody else from now on
+   * @return the listener, whose close closes the source
+   */
+  public Listener listener(Transport.Source source) {
+    return new Listener(scheduling, source);
   }
 
   /**

@@ -1,18 +1,14 @@
 package duppy.io.nio;
 
-import duppy.api.Event;
 import duppy.io.nio.internal.scheduling.Scheduling;
 import duppy.io.nio.internal.socket.Acceptor;
-import duppy.io.nio.internal.socket.SocketFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedChannelException;
-import java.nio.channels.ServerSocketChannel;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A TCP or Unix socket that takes connections. Several computations may accept at once, and any
@@ -24,21 +20,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Listener implements Closeable {
   private final Scheduling<?> scheduling;
-  private final ServerSocketChannel channel;
+  private final Transport.Source source;
   private final SocketAddress address;
   private final Acceptor acceptor;
 
-  /** This is null unless the listener made a file, which it then deletes. */
-  private final @Nullable SocketFile file;
-
-  Listener(Scheduling<?> scheduling, ServerSocketChannel channel, @Nullable SocketFile file)
-      throws IOException {
+  Listener(Scheduling<?> scheduling, Transport.Source source) {
     this.scheduling = scheduling;
-    this.channel = channel;
-    this.address = channel.getLocalAddress();
-    this.acceptor = new Acceptor(scheduling, address, channel::accept, Event.accept(channel));
-    this.file = file;
-    channel.configureBlocking(false);
+    this.source = source;
+    this.address = source.address();
+    this.acceptor = new Acceptor(scheduling, source);
   }
 
   /**
@@ -93,11 +83,9 @@ public final class Listener implements Closeable {
    */
   @Override
   public void close() throws IOException {
-    // The file goes first and only once: after this, the path may be another listener's.
-    try (Closeable _ = () -> scheduling.scheduler().closeChannel(channel)) {
-      if (file != null) {
-        file.delete();
-      }
+    try {
+      source.close();
+
     } finally {
       acceptor.endPauses();
     }

@@ -8,6 +8,7 @@ import duppy.io.nio.internal.stream.ParkingTransport;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -61,6 +62,17 @@ public final class Outbox {
   private @Nullable Event room;
 
   private @Nullable IdleTimer idle;
+
+  /**
+   * This grows by each byte that is queued, and by one for what a transport holds back or for the
+   * end of the stream. {@code writtenOut} is how much of it the transport has passed on.
+   */
+  private long queued;
+
+  private long writtenOut;
+
+  /** This is made by one who waits for the bytes to go out, and filled when it must look again. */
+  private @Nullable IVar<Boolean> progress;
 
   /** This is set from SENT on. */
   private @Nullable Linger linger;
@@ -155,9 +167,12 @@ public final class Outbox {
     if (pending + view.remaining() > capacity) {
       throw new TooLongException("The peer fell more than " + capacity + " bytes behind.");
     }
-    if (view.hasRemaining()) {
+    if (!view.hasRemaining()) {
+      queued++;
+    } else {
       waiting.add(view);
       pending += view.remaining();
+      queued += view.remaining();
     }
   }
 
@@ -171,7 +186,12 @@ public final class Outbox {
         }
         if (linger == null) {
           boolean peerIsActive = writeSome() > 0 || room == null || fired.contains(room);
-          if (!flush()) {
+          boolean flushed = flush();
+          if (flushed || (progress != null && transport.flush())) {
+            writtenOut = queued - pending - (flushed || state == State.OPEN ? 0 : 1);
+            signalProgress();
+          }
+          if (!flushed) {
             if (!peerIsActive && idle != null && idle.hasExpired()) {
               throw new SocketTimeoutException("The peer took nothing for its idle timeout.");
             }
@@ -233,6 +253,7 @@ public final class Outbox {
         return;
       }
       state = State.FINISHING;
+      queued++;
       wasFlushing = flushing;
       flushing = true;
     }
@@ -243,6 +264,48 @@ public final class Outbox {
       }
     }
     parking.scheduling().onStopBefore(closed, () -> closeEarly("The scheduler stopped.", null));
+  }
+
+  /**
+   * Parks until all that was offered before this call has gone to the operating system; after
+   * {@link #finish}, the end of the stream too. Like a write, it needs a computation, a ranked
+   * thread or a {@code blocking} section if it has to wait.
+   *
+   * @throws IOException if the peer was dropped, or the connection is closed before then
+   */
+  public void awaitWritten() throws IOException {
+    long goal;
+    synchronized (lock) {
+      goal = queued;
+    }
+    for (Event next = progressTowards(goal); next != null; next = progressTowards(goal)) {
+      parking.budget().await(next);
+    }
+  }
+
+  /** Returns what to wait for, or null once the {@code goal} is written out. */
+  private @Nullable Event progressTowards(long goal) throws IOException {
+    synchronized (lock) {
+      if (failure != null) {
+        throw new IOException("The peer was dropped: " + failure.getMessage(), failure);
+      }
+      if (writtenOut >= goal) {
+        return null;
+      }
+      if (state == State.CLOSED) {
+        throw new ClosedChannelException();
+      }
+      progress = progress != null ? progress : IVar.on(Runnable::run);
+      return Event.filled(progress);
+    }
+  }
+
+  private void signalProgress() {
+    IVar<Boolean> awaited = progress;
+    progress = null;
+    if (awaited != null) {
+      awaited.fill(true); // This runs no user code.
+    }
   }
 
   /**
@@ -284,6 +347,7 @@ public final class Outbox {
                 ? (IOException) reason
                 : new IOException("The transport failed.", reason);
         closed.fill(true); // This runs no user code.
+        signalProgress();
       }
     }
   }

@@ -3,6 +3,7 @@ package duppy.io.nio;
 import duppy.api.Event;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.Optional;
@@ -87,5 +88,35 @@ public interface Transport extends Closeable {
    */
   default Optional<SocketChannel> socket() {
     return Optional.empty();
+  }
+
+  /**
+   * The clients under a {@link Listener}: anything of your own given to {@link Io#listener}. Any
+   * thread may call any method, and none parks or blocks.
+   */
+  interface Source extends Closeable {
+    /**
+     * Takes the client that has waited longest.
+     *
+     * @return its transport, or nothing if none is waiting
+     * @throws IOException a {@link java.nio.channels.ClosedChannelException} after a close; after
+     *     any other, the listener tries again
+     */
+    Optional<Transport> accept() throws IOException;
+
+    /**
+     * Says when to accept again. It is called anew for each wait.
+     *
+     * @return an event that occurs once a client may be waiting or this is closed, at once if that
+     *     is so already
+     */
+    Event acceptable();
+
+    /**
+     * Gives a listener its address.
+     *
+     * @return where this listens
+     */
+    SocketAddress address();
   }
 }

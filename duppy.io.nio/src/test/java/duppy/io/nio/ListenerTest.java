@@ -9,11 +9,11 @@ import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.when;
 
 import duppy.api.Computation;
-import duppy.api.Event;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.io.nio.internal.scheduling.Scheduling;
 import duppy.io.nio.internal.socket.Acceptor;
+import duppy.io.nio.internal.socket.ListeningSocket;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.SocketAddress;
@@ -71,7 +71,7 @@ class ListenerTest extends SocketFixture {
     channel.configureBlocking(false);
     closeLater(SocketChannel.open(channel.getLocalAddress())).write(UTF_8.encode("waited\n"));
     List<Duration> attempts = new ArrayList<>();
-    Acceptor.Source failingAtFirst =
+    ListeningSocket.Clients failingAtFirst =
         () -> {
           attempts.add(scheduler.now());
           if (attempts.getLast().minus(attempts.getFirst()).toMillis() < 300) {
@@ -82,7 +82,7 @@ class ListenerTest extends SocketFixture {
     Scheduling<?> scheduling =
         new Scheduling<>(scheduler, Priority.immediate(), Priority.threaded(9));
     Acceptor acceptor =
-        new Acceptor(scheduling, channel.getLocalAddress(), failingAtFirst, Event.accept(channel));
+        new Acceptor(scheduling, new ListeningSocket(scheduler, channel, failingAtFirst, null));
     compute(() ->
         assertThat(closeLater(io.connection(acceptor.accept(null))).readLine(9))
             .isEqualTo("waited"));
@@ -105,7 +105,7 @@ class ListenerTest extends SocketFixture {
     Scheduling<?> scheduling =
         new Scheduling<>(scheduler, Priority.immediate(), Priority.threaded(9));
     Acceptor acceptor =
-        new Acceptor(scheduling, channel.getLocalAddress(), clients::poll, Event.accept(channel));
+        new Acceptor(scheduling, new ListeningSocket(scheduler, channel, clients::poll, null));
     compute(() ->
         assertThat(closeLater(io.connection(acceptor.accept(null))).readLine(9)).isEqualTo("next"));
     verify(reset).close();
@@ -119,11 +119,13 @@ class ListenerTest extends SocketFixture {
       Acceptor acceptor =
           new Acceptor(
               new Scheduling<>(idle, Priority.immediate(), Priority.threaded(9)),
-              channel.getLocalAddress(),
-              () -> {
-                throw new IOException("Too many open files");
-              },
-              Event.accept(channel));
+              new ListeningSocket(
+                  idle,
+                  channel,
+                  () -> {
+                    throw new IOException("Too many open files");
+                  },
+                  null));
       idle.run(Priority.immediate(), () -> acceptor.accept(null));
       assertThat(idle.dump()).contains("computation waits");
       acceptor.endPauses();

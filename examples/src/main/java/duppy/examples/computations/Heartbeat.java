@@ -10,7 +10,7 @@ import java.time.Duration;
 public final class Heartbeat {
   private Heartbeat() {}
 
-  public static Void beat(Scheduler<Priority> scheduler, Connection peer) throws IOException {
+  public static void beat(Scheduler<Priority> scheduler, Connection peer) throws IOException {
     try (peer) {
       try {
         while (true) {

@@ -28,28 +28,26 @@ public final class CommandServer {
 
   /** Takes {@code listener} over, and serves it until the scheduler stops. */
   public void start(Listener listener) {
-    scheduler.spawn(
+    scheduler.launch(
         Priority.immediate(),
         () -> {
           try (listener) {
             while (true) {
               Connection client = listener.accept();
-              scheduler.spawn(Priority.immediate(), () -> talk(client));
+              scheduler.launch(Priority.immediate(), () -> talk(client));
             }
           }
         });
   }
 
-  /** Returns whether the client said goodbye. */
-  private boolean talk(Connection client) throws IOException {
+  private void talk(Connection client) throws IOException {
     try (client) {
       client.setIdleTimeout(Duration.ofMinutes(5));
       for (String command = next(client); !command.equals("quit"); command = next(client)) {
         client.write(answer(command) + "\r\n");
       }
-      return true;
     } catch (EOFException | SocketException | SocketTimeoutException gone) {
-      return false;
+      // There is nobody left to tell.
     }
   }
 

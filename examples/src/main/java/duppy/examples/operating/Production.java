@@ -3,6 +3,8 @@ package duppy.examples.operating;
 import duppy.api.Priority;
 import duppy.api.RunningTask;
 import duppy.api.Scheduler;
+import duppy.io.nio.Listener;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Consumer;
 
@@ -19,6 +21,14 @@ final class Production {
         .mxBean("main")
         .flightRecorder()
         .build();
+  }
+
+  static void finish(Scheduler<Priority> scheduler, Listener listener, Consumer<String> log)
+      throws IOException {
+    listener.close();
+    if (!scheduler.drain(Duration.ofSeconds(20))) {
+      log.accept("Some work was cut short.");
+    }
   }
 
   static void shutDown(Scheduler<Priority> scheduler, Duration grace, Consumer<String> log) {

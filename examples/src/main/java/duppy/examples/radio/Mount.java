@@ -62,7 +62,7 @@ final class Mount implements Sink {
 
   /** Starts sending. A pause after each round means fewer, larger writes and less CPU. */
   void start(Duration pause) {
-    scheduler.spawn(AUDIO, () -> send(pause));
+    scheduler.launch(AUDIO, () -> send(pause));
   }
 
   /** Takes what there is room for, and returns the stream's length. It never parks. */
@@ -166,7 +166,7 @@ final class Mount implements Sink {
     return true;
   }
 
-  private boolean send(Duration pause) {
+  private void send(Duration pause) {
     List<Player> audience = new ArrayList<>();
     try {
       for (boolean last = false; !last; ) {
@@ -179,7 +179,6 @@ final class Mount implements Sink {
         scheduler.reschedule(AUDIO);
         hurried.await(pause, () -> owedBytes > 0);
       }
-      return true;
     } finally {
       stopAdmitting(audience);
       joinable.broadcast();

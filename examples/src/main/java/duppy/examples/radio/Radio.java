@@ -115,7 +115,7 @@ public final class Radio implements Callable<Integer> {
       Station station = new Station(scheduler, settings, screen::post);
       int boundPort = station.listen(new InetSocketAddress(host.strip(), port));
       scheduler.start();
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(scheduler)));
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(scheduler, station)));
       welcome(station.status(), boundPort, secret);
       watch(scheduler, station);
     }
@@ -160,9 +160,10 @@ public final class Radio implements Callable<Integer> {
     screen.post(station.status().line());
   }
 
-  /** Stopping unwinds every computation, whose {@code finally} blocks close the sockets. */
-  private void stop(Scheduler<Priority> scheduler) {
-    scheduler.stop(GRACE);
+  /** Whatever outlasts the drain is unwound, and its {@code finally} blocks close the sockets. */
+  private void stop(Scheduler<Priority> scheduler, Station station) {
+    station.signOff();
+    scheduler.drain(GRACE);
     screen.post("Stopped.");
     screen.refresh("");
   }

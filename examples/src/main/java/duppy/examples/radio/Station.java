@@ -9,12 +9,16 @@ import duppy.api.Scheduler;
 import duppy.io.nio.Connection;
 import duppy.io.nio.Io;
 import duppy.io.nio.Listener;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
+import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
@@ -35,6 +39,12 @@ final class Station {
   private final Consumer<String> log;
   private final Map<String, Mount> mounts = new ConcurrentSkipListMap<>();
   private final Busy busy;
+  private final Tone tone;
+
+  /** What {@link #signOff} closes. Guarded by this, as is setting {@code signingOff}. */
+  private final Set<Closeable> inputs = new HashSet<>();
+
+  private volatile boolean signingOff;
 
   /** {@code log} is called on the workers, so it must not block. */
   Station(Scheduler<Priority> scheduler, Settings settings, Consumer<String> log) {
@@ -44,28 +54,44 @@ final class Station {
     this.busy = new Busy(scheduler, settings.busyTasks());
     // The first date loads the locale's names. On a worker that would hold up the clock.
     Reply.head("200 OK");
-    mounts.put("/tone.wav", Tone.start(scheduler));
+    tone = new Tone(scheduler);
+    mounts.put("/tone.wav", tone.mount);
   }
 
-  /** Serves on {@code address} until the scheduler stops, and returns the port at once. */
-  int listen(InetSocketAddress address) throws IOException {
+  /** Serves on {@code address} until it signs off, and returns the port at once. */
+  synchronized int listen(InetSocketAddress address) throws IOException {
     Listener listener = Io.of(scheduler, AUDIO, SLOW).listen(address);
-    scheduler.spawn(REQUESTS, () -> acceptAll(listener));
+    inputs.add(listener);
+    scheduler.launch(REQUESTS, () -> acceptAll(listener));
     return listener.port();
   }
 
-  private boolean acceptAll(Listener listener) throws IOException {
-    try (listener) {
-      while (true) {
-        Connection client = listener.accept();
-        scheduler.spawn(REQUESTS, () -> serve(client));
+  /** Ends all that would go on for ever. A drain then sends each listener what it is owed. */
+  synchronized void signOff() {
+    signingOff = true;
+    busy.stop();
+    tone.stop();
+    for (Closeable input : inputs) {
+      try {
+        input.close();
+      } catch (IOException failure) {
+        log.accept("Could not close a socket. " + failure.getMessage());
       }
-    } catch (RejectedExecutionException stopping) {
-      return false;
     }
   }
 
-  private boolean serve(Connection client) throws IOException {
+  private void acceptAll(Listener listener) throws IOException {
+    try (listener) {
+      while (true) {
+        Connection client = listener.accept();
+        scheduler.launch(REQUESTS, () -> serve(client));
+      }
+    } catch (ClosedChannelException | RejectedExecutionException _) {
+      // The station has signed off, or the scheduler has stopped.
+    }
+  }
+
+  private void serve(Connection client) throws IOException {
     boolean listening = false;
     try {
       listening = answer(client);
@@ -76,7 +102,6 @@ final class Station {
         client.close();
       }
     }
-    return listening;
   }
 
   /** Returns whether a mount has taken the connection over. */
@@ -168,7 +193,7 @@ final class Station {
 
   private void relay(Request request, Connection source) throws IOException {
     Upload upload = new Upload(request, source);
-    Mount mount = claim(request);
+    Mount mount = claim(request, source);
     log.accept("A source began " + request.path());
     try {
       mount.start(settings.batch());
@@ -184,14 +209,23 @@ final class Station {
       log.accept("The source of " + request.path() + " was cut off. " + malformed.getMessage());
       throw malformed;
     } catch (IOException failure) {
-      log.accept("The source of " + request.path() + " was lost. " + failure.getMessage());
+      String fate = signingOff ? " was let go." : " was lost. " + failure.getMessage();
+      log.accept("The source of " + request.path() + fate);
     } finally {
-      mounts.remove(request.path());
+      release(request.path(), source);
       mount.end();
     }
   }
 
-  private synchronized Mount claim(Request request) throws Refusal {
+  private synchronized void release(String path, Connection source) {
+    mounts.remove(path);
+    inputs.remove(source);
+  }
+
+  private synchronized Mount claim(Request request, Connection source) throws Refusal {
+    if (signingOff) {
+      throw new Refusal("503 Service Unavailable", "The radio is shutting down.");
+    }
     if (PAGES.contains(request.path()) || mounts.containsKey(request.path())) {
       throw new Refusal("409 Conflict", request.path() + " is taken. Choose another mount.");
     }
@@ -201,6 +235,7 @@ final class Station {
     }
     Mount mount = new Mount(scheduler, Format.announcedBy(request));
     mounts.put(request.path(), mount);
+    inputs.add(source);
     return mount;
   }
 

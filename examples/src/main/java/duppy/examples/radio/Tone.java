@@ -4,6 +4,7 @@ import static duppy.examples.radio.Priorities.CLOCK;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import duppy.api.Handle;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.api.Tick;
@@ -25,20 +26,21 @@ final class Tone {
   private final ByteBuffer second = renderSecond();
 
   private final List<ByteBuffer> headers = List.of(wavHeader());
-  private final Mount mount;
+  final Mount mount;
+  private final Handle clock;
   private long marked;
   private int owedBytes;
 
-  private Tone(Mount mount) {
-    this.mount = mount;
+  Tone(Scheduler<Priority> scheduler) {
+    mount = new Mount(scheduler, FORMAT);
+    mount.start(Duration.ZERO);
     offer(wavHeader());
+    clock = scheduler.every(CLOCK, PERIOD, this::play);
   }
 
-  static Mount start(Scheduler<Priority> scheduler) {
-    Mount mount = new Mount(scheduler, FORMAT);
-    mount.start(Duration.ZERO);
-    scheduler.every(CLOCK, PERIOD, new Tone(mount)::play);
-    return mount;
+  void stop() {
+    clock.cancel();
+    mount.end();
   }
 
   /** Makes up for missed ticks, but not for so many that the flood would drop listeners. */

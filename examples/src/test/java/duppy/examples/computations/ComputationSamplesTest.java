@@ -67,7 +67,7 @@ class ComputationSamplesTest {
     try (Listener listener = Io.of(scheduler).listen(new InetSocketAddress(loopback, 0));
         Socket peer = new Socket(loopback, listener.port())) {
       Computation<Void> heart =
-          scheduler.spawn(Priority.direct(4), () -> Heartbeat.beat(scheduler, listener.accept()));
+          scheduler.launch(Priority.direct(4), () -> Heartbeat.beat(scheduler, listener.accept()));
       BufferedReader lines =
           new BufferedReader(new InputStreamReader(peer.getInputStream(), UTF_8));
       assertThat(lines.readLine()).isEqualTo("alive");

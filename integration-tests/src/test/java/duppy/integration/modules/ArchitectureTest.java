@@ -93,7 +93,7 @@ class ArchitectureTest {
             "runtime",
             "ivar",
             "wait",
-            "task",
+            "task cancel",
             "computation",
             "ranked sync",
             "executor monitor",

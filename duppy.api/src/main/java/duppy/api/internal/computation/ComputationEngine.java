@@ -50,10 +50,15 @@ public enum ComputationEngine {
 
   private static synchronized boolean mountingWorks() {
     if (mountingWorks == null) {
-      mountingWorks =
-          VirtualThreads.areOpen() && VirtualThreads.passes(MountedCoroutine::parksAndResumes);
+      mountingWorks = VirtualThreads.passes(MountedCoroutine::parksAndResumes);
     }
     return mountingWorks;
+  }
+
+  /** Returns the name of a computation's thread, if the body has given it one. */
+  static @Nullable String nameOf(Thread thread) {
+    String name = thread.getName();
+    return name.equals(THREAD_NAME) || name.isEmpty() ? null : name;
   }
 
   static Thread unstarted(Thread.Builder.OfVirtual builder, Runnable body) {

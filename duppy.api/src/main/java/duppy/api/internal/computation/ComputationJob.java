@@ -1,7 +1,8 @@
 package duppy.api.internal.computation;
 
 import duppy.api.Cancelled;
-import duppy.api.Computation;
+import duppy.api.internal.cancel.Cause;
+import duppy.api.internal.cancel.Regions;
 import duppy.api.internal.ivar.Cell;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
@@ -9,10 +10,10 @@ import duppy.api.internal.runtime.Abortable;
 import duppy.api.internal.runtime.Admission;
 import duppy.api.internal.runtime.Dispatcher;
 import duppy.api.internal.runtime.VirtualJob;
+import duppy.api.internal.runtime.Waiting;
 import duppy.api.internal.runtime.Worker;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Handles;
-import duppy.api.internal.support.Stacks;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
@@ -34,22 +35,26 @@ import org.jspecify.annotations.Nullable;
  * thread.
  */
 final class ComputationJob<T extends @Nullable Object> extends VirtualJob
-    implements Computation<T>, Abortable, Parkable, Wait.Owner {
+    implements Fork<T>, Abortable, Parkable, Wait.Owner {
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
 
-  // Each bit is set once. The count of live shields lies above them.
+  // Each bit is set once.
   // STARTED     by the first dispatch, unless CANCELLED came first: then the canceller finishes it
   // CANCELLED   by the first cancel, unless FINISHED came first
   // FINISHED    when the body has ended
+  // BY_SCOPE    with CANCELLED, by its scope: then the first dispatch finishes it after all
+  // TIMED_OUT   by its scope, after CANCELLED
   private static final int STARTED = 1;
   private static final int CANCELLED = 2;
   private static final int FINISHED = 4;
-  private static final int ONE_SHIELD = 8;
+  private static final int BY_SCOPE = 8;
+  private static final int TIMED_OUT = 16;
 
   final Computations owner;
   private final Cell<T> result;
   private volatile int state;
   private volatile @Nullable Wait wait;
+  private volatile @Nullable Regions regions;
   private volatile byte inheritedRank = PriorityLevel.RANKS;
 
   /** The level of its priority. It is queued at {@code level}, which may be more urgent. */
@@ -59,6 +64,11 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   private @Nullable Coroutine coroutine;
 
   boolean firstSliceIsInline;
+
+  /** Set before it is queued, if it is a fork. */
+  Fork.@Nullable Parent parent;
+
+  @Nullable String forkedName;
 
   // Used by the body alone.
   private boolean blocking;
@@ -120,7 +130,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   public void makeReady(long dueNanos) {
     int inherited = inheritedRank;
     queueAt(ownLevel.raisedTo(inherited));
- owner.dispatcher().enqueue(this, dueNanos);
+    owner.dispatcher().enqueue(this, dueNanos);
     // Look after queueing. Pairs with inherit, which sets the rank and then looks in the queue.
     if (inheritedRank != inherited) {
       moveToInheritedRank();
@@ -155,10 +165,11 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
 
   /** The thread is made only now, since the JDK keeps every started one reachable. */
   private @Nullable ComputationJob<?> begin(boolean inline, @Nullable Worker worker) {
-    if (setBit(STARTED, STARTED | CANCELLED) != 0) {
+    int seen = setBit(STARTED, STARTED | CANCELLED);
+    if (seen != 0 && (seen & BY_SCOPE) == 0) {
       return null;
     }
-    if (owner.state().isClosed()) {
+    if (seen != 0 || owner.state().isClosed()) {
       finish(null, cancellation());
       return null;
     }
@@ -179,6 +190,9 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     Throwable failure = null;
     try {
       becomeCurrent();
+      if (forkedName != null) {
+        Thread.currentThread().setName(forkedName);
+      }
       if (mustUnwind()) {
         // A portable computation may have waited long for a carrier.
         throw cancellation();
@@ -193,11 +207,16 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   @SuppressWarnings("NullAway") // Without a failure, the value is the body's own T.
   private void finish(@Nullable T value, @Nullable Throwable failure) {
     boolean cancelled = (setBit(FINISHED, 0) & CANCELLED) != 0;
+    boolean unwound = (cancelled || owner.state().isClosed()) && failure instanceof Cancelled;
     body = null;
     try {
-      boolean unwound = (cancelled || owner.state().isClosed()) && failure instanceof Cancelled;
+
       if (failure != null && !unwound) {
-        owner.failures().report(priority, failure);
+        if (parent != null) {
+          parent.forkFailed(failure);
+        } else {
+          owner.failures().report(priority, failure);
+        }
       }
       if (cancelled || unwound) {
         owner.failures().closeUnwanted(priority, value);
@@ -216,6 +235,11 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
         }
       }
     } finally {
+      Fork.Parent scope = parent;
+      parent = null;
+      if (scope != null) {
+        scope.forkEnded(this, cancelled || unwound, unwound ? failure : null);
+      }
       owner.admission().deregister(this, ownLevel);
     }
   }
@@ -236,7 +260,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     PortableCoroutine next = coroutine instanceof PortableCoroutine ? takeSuccessor() : null;
     Admission.move(levelBefore, nextLevel);
     setPriority(nextPriority, nextLevel);
- boolean parked = false;
+    boolean parked = false;
     try {
       Object blocker = awaited == null ? null : awaited.blocker();
       if (next != null && coroutine instanceof PortableCoroutine own) {
@@ -294,34 +318,58 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     return null;
   }
 
-  /** Called by the body, inside {@code blocking}. */
-  void block(Wait awaited) {
-    publish(awaited);
-    try {
-      awaited.block();
-    } finally {
-      wait = null;
-    }
-  }
-
   private void publish(Wait awaited) {
     // Publish before looking. Pairs with a cancel or a stop, which sets a flag and reads the wait.
     wait = awaited;
     if (mustUnwind()) {
-      awaited.abort();
+      awaited.abort(cause() == Cause.TIMEOUT);
     }
     awaited.lendRank(inheritedRank);
   }
 
   @Override
   public boolean mustUnwind() {
+    return cause() != Cause.NONE || owner.state().isClosed();
+  }
+
+  @Override
+  public Cause ownCause() {
     int seen = state;
-    return ((seen & CANCELLED) != 0 && seen < ONE_SHIELD) || owner.state().isClosed();
+    return (seen & CANCELLED) == 0
+        ? Cause.NONE
+        : (seen & TIMED_OUT) == 0 ? Cause.CANCEL : Cause.TIMEOUT;
+  }
+
+  @Override
+  public @Nullable Regions regions() {
+    return regions;
+  }
+
+  @Override
+  public Regions openRegions() {
+    Regions known = regions;
+    if (known == null) {
+      regions = known = new Regions(this, false);
+    }
+    return known;
+  }
+
+  @Override
+  public @Nullable Wait currentWait() {
+    return wait;
+  }
+
+  @Override
+  public void setCurrentWait(@Nullable Wait awaited) {
+    wait = awaited;
   }
 
   @Override
   public Cancelled cancellation() {
-    return new Cancelled(cancellationMessage());
+    Cause cause = cause();
+    return cause != Cause.NONE && (state & CANCELLED) == 0
+        ? Regions.cancellation(cause)
+        : new Cancelled(cancellationMessage());
   }
 
   private String cancellationMessage() {
@@ -379,17 +427,6 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   }
 
   @Override
-  public void raiseShield() {
-    STATE.getAndAdd(this, ONE_SHIELD);
-  }
-
-  @Override
-  public void lowerShield() {
-    STATE.getAndAdd(this, -ONE_SHIELD);
-    abort();
-  }
-
-  @Override
   public boolean cancel() {
     int seen = setBit(CANCELLED, CANCELLED | FINISHED);
     if ((seen & (CANCELLED | FINISHED)) != 0) {
@@ -399,16 +436,38 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
       owner.dispatcher().withdraw(this);
       finish(null, null);
     } else {
-      abort();
+      deliverCancel();
     }
     return true;
   }
 
   @Override
+  public void start() {
+    owner.admission().count(ownLevel);
+    owner.admission().register(this);
+    owner.dispatcher().enqueue(this, Dispatcher.NOW);
+  }
+
+  @Override
+  public boolean cancelByScope(Cause cause) {
+    int before = setBit(CANCELLED | BY_SCOPE, CANCELLED | FINISHED);
+    if (before == 0) {
+      // It ends on a worker, since its callbacks are user code; and at once, whatever its rank.
+      owner.dispatcher().hurry(this);
+    }
+    return (cause == Cause.TIMEOUT && (setBit(TIMED_OUT, FINISHED) & (TIMED_OUT | FINISHED)) == 0)
+        || (before & (CANCELLED | FINISHED)) == 0;
+  }
+
+  @Override
+  public boolean holdsUpDrain(long deadlineNanos) {
+    return true;
+  }
+
+  @Override
   public void abort() {
-    // Read the wait first: one that was begun under a new shield then comes with that shield.
     Wait pending = wait;
-    if (pending != null && mustUnwind()) {
+    if (pending != null) {
       pending.abort();
     }
   }
@@ -441,12 +500,17 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   }
 
   @Override
-  public void forEachWaiting(BiConsumer<Job, Supplier<String>> visitor) {
+  protected @Nullable String name() {
+    Thread thread = thread();
+    return thread == null ? null : ComputationEngine.nameOf(thread);
+  }
+
+  @Override
+  public void forEachWaiting(BiConsumer<Job, Supplier<Waiting>> visitor) {
     Wait pending = wait;
     Coroutine own = coroutine;
     if (pending != null && own != null && !pending.isBlocking() && !pending.hasEnded()) {
-      visitor.accept(
-          this, () -> "computation waits for " + pending + Stacks.whereWaiting(own.thread()));
+      visitor.accept(this, () -> Waiting.of("computation", name(), pending, own.thread()));
     }
   }
 }

@@ -1,5 +1,6 @@
 package duppy.api.internal.computation;
 
+import duppy.api.Action;
 import duppy.api.Computation;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.queue.ThreadJob;
@@ -13,6 +14,7 @@ import duppy.api.internal.runtime.Runner;
 import duppy.api.internal.runtime.ThreadRegistry;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.task.Tasks;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
@@ -37,6 +39,29 @@ public record Computations(
     ComputationJob<T> job = new ComputationJob<>(this, priority, body).admit();
     dispatcher.enqueue(job, Dispatcher.NOW);
     return job;
+  }
+
+  /** Makes a fork that is not started yet, with the name of the calling computation. */
+  public <T extends @Nullable Object> Fork<T> fork(
+      Object priority, Callable<T> body, Fork.Parent parent) {
+    ComputationJob<T> job = new ComputationJob<>(this, priority, body);
+    job.parent = parent;
+    job.forkedName = nameOfCaller();
+    return job;
+  }
+
+  /** Returns the name of the calling computation, if it is one and was given one. */
+  public static @Nullable String nameOfCaller() {
+    ComputationJob<?> caller = ComputationJob.ofCaller();
+    return caller == null ? null : caller.name();
+  }
+
+  public static Callable<@Nullable Void> withoutResult(Action body) {
+    Objects.requireNonNull(body, "body");
+    return () -> {
+      body.run();
+      return null;
+    };
   }
 
   /** Runs the first slice before returning, on the caller's runner or else on one made for it. */

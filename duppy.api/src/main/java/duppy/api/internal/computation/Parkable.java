@@ -1,6 +1,8 @@
 package duppy.api.internal.computation;
 
 import duppy.api.Cancelled;
+import duppy.api.internal.cancel.Cancellable;
+import duppy.api.internal.cancel.Regions;
 import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.task.Tasks;
@@ -9,7 +11,7 @@ import duppy.api.internal.wait.Waits;
 import org.jspecify.annotations.Nullable;
 
 /** What can park and so give up its worker: a computation or a ranked thread. */
-public interface Parkable {
+public interface Parkable extends Cancellable {
   /** Returns what is calling, of any scheduler. A ranked thread is its own continuation. */
   static @Nullable Parkable ofCaller() {
     return VirtualThreads.continuationOf(Thread.currentThread()) instanceof Parkable ranked
@@ -53,8 +55,6 @@ public interface Parkable {
 
   void relock();
 
-  void raiseShield();
-
-  /** Any thread may call it. */
-  void lowerShield();
+  /** Called by the body, which is about to enter a region. */
+  Regions openRegions();
 }

@@ -2,6 +2,10 @@ package duppy.api.internal.computation;
 
 import duppy.api.Cancelled;
 import duppy.api.Event;
+import duppy.api.internal.cancel.Cancellable;
+import duppy.api.internal.cancel.Cause;
+import duppy.api.internal.cancel.PlainThread;
+import duppy.api.internal.cancel.Regions;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.queue.Job;
@@ -16,6 +20,7 @@ import duppy.api.internal.support.StackProbe;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
+import duppy.api.ivar.IVar;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -84,7 +89,9 @@ public record Parking(
     } catch (Cancelled cancelled) {
       // A ranked thread outlives a stop, and this waits for nothing that the stop has taken away.
       Thread thread = Thread.currentThread();
-      if (thread.isInterrupted() || !(VirtualThreads.continuationOf(thread) instanceof Parkable)) {
+      if (thread.isInterrupted()
+          || !(VirtualThreads.continuationOf(thread) instanceof Parkable ranked)
+          || ranked.cause() != Cause.NONE) {
         throw cancelled;
       }
     }
@@ -97,8 +104,11 @@ public record Parking(
    * @throws Cancelled if it may no longer wait
    */
   @Nullable Parkable parker() {
-    Parkable caller = Parkable.ofCaller();
-    boolean blocking = caller != null ? caller.isBlocking() : Sections.isCallerBlocking();
+    return asParker(Parkable.ofCaller());
+  }
+
+  private @Nullable Parkable asParker(@Nullable Parkable caller) {
+    boolean blocking = Sections.isBlocking(caller);
     if (caller == null || caller.isFinished()) {
       if (!blocking) {
         throw new IllegalStateException(
@@ -126,10 +136,10 @@ public record Parking(
 
   /** As {@link #parker}, but a thread outside any scheduler may block without {@code blocking}. */
   public @Nullable Parkable parkerOrOutsider() {
-    Runner runner = Runner.current();
-    boolean inJob = runner != null && runner.running() != null && runner.role != Platform.Role.USER;
-    if (inJob) {
-      return parker();
+    Parkable caller = Parkable.ofCaller();
+    Runner runner = caller == null ? Runner.current() : null;
+    if (caller != null || (runner != null && runner.isInJob())) {
+      return asParker(caller);
     }
     if (state.isClosed()) {
       throw stopped();
@@ -169,8 +179,49 @@ public record Parking(
     }
   }
 
+  /** Waits for work that nothing can abandon, even after a cancel or a stop. */
+  public void outlast(@Nullable Parkable parker, Wait wait) {
+    if (parker != null) {
+      parker.park(wait, parker.priority(), parker.level());
+    } else {
+      blockUntilEnd(cancellableCaller(), wait);
+    }
+  }
+
+  /**
+   * Returns the regions of the caller, which must pass them to {@link PlainThread#forgetIfIdle}.
+   */
+  public Regions regionsOf(@Nullable Parkable caller) {
+    return caller != null && !caller.isFinished()
+        ? caller.openRegions()
+        : PlainThread.regionsOfCaller(this::blockUntilFilled);
+  }
+
+  private void blockUntilFilled(IVar<?> cell) {
+    Sections.blocking(() -> await(null, Event.filled(cell)));
+  }
+
+  static @Nullable Cancellable cancellableCaller() {
+    Parkable caller = Parkable.ofCaller();
+    return caller != null && !caller.isFinished() ? caller : PlainThread.current();
+  }
+
   private void block(Wait wait) {
-    ComputationJob<?> computation = ComputationJob.unfinishedCaller();
+    Cancellable caller = cancellableCaller();
+    blockUntilEnd(caller, wait);
+    if (caller instanceof ComputationJob<?> own && (wait.wasAborted() || own.mustUnwind())) {
+      throw own.cancellation();
+    }
+    Cause cause = caller == null ? Cause.NONE : caller.cause();
+    if (cause != Cause.NONE) {
+      throw Regions.cancellation(cause);
+    }
+    if (wait.wasAborted()) {
+      throw stopped();
+    }
+  }
+
+  private void blockUntilEnd(@Nullable Cancellable caller, Wait wait) {
     Abortable blocked = wait::abort;
     admission.register(blocked);
     // On the threads pool, what it waits for may need another body to run.
@@ -182,25 +233,25 @@ public record Parking(
             && !wait.hasEnded()
             && runner.unlock();
     try {
-      if (state.isClosed()) {
+      // Publish before looking. Pairs with a cancel, which sets a flag and then reads the wait.
+      if (caller != null) {
+        caller.setCurrentWait(wait);
+      }
+      if (state.isClosed()
+          || (caller instanceof Parkable own
+              ? own.mustUnwind()
+              : caller != null && caller.cause() != Cause.NONE)) {
         wait.abort();
       }
-      if (computation != null) {
-        computation.block(wait);
-      } else {
-        wait.block();
-      }
+      wait.block();
     } finally {
+      if (caller != null) {
+        caller.setCurrentWait(null);
+      }
       admission.deregister(blocked, null);
       if (runner != null && unlocked) {
         runner.relock();
       }
-    }
-    if (computation != null && (wait.wasAborted() || computation.mustUnwind())) {
-      throw computation.cancellation();
-    }
-    if (wait.wasAborted()) {
-      throw stopped();
     }
   }
 

@@ -1,12 +1,12 @@
 package duppy.api.internal.computation;
 
 import duppy.api.Body;
-import duppy.api.internal.runtime.Dispatcher;
+import duppy.api.internal.cancel.PlainThread;
+import duppy.api.internal.cancel.Regions;
+import duppy.api.internal.cancel.Shield;
 import duppy.api.internal.runtime.RunState;
 import duppy.api.internal.runtime.Runner;
-import duppy.api.internal.support.Nanos;
-import duppy.api.internal.timer.Timer;
-import java.util.concurrent.atomic.AtomicBoolean;
+import duppy.api.internal.task.Tasks;
 import org.jspecify.annotations.Nullable;
 
 /** The three sections that change the rules for a stretch of code: blocking, unlocked, shielded. */
@@ -17,20 +17,24 @@ public final class Sections {
   private Sections() {}
 
   public static boolean isCallerBlocking() {
-    Parkable caller = Parkable.ofCaller();
+    return isBlocking(Parkable.ofCaller());
+  }
+
+  static boolean isBlocking(@Nullable Parkable caller) {
     return caller != null ? caller.isBlocking() : BLOCKING.get() != null;
   }
 
   public static <T extends @Nullable Object, X extends Exception> T blocking(Body<T, X> function)
       throws X {
-    if (isCallerBlocking()) {
+    Parkable caller = Parkable.ofCaller();
+    if (isBlocking(caller)) {
       return function.run();
     }
-    setBlocking(true);
+    setBlocking(caller, true);
     try {
       return function.run();
     } finally {
-      setBlocking(false);
+      setBlocking(caller, false);
     }
   }
 
@@ -57,52 +61,26 @@ public final class Sections {
   }
 
   public static <T extends @Nullable Object, X extends Exception> T shielded(
-      long limitNanos, Body<T, X> function) throws X {
+      Tasks own, long limitNanos, Body<T, X> function) throws X {
     Parkable caller = Parkable.ofCaller();
-    if (caller == null || limitNanos == 0) {
+    PlainThread plain = caller == null ? PlainThread.current() : null;
+    Regions regions =
+        caller != null ? caller.openRegions() : plain != null ? plain.regions() : null;
+    if (regions == null || limitNanos == 0) {
       return function.run();
     }
-    Dispatcher dispatcher = caller.tasks().dispatcher();
-    Shield shield = new Shield(caller);
-    try {
-      long now = caller.tasks().platform().nowNanos();
-      dispatcher.setTimer(shield, Nanos.after(now, limitNanos), now);
-      return function.run();
-    } finally {
-      dispatcher.cancelTimer(shield);
-      shield.lower();
-    }
+    Tasks tasks = caller != null ? caller.tasks() : own;
+    return Shield.run(
+        regions, tasks.dispatcher(), tasks.platform().nowNanos(), limitNanos, function);
   }
 
-  private static void setBlocking(boolean blocking) {
-    Parkable caller = Parkable.ofCaller();
+  private static void setBlocking(@Nullable Parkable caller, boolean blocking) {
     if (caller != null) {
       caller.setBlocking(blocking);
     } else if (blocking) {
       BLOCKING.set(true);
     } else {
       BLOCKING.remove();
-    }
-  }
-
-  private static final class Shield extends Timer {
-    private final Parkable caller;
-    private final AtomicBoolean raised = new AtomicBoolean(true);
-
-    Shield(Parkable caller) {
-      this.caller = caller;
-      caller.raiseShield();
-    }
-
-    @Override
-    public void fire(long deadlineNanos) {
-      lower();
-    }
-
-    void lower() {
-      if (raised.getAndSet(false)) {
-        caller.lowerShield();
-      }
     }
   }
 }

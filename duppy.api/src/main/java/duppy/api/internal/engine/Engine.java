@@ -92,6 +92,11 @@ public class Engine<P> implements Scheduler<P> {
   }
 
   @Override
+  public boolean drain(Duration grace) {
+    return parts.drain.run(deadlineAfter(grace));
+  }
+
+  @Override
   public boolean awaitTermination(Duration timeout) throws InterruptedException {
     return parts.lifecycle.awaitTermination(deadlineAfter(timeout));
   }
@@ -133,7 +138,7 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public Handle every(P priority, Duration period, Tick.Missed missed, Tick.Handler handler) {
-    return new Ticker(parts.tasks, priority, period, missed).start(handler);
+    return new Ticker(parts.tasks, parts.lateTicks, priority, period, missed).start(handler);
   }
 
   @Override
@@ -202,7 +207,7 @@ public class Engine<P> implements Scheduler<P> {
   @Override
   public <T extends @Nullable Object, X extends Exception> T shielded(
       Duration limit, Body<T, X> function) throws X {
-    return Sections.shielded(Nanos.of(limit), function);
+    return Sections.shielded(parts.tasks, Nanos.of(limit), function);
   }
 
   @Override

@@ -11,6 +11,7 @@ import duppy.api.internal.computation.Parking;
 import duppy.api.internal.executor.LibrarySupport;
 import duppy.api.internal.monitor.FlightRecording;
 import duppy.api.internal.monitor.Inspector;
+import duppy.api.internal.monitor.LateTicks;
 import duppy.api.internal.monitor.StallWarning;
 import duppy.api.internal.monitor.StallWatch;
 import duppy.api.internal.platform.Platform;
@@ -24,6 +25,7 @@ import duppy.api.internal.runtime.Admission;
 import duppy.api.internal.runtime.BackgroundQueue;
 import duppy.api.internal.runtime.BlockingPool;
 import duppy.api.internal.runtime.Dispatcher;
+import duppy.api.internal.runtime.Drain;
 import duppy.api.internal.runtime.EventLoop;
 import duppy.api.internal.runtime.EventThreadWaker;
 import duppy.api.internal.runtime.Failures;
@@ -36,6 +38,7 @@ import duppy.api.internal.runtime.Runner;
 import duppy.api.internal.runtime.Shutdown;
 import duppy.api.internal.runtime.SpareCarriers;
 import duppy.api.internal.runtime.ThreadRegistry;
+import duppy.api.internal.runtime.TickGate;
 import duppy.api.internal.runtime.Tracer;
 import duppy.api.internal.runtime.Worker;
 import duppy.api.internal.runtime.Workers;
@@ -61,6 +64,7 @@ final class Wiring {
   final Workers workers;
   final PoolGrowth growth;
   final Lifecycle lifecycle;
+  final Drain drain;
   final Waits waits;
   final Tasks tasks;
   final UserThreads userThreads;
@@ -69,6 +73,7 @@ final class Wiring {
   final Checkpoints checkpoints;
   final RankedThreads rankedThreads;
   final LibrarySupport support;
+  final LateTicks lateTicks;
   final Inspector inspector;
   final EngineView view;
 
@@ -94,9 +99,19 @@ final class Wiring {
     var failures =
         new Failures(state, settings.onError != null ? settings.onError : fallbacks.onError());
     boolean plain = !settings.flightRecorder && !pool.hasHooks() && settings.bands.isEmpty();
+    var ticks = new TickGate();
     var context =
         new Runner.Context(
-            platform, state, pool, inPlace, plain, failures, lateness, tracer, this::awaitCell);
+            platform,
+            state,
+            pool,
+            inPlace,
+            plain,
+            failures,
+            lateness,
+            tracer,
+            ticks,
+            this::awaitCell);
     var threads = new ThreadRegistry(context, waker, loader);
     Function<Role, OnDemandPool> newPool = role -> new OnDemandPool(platform, state, threads, role);
     OnDemandPool auxiliaries = newPool.apply(Role.AUXILIARY);
@@ -178,11 +193,12 @@ final class Wiring {
               listener.accept(stall);
             });
     long stallAfter = settings.stallAfterNanos;
-    var synchronizers = new Synchronizers(parking, waker, stallAfter, onStall);
+    var synchronizers = new Synchronizers(parking, computations, waker, stallAfter, onStall);
     support = new LibrarySupport(state, tasks, waits, admission, failures, unwinder, synchronizers);
     inspector =
         new Inspector(
             platform,
+            state,
             engine.label(),
             partitions,
             ready,
@@ -195,6 +211,7 @@ final class Wiring {
             lateness,
             synchronizers);
 
+    lateTicks = new LateTicks(platform, threads, ready, waker, reporter, tracer);
     var stalls = new StallWatch(threads, ready, stallAfter, inPlace, onStall);
     growth =
         new PoolGrowth(context, workers, reporter, partitions.poolName(), settings.growAfterNanos);
@@ -211,6 +228,7 @@ final class Wiring {
             rankedThreads,
             spareCarriers,
             synchronizers,
+            lateTicks,
             carriers);
     var eventLoop =
         new EventLoop(platform, state, timers, workers, waker, housekeeping, stallAfter);
@@ -239,6 +257,7 @@ final class Wiring {
             shutdown,
             settings.onFatal != null ? settings.onFatal : fallbacks.onFatal(),
             partitions.poolName());
+    drain = new Drain(shutdown, lifecycle, eventLoop, ticks, spares, userThreads::exist);
     view =
         new EngineView(
             state,

@@ -71,6 +71,11 @@ final class Command implements Runnable, Droppable {
     return body instanceof Droppable droppable && droppable.runsCallbacks();
   }
 
+  @Override
+  public boolean isPeriodic() {
+    return body instanceof TimedFuture<?> timed && timed.isPeriodic();
+  }
+
   /** Notes the task that is to run this at once. If a withdrawal misses it, it runs empty. */
   void queuedAs(Handle task) {
     HANDLE.setRelease(this, task);

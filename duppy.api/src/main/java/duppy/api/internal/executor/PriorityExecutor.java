@@ -73,7 +73,8 @@ public final class PriorityExecutor extends AbstractExecutorService
       }
     } catch (RuntimeException | Error refusal) {
       // If a shutdownNow or a cancel took the command first, that is its one outcome.
-      if (command.withdraw()) {
+      // The stop that ends a drain may have too, and the caller must hear of that.
+      if (command.withdraw() || tasks.state().hasDrainBegun()) {
         throw refusal;
       }
     }
@@ -158,7 +159,7 @@ public final class PriorityExecutor extends AbstractExecutorService
   public void shutdown() {
     commands.close();
     for (Command command : commands.unfinished()) {
-      if (command.body instanceof TimedFuture<?> timed && timed.isPeriodic()) {
+      if (command.isPeriodic()) {
         // One that is running cancels itself, when its next run is refused.
         command.dropped();
       }

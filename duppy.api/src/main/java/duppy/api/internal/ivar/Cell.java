@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the value's type
  */
 public final class Cell<T extends @Nullable Object> extends CellState implements IVar<T> {
+  private static final ThreadLocal<@Nullable Consumer<IVar<?>>> OUTSIDE_WAITER =
+      new ThreadLocal<>();
+
   private final Executor executor;
   private final boolean writable;
 
@@ -131,8 +134,10 @@ public final class Cell<T extends @Nullable Object> extends CellState implements
    */
   public void await(@Nullable Platform platform) {
     Runner runner = Runner.current();
-    if (runner != null && runner.running() != null && runner.role != Platform.Role.USER) {
-      runner.context.cellWaiter().accept(this);
+    Consumer<IVar<?>> waiter =
+        runner != null && runner.isInJob() ? runner.context.cellWaiter() : OUTSIDE_WAITER.get();
+    if (waiter != null) {
+      waiter.accept(this);
       return;
     }
     Platform chosen =
@@ -145,6 +150,15 @@ public final class Cell<T extends @Nullable Object> extends CellState implements
       chosen.blockUntil(Nanos.NEVER, this::isDone);
     } finally {
       subscription.cancel();
+    }
+  }
+
+  /** Has the calling thread wait through {@code waiter}, so that a timeout can end that. */
+  public static void divertOutsideWaits(@Nullable Consumer<IVar<?>> waiter) {
+    if (waiter == null) {
+      OUTSIDE_WAITER.remove();
+    } else {
+      OUTSIDE_WAITER.set(waiter);
     }
   }
 

@@ -5,7 +5,10 @@ import duppy.api.RunningTask;
 import duppy.api.Snapshot;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.queue.Job;
+import duppy.api.internal.runtime.Waiting;
+import duppy.api.internal.support.Log;
 import duppy.api.internal.support.Nanos;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,18 +22,51 @@ final class Dump {
 
   private static final int MOST_FRAMES = 12;
 
+  private static final int MOST_LISTED = 5;
+
+  /** What the bodies or waiters of one entry have in common. */
+  private record Group(String title, List<StackTraceElement> stack) {}
+
   private final StringBuilder text = new StringBuilder();
-  private final Map<String, Integer> waiters = new LinkedHashMap<>();
+  private final Map<Group, List<String>> waiters = new LinkedHashMap<>();
   private long waiting;
 
   Dump(Snapshot snapshot, List<RunningTask<Object>> running) {
     writeCounts(snapshot);
     text.append("Running:\n");
+    Map<Group, List<String>> groups = new LinkedHashMap<>();
     for (RunningTask<Object> body : running) {
-      long millis = body.duration().toMillis();
-      line("  " + body.priority() + " on " + body.thread() + " for " + millis + " ms");
-      belowSleep(body.stack()).limit(MOST_FRAMES).forEach(frame -> line("    at " + frame));
+      List<StackTraceElement> stack = belowSleep(body.stack()).limit(MOST_FRAMES).toList();
+      groups
+          .computeIfAbsent(new Group(body.priority().toString(), stack), _ -> new ArrayList<>())
+          .add("on " + body.thread() + " for " + body.duration().toMillis() + " ms");
     }
+    groups.forEach(this::writeGroup);
+  }
+
+  /** Writes a stack once, with how many share it, and with what sets the first few apart. */
+  private void writeGroup(Group group, List<String> members) {
+    Map<String, Integer> counts = new LinkedHashMap<>();
+    members.forEach(member -> counts.merge(member, 1, Integer::sum));
+    String title = "  " + times(members.size()) + group.title;
+    if (counts.size() == 1) {
+      line(title + " " + members.getFirst());
+    } else {
+      line(title + ":");
+      int listed = 0;
+      for (var entry : counts.entrySet().stream().limit(MOST_LISTED).toList()) {
+        line("    " + times(entry.getValue()) + entry.getKey());
+        listed += entry.getValue();
+      }
+      if (listed < members.size()) {
+        line("    and " + (members.size() - listed) + " more");
+      }
+    }
+    group.stack.forEach(frame -> line("    at " + frame));
+  }
+
+  private static String times(int count) {
+    return count > 1 ? count + " x " : "";
   }
 
   private void writeCounts(Snapshot snapshot) {
@@ -68,20 +104,25 @@ final class Dump {
   }
 
   /** How the platform sleeps would crowd out the frames that say who waits. */
-  private static Stream<StackTraceElement> belowSleep(List<StackTraceElement> stack) {
+  static Stream<StackTraceElement> belowSleep(List<StackTraceElement> stack) {
     List<String> owners = stack.stream().map(StackTraceElement::getClassName).toList();
     return stack.stream().skip(owners.indexOf(Platform.class.getName()) + 1L);
   }
 
-  void addWaiting(Job job, Supplier<String> description) {
+  void addWaiting(Job job, Supplier<Waiting> description) {
     if (waiting++ < MOST_DESCRIBED) {
-      waiters.merge(job.priority + " " + description.get(), 1, Integer::sum);
+      Waiting waiter = description.get();
+      List<StackTraceElement> stack = waiter.stack().stream().limit(MOST_FRAMES).toList();
+      waiters
+          .computeIfAbsent(
+              new Group(job.priority + " " + waiter.kind(), stack), _ -> new ArrayList<>())
+          .add((waiter.name() == null ? "" : "\"" + waiter.name() + "\" ") + waiter.state());
     }
   }
 
   String finish(List<String> mutexes) {
     text.append("Waiting:\n");
-    waiters.forEach((what, count) -> line("  " + (count > 1 ? count + " x " : "") + what));
+    waiters.forEach(this::writeGroup);
     if (waiting > MOST_DESCRIBED) {
       line("  and " + (waiting - MOST_DESCRIBED) + " more");
     }
@@ -92,8 +133,7 @@ final class Dump {
     return text.toString();
   }
 
-  /** A priority's text or a socket's path cannot start a line of its own. */
   private void line(String content) {
-    text.append(content.replaceAll("\\p{Cntrl}", "?")).append('\n');
+    text.append(Log.oneLine(content)).append('\n');
   }
 }

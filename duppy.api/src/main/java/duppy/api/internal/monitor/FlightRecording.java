@@ -24,7 +24,7 @@ public final class FlightRecording implements Tracer {
 
   public static Tracer tracer() {
     // Loading an event class sets JFR up, which would make the first task 100 ms late.
-    var _ = List.of(new TaskRun(), new Park(), new Stalled(), new Grew());
+    var _ = List.of(new TaskRun(), new Park(), new Stalled(), new LateTick(), new Grew());
     JfrRepair.afterVirtualThread();
     return new FlightRecording();
   }
@@ -76,8 +76,19 @@ public final class FlightRecording implements Tracer {
     event.kind = stall.kind().name();
     event.priority = stall.priority().toString();
     event.held = stall.duration().toNanos();
+    event.holder = stall.holders().getFirst().thread();
     event.holderStack =
         stall.stack().stream().map(Object::toString).collect(Collectors.joining("\n"));
+    event.commit();
+  }
+
+  @Override
+  public void tickWasLate(Object priority, long latenessNanos, long periodNanos, String holders) {
+    LateTick event = new LateTick();
+    event.priority = priority.toString();
+    event.lateness = latenessNanos;
+    event.period = periodNanos;
+    event.holders = holders;
     event.commit();
   }
 
@@ -118,7 +129,19 @@ public final class FlightRecording implements Tracer {
     @Nullable String kind;
     @Nullable String priority;
     @Timespan long held;
+    @Nullable String holder;
     @Nullable String holderStack;
+  }
+
+  @Name("duppy.LateTick")
+  @Label("Late Tick")
+  @Category("Duppy")
+  @StackTrace(false)
+  static final class LateTick extends Event {
+    @Nullable String priority;
+    @Timespan long lateness;
+    @Timespan long period;
+    @Nullable String holders;
   }
 
   @Name("duppy.Growth")

@@ -14,8 +14,10 @@ import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.runtime.Admission;
 import duppy.api.internal.runtime.Failures;
+import duppy.api.internal.runtime.RunState;
 import duppy.api.internal.runtime.Runner;
 import duppy.api.internal.runtime.ThreadRegistry;
+import duppy.api.internal.runtime.Waiting;
 import duppy.api.internal.runtime.Worker;
 import duppy.api.internal.runtime.Workers;
 import duppy.api.internal.support.Nanos;
@@ -34,6 +36,7 @@ import java.util.function.Supplier;
 /** Makes snapshots and dumps by walking the queues, so that tasks pay nothing to be counted. */
 public record Inspector(
     Platform platform,
+    RunState state,
     String engine,
     Partitions partitions,
     ReadyQueue ready,
@@ -79,13 +82,19 @@ public record Inspector(
     return dump.finish(synchronizers.describeMutexes());
   }
 
-  private void forEachWaiting(BiConsumer<Job, Supplier<String>> visitor) {
+  private void forEachWaiting(BiConsumer<Job, Supplier<Waiting>> visitor) {
     admission.registered().forEach(work -> work.forEachWaiting(visitor));
     long now = platform.nowNanos();
     timers.forEach((timer, deadline) -> {
       if (timer instanceof Job job) {
         visitor.accept(
-            job, () -> "timer is due in " + Duration.ofMillis((deadline - now) / Nanos.MILLI));
+            job,
+            () ->
+                new Waiting(
+                    "timer",
+                    null,
+                    "is due in " + Duration.ofMillis((deadline - now) / Nanos.MILLI),
+                    List.of()));
       }
     });
   }
@@ -141,7 +150,7 @@ public record Inspector(
         ready,
         own.stream().mapToLong(Snapshot.Count::running).sum(),
         // A stop drops work without counting it out.
-        admission.isClosed() ? 0 : band.pending.get(),
+        state.isClosed() ? 0 : band.pending.get(),
         band.refused.sum(),
         ready == 0 ? 0 : band.oldestWaitNanos(partitions, now),
         band.time.recentShare(now));

@@ -34,7 +34,7 @@ public final class StallWarning implements Consumer<Stall<?>> {
       unreported = 0;
     }
     for (RunningTask<?> holder : stall.holders().stream().limit(MOST_HOLDERS).toList()) {
-      text.append("\n  ").append(holder.priority()).append(" on ").append(holder.thread());
+      text.append("\n  ").append(Log.oneLine(holder.priority() + " on " + holder.thread()));
       holder.stack().stream()
           .limit(MOST_FRAMES)
           .forEach(frame -> text.append("\n    at ").append(frame));

@@ -26,7 +26,9 @@ public interface Platform {
     /** An engine thread has nothing to do. */
     IDLE,
     /** A caller waits, in {@code blocking}, {@code join}, {@code run} or {@code stop}. */
-    BLOCKED
+    BLOCKED,
+    /** A drain waits for the other threads to get on. None unparks it, so it returns soon. */
+    WATCHING
   }
 
   /** Returns the time since this platform was made. */

@@ -51,7 +51,9 @@ public final class SystemPlatform implements Platform {
 
   @Override
   public void park(long deadlineNanos, Pause why) {
-    if (deadlineNanos == Nanos.NEVER) {
+    if (why == Pause.WATCHING) {
+      LockSupport.parkNanos(this, Math.min(deadlineNanos - nowNanos(), Nanos.MILLI));
+    } else if (deadlineNanos == Nanos.NEVER) {
       LockSupport.park(this);
     } else {
       LockSupport.parkNanos(this, deadlineNanos - nowNanos());

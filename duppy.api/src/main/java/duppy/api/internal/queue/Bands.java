@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A scheduler's bands, and what they change in the order of the ready queue. */
 public final class Bands {
-  
 
   private final List<BandAccount> all;
   private final BandAccount[] withShares;
@@ -33,7 +32,7 @@ public final class Bands {
             .map(each -> new BandAccount(each, workers))
             .toList();
     withShares = all.stream().filter(band -> band.limits.share() > 0).toArray(BandAccount[]::new);
- haveShares = withShares.length > 0;
+    haveShares = withShares.length > 0;
   }
 
   public List<BandAccount> all() {

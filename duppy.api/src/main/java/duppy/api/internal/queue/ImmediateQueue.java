@@ -3,7 +3,10 @@ package duppy.api.internal.queue;
 import duppy.api.internal.support.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,11 +95,18 @@ public final class ImmediateQueue {
     forEach(newest, visitor);
   }
 
-  /** Visits a list whose links may be changing, and so might form a cycle. */
-  public static void forEach(@Nullable Job job, Consumer<Job> visitor) {
-    for (int visited = 0; job != null && visited < MOST_VISITED; visited++) {
-      visitor.accept(job);
-      job = job.next;
-    }
+  /** Exact only while nobody takes the jobs. */
+  public boolean anyMatch(Predicate<Job> wanted) {
+    return walk(newest).anyMatch(wanted);
+  }
+
+  public static void forEach(@Nullable Job first, Consumer<Job> visitor) {
+    walk(first).forEach(visitor);
+  }
+
+  /** Walks a list whose links may be changing, and so might form a cycle. */
+  @SuppressWarnings("NullAway") // The stream ends at null.
+  static Stream<Job> walk(@Nullable Job first) {
+    return Stream.iterate(first, Objects::nonNull, job -> job.next).limit(MOST_VISITED);
   }
 }

@@ -24,6 +24,13 @@ public abstract class Job extends Timer {
   /** Runs the body, unless it was cancelled. What it throws goes to {@code onError}. */
   public abstract void run() throws Exception;
 
+  /**
+   * Returns whether this is one run of a series that has no end, which a drain does not wait for.
+   */
+  public boolean isPeriodic() {
+    return false;
+  }
+
   @Override
   public final int urgency() {
     return level.urgency;

@@ -2,6 +2,8 @@ package duppy.api.internal.queue;
 
 import duppy.api.Execution;
 import duppy.api.internal.support.Nanos;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,6 +78,11 @@ public final class PriorityLevel {
             ? wokenThreads.head
             : older(wokenThreads.head, newThreads.head);
     return among == Among.ALL_JOBS ? older(thread, plain.head) : thread;
+  }
+
+  boolean anyMatch(Predicate<Job> wanted) {
+    return Stream.of(plain, newThreads, wokenThreads)
+        .anyMatch(list -> ImmediateQueue.walk(list.head).anyMatch(wanted));
   }
 
   /** The caller knows that the job is at this level, if it is in the queue at all. */

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -321,6 +322,16 @@ public final class ReadyQueue {
     return size;
   }
 
+  /** {@code wanted} is asked under the lock, so it must be quick. */
+  public boolean anyMatch(Predicate<Job> wanted) {
+    lock.lock();
+    try {
+      return search.anyMatch(wanted);
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** Removes every job, whatever the budget. */
   public void clear(Consumer<Job> removed) {
     for (Job job = takeAny(); job != null; job = takeAny()) {
@@ -351,8 +362,8 @@ public final class ReadyQueue {
     job.level.remove(job);
     if (needsSlot(job)) {
       if (withNewSlot) {
- slotsInUse = slotsInUse + 1;
-}
+        slotsInUse = slotsInUse + 1;
+      }
       bands.changeSlotsInUse(job.level.band, 1);
     }
   }

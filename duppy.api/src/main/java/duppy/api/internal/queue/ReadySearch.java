@@ -2,6 +2,7 @@ package duppy.api.internal.queue;
 
 import duppy.api.Execution;
 import java.util.Comparator;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Finds jobs among the levels of every partition. The caller holds the ready queue's lock. */
@@ -82,5 +83,19 @@ record ReadySearch(Partitions partitions) {
       }
     }
     return count;
+  }
+
+  boolean anyMatch(Predicate<Job> wanted) {
+    for (Partition partition : partitions.all()) {
+      long ranks = partition.directRanks | partition.threadedRanks;
+      for (; ranks != 0; ranks &= ranks - 1) {
+        int rank = Long.numberOfTrailingZeros(ranks);
+        if (partition.level(Execution.DIRECT, rank).anyMatch(wanted)
+            || partition.level(Execution.THREADED, rank).anyMatch(wanted)) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 }

@@ -2,6 +2,8 @@ package duppy.api.internal.ranked;
 
 import duppy.api.Cancelled;
 import duppy.api.Execution;
+import duppy.api.internal.cancel.Cause;
+import duppy.api.internal.cancel.Regions;
 import duppy.api.internal.computation.Parkable;
 import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.queue.Among;
@@ -11,9 +13,9 @@ import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runtime.Admission;
 import duppy.api.internal.runtime.EngineThread;
 import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.runtime.Waiting;
 import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.support.Stacks;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Events;
 import duppy.api.internal.wait.Wait;
@@ -34,8 +36,6 @@ final class RankedThread extends IndexedSet.Member
     implements Runnable, Parkable, Thread.UncaughtExceptionHandler {
   private static final VarHandle PENDING =
       Handles.field(MethodHandles.lookup(), "pending", Stretch.class);
-  private static final VarHandle SHIELDS =
-      Handles.field(MethodHandles.lookup(), "shields", int.class);
 
   /** A thread that yields this often in a row may be waiting for less urgent work. */
   private static final int YIELDS_PER_LOAN = 4;
@@ -51,7 +51,7 @@ final class RankedThread extends IndexedSet.Member
   private volatile @Nullable Stretch pending;
 
   private volatile @Nullable Wait wait;
-  private volatile int shields;
+  private volatile @Nullable Regions regions;
   private volatile byte inheritedRank = PriorityLevel.RANKS;
 
   // Written by the thread or for its wake-up, and published by the JDK's state of the thread.
@@ -201,27 +201,26 @@ final class RankedThread extends IndexedSet.Member
     }
   }
 
-  void visitIfWaiting(BiConsumer<Job, Supplier<String>> visitor) {
+  void visitIfWaiting(BiConsumer<Job, Supplier<Waiting>> visitor) {
     Thread.State state = thread.getState();
     if (state != Thread.State.RUNNABLE
         && state != Thread.State.TERMINATED
         && VirtualThreads.carrierOf(thread) == null) {
       Stretch next = new Stretch(this, priority, level, level, true);
-      visitor.accept(
-          next, () -> "thread " + next.threadName() + describeWait() + Stacks.whereWaiting(thread));
+      visitor.accept(next, () -> Waiting.of("thread", next.threadName(), describeWait(), thread));
     }
   }
 
-  private String describeWait() {
+  private @Nullable Object describeWait() {
     Wait awaited = wait;
     Object blocker = LockSupport.getBlocker(thread);
     if (awaited != null) {
-      return " waits for " + awaited;
+      return awaited;
     }
     if (blocker != null) {
-      return " waits for a " + blocker.getClass().getName();
+      return "a " + blocker.getClass().getName();
     }
-    return thread.getState() == Thread.State.BLOCKED ? " waits for a monitor" : " waits";
+    return thread.getState() == Thread.State.BLOCKED ? "a monitor" : null;
   }
 
   @Override
@@ -264,7 +263,8 @@ final class RankedThread extends IndexedSet.Member
 
   private void waitOut(Wait awaited) {
     boolean interrupted = false;
-    // Publish before looking. Pairs with a stop or a shield's end, which then reads the wait.
+    // Publish before looking. Pairs with a stop, a cancel or a shield's end, which then reads the
+    // wait.
     wait = awaited;
     try {
       awaited.lendRank(inheritedRank);
@@ -272,9 +272,13 @@ final class RankedThread extends IndexedSet.Member
         awaited.arm();
       }
       while (!awaited.hasEnded()) {
+        Regions entered = regions;
+        if (entered != null && cause() != Cause.NONE) {
+          deliverCancel();
+        }
         // A wait for a call that has begun outlasts an abort, so the flag must not stay set.
         interrupted |= Thread.interrupted();
-        if ((interrupted && shields == 0) || owner.state.isClosed()) {
+        if ((interrupted && (entered == null || !entered.isShielded())) || owner.state.isClosed()) {
           awaited.abort();
         }
         if (!awaited.hasEnded()) {
@@ -293,23 +297,56 @@ final class RankedThread extends IndexedSet.Member
 
   @Override
   public boolean mustUnwind() {
-    return !blocking && (owner.state.isClosed() || (shields == 0 && thread.isInterrupted()));
+    return (!blocking && owner.state.isClosed()) || cause() != Cause.NONE;
   }
 
   @Override
   public Cancelled cancellation() {
+    Cause cause = cause();
+    if (cause == Cause.TIMEOUT || (cause == Cause.CANCEL && !thread.isInterrupted())) {
+      return Regions.cancellation(cause);
+    }
     return new Cancelled(
         thread.isInterrupted() ? "The thread was interrupted." : "The scheduler stopped.");
   }
 
   @Override
-  public void raiseShield() {
-    SHIELDS.getAndAdd(this, 1);
+  public Cause ownCause() {
+    return !blocking && thread.isInterrupted() ? Cause.CANCEL : Cause.NONE;
   }
 
   @Override
-  public void lowerShield() {
-    SHIELDS.getAndAdd(this, -1);
+  public boolean isCancelledByInterrupt() {
+    return true;
+  }
+
+  @Override
+  public @Nullable Regions regions() {
+    return regions;
+  }
+
+  @Override
+  public Regions openRegions() {
+    Regions known = regions;
+    if (known == null) {
+      regions = known = new Regions(this, true);
+    }
+    return known;
+  }
+
+  @Override
+  public @Nullable Wait currentWait() {
+    return wait;
+  }
+
+  @Override
+  public void setCurrentWait(@Nullable Wait awaited) {
+    wait = awaited;
+  }
+
+  /** While it waits it keeps its interrupt to itself, and so must look again. */
+  @Override
+  public void shieldFell() {
     if (wait != null) {
       LockSupport.unpark(thread);
     }

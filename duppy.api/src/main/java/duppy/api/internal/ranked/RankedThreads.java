@@ -10,6 +10,7 @@ import duppy.api.internal.runtime.EventThreadWaker;
 import duppy.api.internal.runtime.RunState;
 import duppy.api.internal.runtime.ThreadRegistry;
 import duppy.api.internal.runtime.Tracer;
+import duppy.api.internal.runtime.Waiting;
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.timer.Timers;
@@ -176,6 +177,11 @@ public final class RankedThreads implements Abortable, Housekeeping {
   }
 
   @Override
+  public boolean holdsUpDrain(long deadlineNanos) {
+    return exist();
+  }
+
+  @Override
   public void abort() {
     byUrgency.forEach(threads -> threads.close(RankedThread::release));
 
@@ -183,7 +189,7 @@ public final class RankedThreads implements Abortable, Housekeeping {
   }
 
   @Override
-  public void forEachWaiting(BiConsumer<Job, Supplier<String>> visitor) {
+  public void forEachWaiting(BiConsumer<Job, Supplier<Waiting>> visitor) {
     byUrgency.forEach(threads -> threads.forEach(thread -> thread.visitIfWaiting(visitor)));
   }
 }

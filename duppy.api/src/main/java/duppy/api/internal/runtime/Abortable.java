@@ -9,6 +9,11 @@ public interface Abortable {
   /** Ends its waits, for a stop or a crash. It may be called again, and must not run user code. */
   void abort();
 
+  /** Returns whether a drain that ends at {@code deadlineNanos} waits for it. */
+  default boolean holdsUpDrain(long deadlineNanos) {
+    return false;
+  }
+
   /** Visits each job that waits, with a description that is made only for a dump. */
-  default void forEachWaiting(BiConsumer<Job, Supplier<String>> visitor) {}
+  default void forEachWaiting(BiConsumer<Job, Supplier<Waiting>> visitor) {}
 }

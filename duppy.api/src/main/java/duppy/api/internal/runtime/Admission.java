@@ -18,8 +18,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets new work in, or refuses it after a stop, past {@code maxPending} or past a limit of its
- * band.
+ * Lets new work in, or refuses it after a stop, in a drain, past {@code maxPending} or past a limit
+ * of its band.
  */
 public final class Admission {
   public static final int UNLIMITED = 0;
@@ -58,18 +58,14 @@ public final class Admission {
   /** Returns whether new work would be let in now. It takes no lock, and allocates nothing. */
   public boolean admits(Object priority) {
     BandAccount band = partitions.bands.of(partitions.rankOf(priority));
-    return !state.isClosed()
+    return !state.isEnding()
         && (limit == UNLIMITED || pending.get() < limit)
         && (band == null || (band.pending.get() < band.limits.pending() && !waitsTooLong(band)));
   }
 
-  public boolean isClosed() {
-    return state.isClosed();
-  }
-
   /** Counts new work, or throws. */
   public void admit(PriorityLevel level) {
-    state.requireOpen();
+    state.requireTakesNewWork();
     BandAccount band = level.band;
     if (band != null) {
       admitTo(band);
@@ -150,11 +146,11 @@ public final class Admission {
     if (level != null) {
       admit(level);
     }
-    // Register before the last check. A stop sets its flag and then visits the set.
+    // Register before the last check. A stop or a drain sets its flag and then visits the set.
     register(work);
-    if (state.isClosed()) {
+    if (state.isClosed() || (level != null && state.drainRefusesCaller())) {
       deregister(work, level);
-      throw RunState.stopped();
+      throw state.refusal();
     }
   }
 

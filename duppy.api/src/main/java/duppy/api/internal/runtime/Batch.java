@@ -4,6 +4,7 @@ import duppy.api.internal.queue.BandAccount;
 import duppy.api.internal.queue.ImmediateQueue;
 import duppy.api.internal.queue.Job;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The Immediate jobs that a worker has taken, and those that it has made ready since. It is made
  * anew each time, since G1 fences every reference stored into an old object but none into a young.

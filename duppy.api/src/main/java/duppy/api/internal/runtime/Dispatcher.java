@@ -66,6 +66,14 @@ public final class Dispatcher {
     }
   }
 
+  /** Makes an Immediate job of one that is in the ready queue, if it is. */
+  public void hurry(Job job) {
+    if (ready.remove(job)) {
+      job.level = job.level.partition.level(Execution.IMMEDIATE, job.level.rank);
+      enqueue(job, NOW);
+    }
+  }
+
   /** Makes a job ready again that a worker took and could not run. It goes first in its rank. */
   public void putBack(Job job) {
     publish(job, null, true);

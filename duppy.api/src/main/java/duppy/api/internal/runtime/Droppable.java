@@ -12,4 +12,9 @@ public interface Droppable {
   default boolean runsCallbacks() {
     return false;
   }
+
+  /** As {@code Job.isPeriodic}. */
+  default boolean isPeriodic() {
+    return false;
+  }
 }

@@ -37,6 +37,10 @@ public final class EventLoop {
   private final int[] seenIdle = new int[Partitions.MOST_WORKERS];
   private final int[] seenJobs = new int[Partitions.MOST_WORKERS];
   private final long[] ownPollNanos = new long[Partitions.MOST_WORKERS];
+
+  /** Odd while this thread fires timers. Only it writes this. */
+  private volatile long expiries;
+
   private long mayIdleAtNanos;
   private long activeAtNanos;
   private long housekeepingAtNanos;
@@ -91,11 +95,21 @@ public final class EventLoop {
     }
   }
 
+  long expiries() {
+    return expiries;
+  }
+
   /** Returns whether it found ready sockets, or left due timers. */
+  @SuppressWarnings("NonAtomicVolatileUpdate")
   private boolean round(long now) {
     boolean timersLeft = false;
     if (now - NEGLECT_NANOS / 4 >= timers.earliest()) {
-      timers.expire(now);
+      expiries++;
+      try {
+        timers.expire(now);
+      } finally {
+        expiries++;
+      }
       timersLeft = timers.earliest() <= now;
       workers.ensureOneWakesBy(timers.earliest());
     }

@@ -99,6 +99,14 @@ public final class Lifecycle {
     }
   }
 
+  synchronized void beginDrain() {
+    if (!state.isEnding()) {
+      reporter.log("Pool " + poolName + " drains.");
+      state.drainBegan = true;
+      state.phase = RunState.DRAINING;
+    }
+  }
+
   /** The event thread does the rest, and at {@code deadlineNanos} interrupts what still runs. */
   synchronized void beginStop(long deadlineNanos) {
     interruptAtNanos = Math.min(interruptAtNanos, deadlineNanos);

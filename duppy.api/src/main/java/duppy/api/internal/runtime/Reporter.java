@@ -16,7 +16,7 @@ public record Reporter(BackgroundQueue queue, @Nullable Consumer<? super String>
     return hasRoom;
   }
 
-  void log(String message) {
+  public void log(String message) {
     if (log != null) {
       report(() -> log.accept(message));
     }

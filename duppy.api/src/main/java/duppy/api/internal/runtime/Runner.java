@@ -37,6 +37,7 @@ public final class Runner {
       Failures failures,
       LatenessSampler lateness,
       Tracer tracer,
+      TickGate ticks,
       Consumer<IVar<?>> cellWaiter) {}
 
   public final Context context;
@@ -103,9 +104,7 @@ public final class Runner {
       beganNanos = context.platform.nowNanos();
     }
     try {
-      if (droppable && context.state.isStopping()) {
-        job.drop();
-      } else {
+      if (!(droppable && context.state.isEnding() && dropOrHold(job))) {
         begin(job);
         context.tracer.run(job, this);
       }
@@ -122,6 +121,15 @@ public final class Runner {
         leave(priority);
       }
     }
+  }
+
+  /** Returns whether a stop has dropped the job, or a drain holds it back. */
+  private boolean dropOrHold(Job job) {
+    if (context.state.isStopping()) {
+      job.drop();
+      return true;
+    }
+    return context.ticks.holds(job);
   }
 
   /** Runs a slice of {@code job} inside the current job, within that one's hooks. */
@@ -218,6 +226,11 @@ public final class Runner {
     return inner != null ? inner : current.job;
   }
 
+  /** Returns whether the code that runs here is a job's, and so may not simply block. */
+  public boolean isInJob() {
+    return running() != null && role != Platform.Role.USER;
+  }
+
   /** Changes whenever a job starts. */
   public int jobCount() {
     return current.count;
@@ -242,9 +255,17 @@ public final class Runner {
     }
     long age = count == seenCount ? Math.max(0, context.platform.nowNanos() - seenSinceNanos) : 0;
     List<StackTraceElement> stack = List.of(threadOf(job).getStackTrace());
-    String name = job instanceof ThreadJob ranked ? ranked.threadName() : thread.getName();
-    return Optional.of(new RunningTask<>(job.priority, name, Duration.ofNanos(age), stack))
+    return Optional.of(new RunningTask<>(job.priority, nameOf(job), Duration.ofNanos(age), stack))
         .filter(_ -> jobCount() == count && job.equals(running()));
+  }
+
+  /** Returns the name of a ranked thread or a named computation, or else of this thread. */
+  public String nameOf(Job job) {
+    if (job instanceof ThreadJob ranked) {
+      return ranked.threadName();
+    }
+    return Objects.requireNonNullElse(
+        job instanceof VirtualJob own ? own.name() : null, thread.getName());
   }
 
   /** Returns the threads that run the code of the current job and of a nested one. */

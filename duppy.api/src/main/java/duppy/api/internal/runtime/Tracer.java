@@ -20,5 +20,7 @@ public interface Tracer {
 
   default void stalled(Stall<?> stall) {}
 
+  default void tickWasLate(Object priority, long latenessNanos, long periodNanos, String holders) {}
+
   default void grew(String pool, int workers) {}
 }

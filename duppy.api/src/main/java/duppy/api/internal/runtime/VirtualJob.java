@@ -33,4 +33,7 @@ public abstract class VirtualJob extends Job {
 
   /** Returns the job's thread, once it has one. */
   protected abstract @Nullable Thread thread();
+
+  /** Returns the name that its body has given it, if any. */
+  protected abstract @Nullable String name();
 }

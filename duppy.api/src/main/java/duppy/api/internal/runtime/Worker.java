@@ -3,7 +3,6 @@ package duppy.api.internal.runtime;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.poll.IoDriver;
-import duppy.api.internal.queue.BandAccount;
 import duppy.api.internal.queue.ImmediateQueue;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Partition;
@@ -95,7 +94,8 @@ public final class Worker {
       }
     }
     // A spare carrier may have left part of a batch.
-    for (Job job = batch.takeNext(); job != null; job = batch.takeNext()) { job.drop();
+    for (Job job = batch.takeNext(); job != null; job = batch.takeNext()) {
+      job.drop();
     }
   }
 
@@ -183,7 +183,8 @@ public final class Worker {
     inBatch = true;
     int size = 0;
     Batch taken = batch;
- for (Job job = taken.takeNext(); job != null; job = taken.takeNext()) { execute(job);
+    for (Job job = taken.takeNext(); job != null; job = taken.takeNext()) {
+      execute(job);
       size++;
     }
     inBatch = false;

@@ -12,7 +12,9 @@ import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The workers as a group: whom to wake, who keeps time, and who polls which channel. */
@@ -135,6 +137,12 @@ public final class Workers implements Housekeeping {
       }
     }
     return false;
+  }
+
+  /** Looks among the ready Immediate jobs. Exact only while no worker takes them. */
+  boolean anyImmediateJob(Predicate<Job> wanted) {
+    return Stream.of(partitions.all()).anyMatch(partition -> partition.unclaimed.anyMatch(wanted))
+        || Stream.of(all).anyMatch(worker -> worker.localQueue().anyMatch(wanted));
   }
 
   public void wakeForReadyWork() {

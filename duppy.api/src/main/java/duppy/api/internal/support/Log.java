@@ -23,6 +23,11 @@ public final class Log {
     handlerFailed(ofHandler);
   }
 
+  /** A name, a priority's text or a socket's path cannot start a line of its own. */
+  public static String oneLine(String text) {
+    return text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
+  }
+
   /** Sends a message to the {@code System.Logger} named {@code duppy}. */
   public static void write(Level level, String message, @Nullable Throwable failure) {
     try {

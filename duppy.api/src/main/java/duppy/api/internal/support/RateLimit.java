@@ -4,7 +4,7 @@ package duppy.api.internal.support;
 public final class RateLimit {
   private static final long INTERVAL_NANOS = 10 * Nanos.SECOND;
 
-  private long nextAtNanos;
+  private volatile long nextAtNanos;
 
   public synchronized boolean allows(long nowNanos) {
     if (nowNanos < nextAtNanos) {
@@ -12,5 +12,10 @@ public final class RateLimit {
     }
     nextAtNanos = nowNanos + INTERVAL_NANOS;
     return true;
+  }
+
+  /** A hint of whether {@link #allows} would say yes. */
+  public boolean isOpen(long nowNanos) {
+    return nowNanos >= nextAtNanos;
   }
 }

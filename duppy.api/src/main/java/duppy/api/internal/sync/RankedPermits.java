@@ -2,9 +2,9 @@ package duppy.api.internal.sync;
 
 import duppy.api.internal.computation.Parking;
 import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.platform.WaitKind;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.support.SpinLock;
-import duppy.api.internal.wait.Wait;
 import duppy.api.sync.Permits;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -118,26 +118,10 @@ final class RankedPermits implements Permits {
     }
   }
 
-  private final class Place implements Wait.RankedPlace {
-    private final Waiter waiter;
-
+  /** Unlike an idle receiver, one that waits for a permit is owed it, and so lends its rank. */
+  private final class Place extends QueuePlace<Waiter> implements WaitKind.Owed {
     Place(Waiter waiter) {
-      this.waiter = waiter;
-    }
-
-    @Override
-    public void rankChanged() {
-      lock.lock();
-      try {
-        waiters.changeRank(waiter, waiter.rank());
-      } finally {
-        lock.unlock();
-      }
-    }
-
-    @Override
-    public String toString() {
-      return "a permit";
+      super(lock, waiters, waiter, "a permit");
     }
   }
 }

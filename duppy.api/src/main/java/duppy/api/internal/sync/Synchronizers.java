@@ -1,15 +1,23 @@
 package duppy.api.internal.sync;
 
+import duppy.api.Body;
 import duppy.api.RunningTask;
 import duppy.api.Stall;
+import duppy.api.internal.cancel.PlainThread;
+import duppy.api.internal.cancel.Regions;
+import duppy.api.internal.cancel.Timeout;
+import duppy.api.internal.computation.Computations;
 import duppy.api.internal.computation.Parkable;
 import duppy.api.internal.computation.Parking;
 import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.runtime.EventThreadWaker;
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.support.Stacks;
+import duppy.api.sync.Channel;
 import duppy.api.sync.Mutex;
 import duppy.api.sync.Permits;
+import duppy.api.sync.Scope;
+import duppy.api.sync.Serial;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,13 +28,17 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one scheduler's permits and mutexes, and describes the mutexes for dumps and stalls. */
+/**
+ * Makes what one scheduler has of {@code duppy.api.sync}, and describes the mutexes for dumps and
+ * stalls.
+ */
 public final class Synchronizers implements Housekeeping {
   /** Follows the name of each holder in the report of a cycle. */
   public static final String IN_A_CYCLE = ", in a cycle of mutexes, holds ";
@@ -37,6 +49,7 @@ public final class Synchronizers implements Housekeeping {
   private record Cycle(List<WaitForGraph.Edge> edges, long sinceNanos) {}
 
   private final Parking parking;
+  private final Computations computations;
   private final EventThreadWaker waker;
   private final long stallAfterNanos;
   private final Consumer<Stall<Object>> onStall;
@@ -51,10 +64,12 @@ public final class Synchronizers implements Housekeeping {
   /** {@code onStall} is called on the event thread. */
   public Synchronizers(
       Parking parking,
+      Computations computations,
       EventThreadWaker waker,
       long stallAfterNanos,
       Consumer<Stall<Object>> onStall) {
     this.parking = parking;
+    this.computations = computations;
     this.waker = waker;
     this.stallAfterNanos = stallAfterNanos;
     this.onStall = onStall;
@@ -62,6 +77,30 @@ public final class Synchronizers implements Housekeeping {
 
   public Permits newPermits(int count) {
     return new RankedPermits(parking, count);
+  }
+
+  public <T> Channel<T> newChannel(int capacity) {
+    return new RankedChannel<>(parking, capacity);
+  }
+
+  public Serial newSerial(Object priority) {
+    return new SerialExecutor(parking.tasks(), priority);
+  }
+
+  public <P, T extends @Nullable Object> T runScope(Scope.Owner<P, T> body) throws Exception {
+    return ForkScope.<P, T>run(parking, computations, body);
+  }
+
+  public <T extends @Nullable Object, X extends Exception> T withTimeout(
+      Duration timeout, Body<T, X> body) throws X, TimeoutException {
+    Parkable caller = Parkable.ofCaller();
+    Regions regions = parking.regionsOf(caller);
+    try {
+      int urgency = caller == null ? 0 : caller.level().urgency;
+      return Timeout.<T, X>run(regions, parking.waits(), urgency, timeout, body);
+    } finally {
+      PlainThread.forgetIfIdle(regions);
+    }
   }
 
   public Mutex newMutex() {

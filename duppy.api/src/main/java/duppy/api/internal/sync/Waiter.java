@@ -6,8 +6,8 @@ import duppy.api.internal.support.Nanos;
 import duppy.api.internal.wait.Wait;
 import org.jspecify.annotations.Nullable;
 
-/** One caller's wait for a permit or a mutex. Whoever resumes its wait has handed it that. */
-final class Waiter extends WaiterQueue.Place {
+/** One caller's wait for a permit, a mutex or a channel. */
+class Waiter extends WaiterQueue.Place {
   final Thread thread = Thread.currentThread();
   final Wait wait;
 
@@ -25,7 +25,7 @@ final class Waiter extends WaiterQueue.Place {
   Waiter(Parking parking) {
     this.parking = parking;
     parker = parking.parkerOrOutsider();
-    priority = parking.currentPriority().orElse(null);
+    priority = parker != null ? parker.priority() : parking.currentPriority().orElse(null);
     ownRank =
         parker != null
             ? parker.level().rank
@@ -38,23 +38,32 @@ final class Waiter extends WaiterQueue.Place {
   }
 
   /**
-   * Returns whether the caller now has what it waited for. It runs {@code leave} however the wait
-   * ends, and then {@code passOn} if something was handed over that the caller will not use.
+   * Returns whether the wait was resumed, which hands the caller what it waited for. It runs {@code
+   * leave} however the wait ends, and then {@code passOn} if something was handed over that the
+   * caller will not use.
    */
   boolean await(long timeoutNanos, Runnable leave, Runnable passOn) {
     boolean kept = false;
     try {
-      long now = timeoutNanos == Nanos.NEVER ? 0 : parking.platform().nowNanos();
-      wait.until(Nanos.after(now, timeoutNanos), now);
-      parking.waitOut(parker, wait);
+      waitOut(timeoutNanos);
       kept = wait.wasResumed();
       return kept;
     } finally {
-      wait.close();
       leave.run();
       if (wait.wasResumed() && !kept) {
         passOn.run();
       }
+    }
+  }
+
+  /** Waits, and closes the wait however it ends. */
+  void waitOut(long timeoutNanos) {
+    try {
+      long now = timeoutNanos == Nanos.NEVER ? 0 : parking.platform().nowNanos();
+      wait.until(Nanos.after(now, timeoutNanos), now);
+      parking.waitOut(parker, wait);
+    } finally {
+      wait.close();
     }
   }
 }

@@ -1,6 +1,6 @@
 /**
- * Permits and mutexes. Any thread acquires and releases; the event thread looks for cycles. It
- * imports {@code computation} and below.
+ * Permits, mutexes, channels, scopes and serial executors. Any thread uses them; the event thread
+ * looks for cycles. It imports {@code computation} and below.
  */
 @NullMarked
 package duppy.api.internal.sync;

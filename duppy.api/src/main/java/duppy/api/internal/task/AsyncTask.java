@@ -41,13 +41,14 @@ public final class AsyncTask implements Async {
     this.priority = priority;
     level = tasks.levelOf(priority);
     this.step = tasks.wrap(priority, step);
-    tasks.state().requireOpen();
+    tasks.state().requireTakesNewWork();
   }
 
   @Override
   public synchronized void wakeUp() {
     requireNotStopped();
-    tasks.state().requireOpen();
+    tasks.state().requireTakesNewWork();
+    boolean wasAsleep = state == State.ASLEEP;
     switch (state) {
       case ASLEEP -> runAfter(0);
       case DELAYED -> {
@@ -57,6 +58,13 @@ public final class AsyncTask implements Async {
       }
       case RUNNING -> state = State.WOKEN;
       case READY, WOKEN, STOPPED -> {}
+    }
+    if (wasAsleep
+        && tasks.state().drainRefusesCaller()
+        && Objects.requireNonNull(nextRun).cancel()) {
+      // A drain has begun meanwhile, and may have missed this run.
+      state = State.ASLEEP;
+      throw tasks.state().refusal();
     }
   }
 

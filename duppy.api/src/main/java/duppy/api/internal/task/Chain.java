@@ -7,6 +7,7 @@ import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runtime.Abortable;
 import duppy.api.internal.runtime.Admission;
+import duppy.api.internal.runtime.Waiting;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
 import java.util.ArrayList;
@@ -81,12 +82,17 @@ public final class Chain implements Handle, Abortable {
   }
 
   @Override
-  public void forEachWaiting(BiConsumer<Job, Supplier<String>> visitor) {
+  public void forEachWaiting(BiConsumer<Job, Supplier<Waiting>> visitor) {
     for (Step step : waitingSteps()) {
       if (!step.wait.hasEnded()) {
-        visitor.accept(step, () -> "task waits for " + step.wait);
+        visitor.accept(step, () -> Waiting.of("task", step.wait));
       }
     }
+  }
+
+  @Override
+  public synchronized boolean holdsUpDrain(long deadlineNanos) {
+    return running > 0 || !waiting.stream().allMatch(step -> step.wait.isTimerAfter(deadlineNanos));
   }
 
   private synchronized List<Step> waitingSteps() {

@@ -68,9 +68,7 @@ public sealed class OneShot extends Job implements Handle {
 
   @Override
   public void drop() {
-    Runnable claimed = claim(CANCELLED);
-    Runnable original = claimed instanceof Wrapped wrapped ? wrapped.original : claimed;
-    if (original instanceof Droppable droppable) {
+    if (unwrapped(claim(CANCELLED)) instanceof Droppable droppable) {
       OneShot notice = new OneShot(tasks, priority, level, droppable::dropped);
       tasks
           .unwinder()
@@ -79,6 +77,16 @@ public sealed class OneShot extends Job implements Handle {
                   ? runner -> runner.execute(notice, false)
                   : _ -> notice.run());
     }
+  }
+
+  @Override
+  public boolean isPeriodic() {
+    return unwrapped((Runnable) BODY.getVolatile(this)) instanceof Droppable own
+        && own.isPeriodic();
+  }
+
+  private static @Nullable Runnable unwrapped(@Nullable Runnable body) {
+    return body instanceof Wrapped wrapped ? wrapped.original : body;
   }
 
   public boolean isCancelled() {

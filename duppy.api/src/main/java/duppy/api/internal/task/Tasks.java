@@ -40,14 +40,28 @@ public record Tasks(
 
   /** Adds a user's task as new work, which a limit may refuse. */
   public Handle submit(Object priority, long delayNanos, Runnable body) {
-    PriorityLevel level = levelOf(priority);
+    OneShot task = admit(priority, levelOf(priority), body).startAfter(delayNanos);
+    confirm(task);
+    return task;
+  }
+
+  /** Makes a user's task as new work. The caller puts it where it waits, and then confirms it. */
+  public OneShot admit(Object priority, PriorityLevel level, Runnable body) {
     Runnable wrapped = wrapRunnable(priority, body);
     OneShot task =
         admission.counts(level)
             ? new OneShot.Counted(this, priority, level, wrapped)
             : new OneShot(this, priority, level, wrapped);
     admission.admit(level);
-    return task.startAfter(delayNanos);
+    return task;
+  }
+
+  /** Refuses a task after all, if a drain has begun meanwhile and may have missed it. */
+  public void confirm(OneShot task) {
+    // Look after publishing. Pairs with a drain, which sets its flag and then looks for work.
+    if (state.drainRefusesCaller() && task.cancel()) {
+      throw state.refusal();
+    }
   }
 
   /** Adds a user's task that continues work which was let in. Only a stop refuses it. */

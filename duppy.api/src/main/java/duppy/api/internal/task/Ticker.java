@@ -10,27 +10,48 @@ import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A periodic task. It sets its next timer only when a tick has ended, so ticks cannot overlap. */
 public final class Ticker extends Job implements Handle {
+  /** Hears when ticks wait and when they run. It must not block. */
+  public interface Observer {
+    /** Counts the ticks that are due and have not begun. */
+    void countDue(int change);
+
+    void queued();
+
+    /**
+     * Called after a tick, which could not begin before {@code freeNanos} for the one before it.
+     */
+    void ticked(
+        Object priority, long periodNanos, long deadlineNanos, long freeNanos, long beganNanos);
+  }
+
   private final Tasks tasks;
+  private final Observer observer;
   private final long periodNanos;
   private final Tick.Missed missed;
 
   /** Null once cancelled or stopped. */
   private final AtomicReference<@Nullable Callable<?>> body = new AtomicReference<>();
 
+  private final AtomicBoolean due = new AtomicBoolean();
+
   private long deadlineNanos;
+  private long timerSetAtNanos;
   private @Nullable Tick tick;
 
-  public Ticker(Tasks tasks, Object priority, Duration period, Tick.Missed missed) {
+  public Ticker(
+      Tasks tasks, Observer observer, Object priority, Duration period, Tick.Missed missed) {
     super(priority, tasks.levelOf(priority));
     if (!period.isPositive()) {
       throw new IllegalArgumentException("The period must be positive, but is " + period + ".");
     }
     this.tasks = tasks;
+    this.observer = observer;
     periodNanos = Nanos.of(period);
     this.missed = Objects.requireNonNull(missed, "missed");
   }
@@ -51,11 +72,13 @@ public final class Ticker extends Job implements Handle {
 
   @Override
   public void run() {
+    setDue(false);
     Callable<?> onTick = body.get();
     if (onTick == null) {
       return;
     }
     long now = tasks.platform().nowNanos();
+    long missedNanos = deadlineNanos;
     long skipped = missed == Tick.Missed.SKIP ? (now - deadlineNanos) / periodNanos : 0;
     if (skipped > 0 && !LatenessSampler.isSample(this)) {
       // One run stands for the whole hold-up, so sampling must not miss it.
@@ -69,12 +92,31 @@ public final class Ticker extends Job implements Handle {
     } catch (Throwable failure) {
       tasks.failures().report(priority, failure);
     }
+    long freeNanos = timerSetAtNanos;
+    try {
+      observer.ticked(priority, periodNanos, missedNanos, freeNanos, now);
+    } catch (OutOfMemoryError full) {
+      // The clock matters more than its report.
+    }
     setNextTimer();
   }
 
   @Override
   public void fire(long dueNanos) {
+    setDue(true);
     tasks.dispatcher().enqueue(this, dueNanos);
+    observer.queued();
+  }
+
+  private void setDue(boolean now) {
+    if (due.getAndSet(now) != now) {
+      observer.countDue(now ? 1 : -1);
+    }
+  }
+
+  @Override
+  public boolean isPeriodic() {
+    return true;
   }
 
   @Override
@@ -84,6 +126,7 @@ public final class Ticker extends Job implements Handle {
     }
     tasks.admission().release(level);
     tasks.dispatcher().withdraw(this);
+    setDue(false);
     return true;
   }
 
@@ -96,7 +139,8 @@ public final class Ticker extends Job implements Handle {
     deadlineNanos = Nanos.after(deadlineNanos, periodNanos);
     while (true) {
       try {
-        tasks.dispatcher().setTimer(this, deadlineNanos, tasks.platform().nowNanos());
+        timerSetAtNanos = tasks.platform().nowNanos();
+        tasks.dispatcher().setTimer(this, deadlineNanos, timerSetAtNanos);
         break;
       } catch (OutOfMemoryError full) {
         FullHeap.pause();

@@ -43,7 +43,7 @@ public final class UserThreads {
     PriorityLevel level = tasks.levelOf(priority);
     // It is never queued, and is a job so that its runner can show it to a stop.
     Job job = new OneShot(tasks, priority, level, tasks.wrapRunnable(priority, body));
-    tasks.state().requireOpen();
+    tasks.state().requireTakesNewWork();
     int worker = claimWorker(level);
     try {
       EngineThread thread =
@@ -57,6 +57,10 @@ public final class UserThreads {
       count(worker, -1);
       throw failure;
     }
+  }
+
+  public synchronized boolean exist() {
+    return countByWorker.values().stream().anyMatch(count -> count > 0);
   }
 
   public synchronized List<Integer> perWorker() {

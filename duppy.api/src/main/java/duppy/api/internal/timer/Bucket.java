@@ -1,6 +1,7 @@
 package duppy.api.internal.timer;
 
 import java.util.function.ObjLongConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +55,16 @@ final class Bucket extends Timer {
         visitor.accept(member, deadlines[index]);
       }
     }
+  }
+
+  boolean anyDueBy(long limitNanos, Predicate<Timer> wanted) {
+    for (int index = 0; index < used; index++) {
+      Timer member = members[index];
+      if (member != null && deadlines[index] <= limitNanos && wanted.test(member)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override

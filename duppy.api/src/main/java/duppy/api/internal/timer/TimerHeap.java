@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,6 +113,18 @@ final class TimerHeap {
         }
       }
     };
+  }
+
+  /** Looks at the entry in {@code position} and at those beneath it. */
+  boolean anyDueBy(int position, long limitNanos, Predicate<Timer> wanted) {
+    if (position >= size || deadlines[position] > limitNanos) {
+      return false;
+    }
+    boolean found = wanted.test(timerIn(slots[position]));
+    for (int child = 1; child <= 4 && !found; child++) {
+      found = anyDueBy(4 * position + child, limitNanos, wanted);
+    }
+    return found;
   }
 
   private void siftUp(int position, int slot, long deadline) {

@@ -5,6 +5,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.ObjLongConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The timers of one urgency. Each worker adds to a shard of its own, so socket timeouts do not make
@@ -54,6 +56,10 @@ final class TimerQueue {
     for (TimerShard shard : shards) {
       shard.forEach(visitor);
     }
+  }
+
+  boolean anyDueBy(long limitNanos, Predicate<Timer> wanted) {
+    return Stream.of(shards).anyMatch(shard -> shard.anyDueBy(limitNanos, wanted));
   }
 
   void clear(Consumer<Timer> removed) {

@@ -4,6 +4,7 @@ import duppy.api.internal.support.Nanos;
 import duppy.api.internal.support.SpinLock;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The timers under one lock: near ones in a heap, and distant ones in buckets within that heap. */
@@ -125,6 +126,21 @@ final class TimerShard {
         visitor.accept(timer, deadline);
       }
     });
+  }
+
+  boolean anyDueBy(long limitNanos, Predicate<Timer> wanted) {
+    lock.lock();
+    try {
+      return heap.anyDueBy(
+          0,
+          limitNanos,
+          timer ->
+              timer instanceof Bucket bucket
+                  ? bucket.anyDueBy(limitNanos, wanted)
+                  : wanted.test(timer));
+    } finally {
+      lock.unlock();
+    }
   }
 
   /** Removes and returns any one timer, or null if there is none. */

@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.ObjLongConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -89,6 +90,11 @@ public final class Timers {
       }
     }
     return false;
+  }
+
+  /** Returns whether a timer that is due by then is {@code wanted}, which is asked under a lock. */
+  public boolean anyDueBy(long limitNanos, Predicate<Timer> wanted) {
+    return Stream.of(inUse).anyMatch(queue -> queue.anyDueBy(limitNanos, wanted));
   }
 
   /** Visits each timer with its deadline. Exact only while no timer is added or removed. */

@@ -1,7 +1,6 @@
 package duppy.api.internal.wait;
 
 import duppy.api.Event;
-import duppy.api.Handle;
 import duppy.api.internal.platform.WaitKind;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Partition;
@@ -32,9 +31,18 @@ public final class Wait extends Timer {
   }
 
   /** A place in a queue that is ordered by rank. */
-  public interface RankedPlace extends WaitKind.Owed {
+  public interface RankedPlace {
     /** Called when the owner's inherited rank may have changed. */
     void rankChanged();
+  }
+
+  /** Work that the owner does not leave behind. Once that has begun, it ends the wait itself. */
+  public interface Outlasted {
+    /** Returns whether the work will never begin. Otherwise it may {@code interrupt} that. */
+    boolean abandon(boolean interrupt);
+
+    /** Passes on a rank that the owner has inherited. */
+    default void lendRank(int rank) {}
   }
 
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
@@ -62,7 +70,7 @@ public final class Wait extends Timer {
   private Event[] events = NO_EVENTS;
   private @Nullable Watch watches;
 
-  /** The task that it outlasts, or else what a dump says that it waits for. */
+  /** The work that it outlasts, or else what a dump says that it waits for. */
   private @Nullable Object awaited;
 
   private long beganNanos;
@@ -113,9 +121,8 @@ public final class Wait extends Timer {
     }
   }
 
-  /** Makes an abort depend on cancelling {@code task}; if that has started, it ends this itself. */
-  public void outlast(Handle task) {
-    awaited = task;
+  public void outlast(Outlasted work) {
+    awaited = work;
   }
 
   public void describeAs(Object description) {
@@ -129,8 +136,8 @@ public final class Wait extends Timer {
   public void lendRank(int rank) {
     if (awaited instanceof RankedPlace place) {
       place.rankChanged();
-    } else if (rank < PriorityLevel.RANKS && awaited instanceof Job task) {
-      waits.dispatcher().move(task, () -> task.level.raisedTo(rank));
+    } else if (rank < PriorityLevel.RANKS && awaited instanceof Outlasted work) {
+      work.lendRank(rank);
     }
   }
 
@@ -169,7 +176,12 @@ public final class Wait extends Timer {
 
   /** Ends the wait for a cancel or a stop. */
   public void abort() {
-    if (!(awaited instanceof Handle task) || task.cancel()) {
+    abort(false);
+  }
+
+  /** Ends the wait, or else may {@code interrupt} the work that it outlasts. */
+  public void abort(boolean interrupt) {
+    if (!(awaited instanceof Outlasted work) || work.abandon(interrupt)) {
       end(ABORTED);
     }
   }
@@ -181,7 +193,7 @@ public final class Wait extends Timer {
 
   /** Returns what a thread dump shows the owner waiting for. */
   public Object blocker() {
-    return events.length > 0 ? events[0] : awaited instanceof RankedPlace place ? place : this;
+    return events.length > 0 ? events[0] : awaited instanceof WaitKind.Owed owed ? owed : this;
   }
 
   @Override
@@ -202,6 +214,11 @@ public final class Wait extends Timer {
 
   public boolean hasEnded() {
     return state > ARMED;
+  }
+
+  /** Returns whether nothing but a time later than {@code timeNanos} can end it. */
+  public boolean isTimerAfter(long timeNanos) {
+    return watches == null && deadlineNanos > timeNanos;
   }
 
   public boolean wasResumed() {
@@ -256,7 +273,7 @@ public final class Wait extends Timer {
       return Arrays.toString(events);
     }
     if (awaited != null) {
-      return awaited instanceof Handle ? "a call to return" : awaited.toString();
+      return awaited.toString();
     }
     return deadlineNanos == Nanos.NEVER
         ? "a resume or a signal"

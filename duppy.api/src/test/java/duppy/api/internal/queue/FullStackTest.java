@@ -1,14 +1,16 @@
 package duppy.api.internal.queue;
 
-import org.junit.jupiter.api.Timeout;
+import static duppy.api.Priority.direct;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import duppy.api.Band;
 import duppy.api.Priority;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static duppy.api.Priority.direct;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Timeout;
+
 /** User code adds jobs, and its stack may overflow at any call on the way. */
 class FullStackTest {
   private final Bands bands =

@@ -20,6 +20,9 @@ final class SimulatedThread {
   /** It waits in the middle of user code, and so may be holding a worker or a slot. */
   boolean blocked;
 
+  /** It wakes whenever another thread has run. */
+  boolean watching;
+
   long deadlineNanos = Nanos.NEVER;
 
   SimulatedThread(Condition chosen) {

@@ -37,7 +37,7 @@ public final class VirtualEngine<P> extends Engine<P> implements VirtualSchedule
         new Fallbacks<>(
             new OneWorker<P>("virtual", List.of(Pool.acceptAll())),
             (priority, cause) ->
-                failures.failed("A task of priority " + priority, platform.nowNanos(), cause),
+                failures.failed(Fallbacks.describeFailed(priority), platform.nowNanos(), cause),
             cause -> failures.failed("The event loop", platform.nowNanos(), cause));
     // Portable whatever the JVM's flags, so that a seed means the same order everywhere.
     Engine<P> engine = real.build(platform, ComputationEngine.PORTABLE, fallbacks);

@@ -94,7 +94,7 @@ final class VirtualPlatform implements Platform {
   @Override
   public void betweenJobs() {
     if (!abandoned) {
-      rest(nowNanos(), false);
+      rest(nowNanos(), Pause.IDLE);
     }
   }
 
@@ -103,13 +103,13 @@ final class VirtualPlatform implements Platform {
     if (abandoned && isInside()) {
       LockSupport.parkNanos(this, 10 * Nanos.MILLI);
     } else {
-      rest(deadlineNanos, why == Pause.BLOCKED);
+      rest(deadlineNanos, why);
     }
   }
 
   /** For the driver: returns at {@code timeNanos}, once nobody else can run. */
   void runUntil(long timeNanos) {
-    rest(timeNanos, false);
+    rest(timeNanos, Pause.IDLE);
   }
 
   @Override
@@ -175,7 +175,7 @@ final class VirtualPlatform implements Platform {
     }
   }
 
-  private void rest(long deadlineNanos, boolean blocked) {
+  private void rest(long deadlineNanos, Pause why) {
     boolean outside = !isInside();
     boolean isDriver;
     boolean hopeless = false;
@@ -184,7 +184,7 @@ final class VirtualPlatform implements Platform {
       SimulatedThread simulated = outside ? claimDriver() : running;
       isDriver = simulated.equals(driver);
       if (!abandoned) {
-        sleep(simulated, deadlineNanos, blocked);
+        sleep(simulated, deadlineNanos, why);
       }
       if (isDriver) {
         driverWakeUps++;
@@ -212,13 +212,15 @@ final class VirtualPlatform implements Platform {
     return driver;
   }
 
-  private void sleep(SimulatedThread simulated, long deadlineNanos, boolean blocked) {
+  private void sleep(SimulatedThread simulated, long deadlineNanos, Pause why) {
     simulated.sleeper = Thread.currentThread();
     simulated.deadlineNanos = deadlineNanos;
-    simulated.blocked = blocked;
+    simulated.blocked = why != Pause.IDLE;
+    simulated.watching = why == Pause.WATCHING;
     chooseNext();
     awaitChoice(simulated);
     simulated.blocked = false;
+    simulated.watching = false;
   }
 
   private void chooseNext() {
@@ -226,6 +228,11 @@ final class VirtualPlatform implements Platform {
     deadlocked = next == null;
     running = next != null ? next : driver;
     running.chosen.signal();
+    if (!running.watching) {
+      for (SimulatedThread simulated : picker.all()) {
+        simulated.awake |= simulated.watching;
+      }
+    }
   }
 
   private void awaitChoice(SimulatedThread simulated) {

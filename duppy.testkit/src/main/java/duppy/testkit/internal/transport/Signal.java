@@ -5,11 +5,11 @@ import duppy.api.ivar.IVar;
 import org.jspecify.annotations.Nullable;
 
 /** An event that can occur again and again. Its owner guards it; raising it runs no user code. */
-final class Signal {
+public final class Signal {
   private @Nullable IVar<Boolean> next;
 
   /** Returns an event that occurs at once if {@code holdsNow}, and otherwise at the next raise. */
-  Event event(boolean holdsNow) {
+  public Event event(boolean holdsNow) {
     if (holdsNow) {
       return Event.filled(IVar.of(true));
     }
@@ -19,7 +19,7 @@ final class Signal {
     return Event.filled(next);
   }
 
-  void raise() {
+  public void raise() {
     IVar<Boolean> awaited = next;
     next = null;
     if (awaited != null) {

@@ -10,20 +10,15 @@ import java.io.UncheckedIOException;
 import java.net.SocketAddress;
 import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedChannelException;
-import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Accepts connections, and backs off while the system cannot. */
 public final class Acceptor {
-  /** A listening socket's non-blocking accept. */
-  public interface Source {
-    /** Returns null if no client is waiting. */
-    @Nullable SocketChannel accept() throws IOException;
-  }
 
   private static final long FIRST_PAUSE_MILLIS = 10;
   private static final long LONGEST_PAUSE_MILLIS = 1_000;
@@ -37,19 +32,17 @@ public final class Acceptor {
 
   private final Scheduling<?> scheduling;
   private final SocketAddress address;
-  private final Source source;
-  private final Event clientWaiting;
+  private final Transport.Source source;
   private final YieldBudget budget;
   private final AtomicReference<Duration> nextReport;
   private final IVar<Boolean> closed = IVar.on(Runnable::run);
 
-  /** Makes one that calls {@code source} again after {@code clientWaiting}. */
-  public Acceptor(
-      Scheduling<?> scheduling, SocketAddress address, Source source, Event clientWaiting) {
+  /** Makes one that has not failed yet. */
+  public Acceptor(Scheduling<?> scheduling, Transport.Source source) {
     this.scheduling = scheduling;
-    this.address = address;
+    this.address = source.address();
     this.source = source;
-    this.clientWaiting = clientWaiting;
+
     this.budget = new YieldBudget(scheduling.scheduler());
     this.nextReport = new AtomicReference<>(scheduling.after(Duration.ZERO));
   }
@@ -59,12 +52,13 @@ public final class Acceptor {
     budget.beforeOperation();
     long pauseMillis = FIRST_PAUSE_MILLIS;
     while (true) {
-      Event[] retry = {clientWaiting};
+      Event[] retry;
       try {
-        Transport transport = nextClient();
-        if (transport != null) {
-          return transport;
+        Optional<Transport> client = source.accept();
+        if (client.isPresent()) {
+          return client.get();
         }
+        retry = new Event[] {source.acceptable()};
         pauseMillis = FIRST_PAUSE_MILLIS;
       } catch (ClosedChannelException over) {
         throw SocketErrors.named("Cannot accept on " + address, over);
@@ -78,18 +72,6 @@ public final class Acceptor {
         throw new SocketTimeoutException("No client connected to " + address + " in time.");
       }
     }
-  }
-
-  /** Returns null if no client is waiting. */
-  private @Nullable Transport nextClient() throws IOException {
-    for (SocketChannel client; (client = source.accept()) != null; budget.beforeOperation()) {
-      try {
-        return SocketTransport.adopt(scheduling.scheduler(), client);
-      } catch (IOException dropped) {
-        // macOS refuses options on a socket that its peer has reset. The listener is sound.
-      }
-    }
-    return null;
   }
 
   /** Wakes those who are backing off, because the socket has been closed. */

@@ -1,0 +1,66 @@
+package duppy.api.internal.cancel;
+
+import duppy.api.internal.support.Handles;
+import duppy.api.internal.timer.Timer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** A stretch of one thread's code that can be cancelled. One that has a deadline is its timer. */
+public abstract class Region extends Timer {
+  private static final VarHandle CAUSE =
+      Handles.field(MethodHandles.lookup(), "cause", Cause.class);
+
+  protected final Regions regions;
+  final @Nullable Region outer;
+
+  /** It only grows. */
+  private volatile Cause cause = Cause.NONE;
+
+  protected Region(Regions regions) {
+    this.regions = regions;
+    outer = regions.innermost;
+  }
+
+  protected final void enter() {
+    regions.innermost = this;
+  }
+
+  protected final void leave() {
+    regions.innermost = outer;
+  }
+
+  protected final Cause cause() {
+    return cause;
+  }
+
+  /** Returns whether that is news. */
+  final boolean raise(Cause given) {
+    for (Cause seen = cause; seen.compareTo(given) < 0; seen = cause) {
+      if (CAUSE.compareAndSet(this, seen, given)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  protected final void cancel(Cause given) {
+    if (raise(given)) {
+      regions.owner.deliverCancel();
+    }
+  }
+
+  /** Returns whether the code inside it is safe from the causes around it. */
+  boolean isShield() {
+    return false;
+  }
+
+  /** Returns whether it has forks, to which it passes on what it is subject to. */
+  protected boolean isScope() {
+    return false;
+  }
+
+  /** Gives its cause to its forks, and adds those for which that is news to {@code reached}. */
+  protected void cancelForks(Queue<Cancellable> reached) {}
+}

@@ -1,0 +1,110 @@
+package duppy.api.internal.cancel;
+
+import duppy.api.Cancelled;
+import duppy.api.internal.support.SpinLock;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** The regions that one computation or thread is in, and the interrupt that a timeout gave it. */
+public final class Regions {
+  final Cancellable owner;
+
+  /** Written by the owner alone. */
+  volatile @Nullable Region innermost;
+
+  private final Thread thread = Thread.currentThread();
+
+  /** Orders an interrupt before the {@link #clearInterrupt} that follows the end of its region. */
+  private final SpinLock lock = new SpinLock();
+
+  private volatile boolean interruptible;
+
+  /** Whether the thread's interrupt is a timeout's, and so no cancel of the thread as a whole. */
+  private volatile boolean interrupted;
+
+  /** Called by the owner. A timeout interrupts it only while it is {@code interruptible}. */
+  public Regions(Cancellable owner, boolean interruptible) {
+    this.owner = owner;
+    this.interruptible = interruptible;
+  }
+
+  public boolean isEmpty() {
+    return innermost == null;
+  }
+
+  public Cause cause() {
+    return causeIn(innermost);
+  }
+
+  private Cause causeIn(@Nullable Region inner) {
+    Cause cause = Cause.NONE;
+    for (Region region = inner; region != null; region = region.outer) {
+      if (region.isShield()) {
+        return cause;
+      }
+      cause = cause.max(region.cause());
+    }
+    // Read the owner's flag first. Pairs with deliver, which sets this one and then interrupts.
+    Cause own = owner.ownCause();
+    return interrupted && owner.isCancelledByInterrupt() ? cause : cause.max(own);
+  }
+
+  public boolean isShielded() {
+    Region region = innermost;
+    while (region != null && !region.isShield()) {
+      region = region.outer;
+    }
+    return region != null;
+  }
+
+  /** Passes a cancel on to the forks, and interrupts an owner that is {@code outsideWaits}. */
+  void deliver(boolean outsideWaits, Queue<Cancellable> reached) {
+    Region inner;
+    lock.lock();
+    try {
+      inner = innermost;
+      for (Region region = inner; region != null; region = region.outer) {
+        if (region.isScope()) {
+          region.raise(causeIn(region));
+        }
+      }
+      if (outsideWaits
+          && interruptible
+          && !interrupted
+          && causeIn(inner) == Cause.TIMEOUT
+          && !thread.isInterrupted()) {
+        interrupted = true;
+        thread.interrupt();
+      }
+    } finally {
+      lock.unlock();
+    }
+    for (Region region = inner; region != null; region = region.outer) {
+      region.cancelForks(reached);
+    }
+  }
+
+  /** For the owner. Returns the former setting. */
+  public boolean setInterruptible(boolean allowed) {
+    boolean before = interruptible;
+    interruptible = allowed;
+    return before;
+  }
+
+  /** For the owner: takes back the interrupt of a timeout, and returns whether there was one. */
+  public boolean clearInterrupt() {
+    lock.lock();
+    boolean was = interrupted;
+    if (was) {
+      Thread.interrupted();
+      interrupted = false;
+    }
+    lock.unlock();
+    return was;
+  }
+
+  /** Returns what a wait throws for the cause of a region. */
+  public static Cancelled cancellation(Cause cause) {
+    return new Cancelled(cause == Cause.TIMEOUT ? "The time ran out." : "The scope was cancelled.");
+  }
+}

@@ -1,0 +1,118 @@
+package duppy.api.internal.cancel;
+
+import duppy.api.Body;
+import duppy.api.Cancelled;
+import duppy.api.internal.support.Nanos;
+import duppy.api.internal.wait.Waits;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** A region that is cancelled at a deadline. */
+public final class Timeout extends Region {
+  private final Waits waits;
+  private final byte urgency;
+  private final long deadlineNanos;
+
+  /** The JDK's timer that took over at a stop. If it is missed, it finds this region left. */
+  private volatile @Nullable Future<?> successor;
+
+  private Timeout(Regions regions, Waits waits, int urgency, long deadlineNanos) {
+    super(regions);
+    this.waits = waits;
+    this.urgency = (byte) urgency;
+    this.deadlineNanos = deadlineNanos;
+  }
+
+  public static <T extends @Nullable Object, X extends Exception> T run(
+      Regions regions, Waits waits, int urgency, Duration timeout, Body<T, X> body)
+      throws X, TimeoutException {
+    long now = waits.platform().nowNanos();
+    Timeout region = new Timeout(regions, waits, urgency, Nanos.after(now, Nanos.of(timeout)));
+    T value;
+    region.enter();
+    try {
+      if (region.deadlineNanos <= now) {
+        region.fire(now);
+      } else {
+        waits.dispatcher().setTimer(region, region.deadlineNanos, now);
+      }
+      value = body.run();
+    } catch (Throwable failure) {
+      boolean interrupted = region.end();
+      if (region.cause() == Cause.TIMEOUT
+          && (failure instanceof Cancelled || (interrupted && failure instanceof Exception))) {
+        region.throwTimeout(timeout, failure);
+      }
+      throw failure;
+    }
+    region.end();
+    return value;
+  }
+
+  /** Returns whether a timeout had interrupted the caller. */
+  private boolean end() {
+    leave();
+    if (waits.dispatcher().cancelTimer(this)) {
+      return false;
+    }
+    Future<?> moved = successor;
+    if (moved != null) {
+      moved.cancel(false);
+    }
+    boolean interrupted = regions.clearInterrupt();
+    // The interrupt may also have stood for a timeout around this one.
+    regions.owner.deliverCancel();
+    return interrupted;
+  }
+
+  /** A cancel from further out, or a stop, goes on to whoever it belongs to. */
+  private void throwTimeout(Duration timeout, Throwable failure) throws TimeoutException {
+    Cause around = regions.cause();
+    if (failure instanceof Cancelled cancelled) {
+      if (around != Cause.NONE || waits.state().isClosed()) {
+        throw cancelled;
+      }
+    } else if (around != Cause.NONE) {
+      Cancelled cancelled = Regions.cancellation(around);
+      cancelled.addSuppressed(failure);
+      throw cancelled;
+    }
+    TimeoutException timedOut = new TimeoutException("It did not end within " + timeout + ".");
+    Throwable[] causes =
+        failure instanceof Cancelled ? failure.getSuppressed() : new Throwable[] {failure};
+    if (causes.length > 0) {
+      timedOut.initCause(causes[0]);
+      Arrays.stream(causes).skip(1).forEach(timedOut::addSuppressed);
+    }
+    throw timedOut;
+  }
+
+  @Override
+  public int urgency() {
+    return urgency;
+  }
+
+  @Override
+  public void fire(long deadline) {
+    cancel(Cause.TIMEOUT);
+  }
+
+  /** A thread outlives a stop, and so may the function of a call. */
+  @Override
+  public void drop() {
+    if (waits.platform().isRealTime()) {
+      long left = deadlineNanos - waits.platform().nowNanos();
+      Runnable expire = () -> fire(deadlineNanos);
+      try {
+        successor = ForkJoinPool.commonPool().schedule(expire, left, TimeUnit.NANOSECONDS);
+      } catch (OutOfMemoryError noThread) {
+        expire.run();
+      }
+    }
+  }
+}

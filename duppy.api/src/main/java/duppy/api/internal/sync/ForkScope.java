@@ -1,0 +1,244 @@
+package duppy.api.internal.sync;
+
+import duppy.api.Cancelled;
+import duppy.api.Computation;
+import duppy.api.internal.cancel.Cancellable;
+import duppy.api.internal.cancel.Cause;
+import duppy.api.internal.cancel.PlainThread;
+import duppy.api.internal.cancel.Region;
+import duppy.api.internal.cancel.Regions;
+import duppy.api.internal.computation.Computations;
+import duppy.api.internal.computation.Fork;
+import duppy.api.internal.computation.Parkable;
+import duppy.api.internal.computation.Parking;
+import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.platform.WaitKind;
+import duppy.api.internal.support.SpinLock;
+import duppy.api.internal.wait.Wait;
+import duppy.api.sync.Scope;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** A scope: a region of its owner's code, and the forks that share the fate of that region. */
+final class ForkScope<P> extends Region
+    implements Scope<P>, Fork.Parent, Wait.Outlasted, WaitKind.Owed {
+  private static final int MOST_SUPPRESSED = 1_000;
+
+  private final Computations computations;
+  private final SpinLock lock = new SpinLock();
+
+  // Guarded by the lock. The forks are ordered, so that a cancel can be replayed in virtual time.
+  private final Set<Fork<?>> forks = new LinkedHashSet<>();
+  private final List<Throwable> failures = new ArrayList<>(0);
+  private Cause givenToForks = Cause.NONE;
+  private boolean bodyEnded;
+  private @Nullable Wait ownersWait;
+
+  /** Set once a cancel of the scope or a stop has cut its work short. */
+  private @Nullable Cancelled cancellation;
+
+  private ForkScope(Regions regions, Computations computations) {
+    super(regions);
+    this.computations = computations;
+  }
+
+  static <P, T extends @Nullable Object> T run(
+      Parking parking, Computations computations, Scope.Owner<P, T> body) throws Exception {
+    Objects.requireNonNull(body, "body");
+    Parkable parker = parking.parkerOrOutsider();
+    Regions regions = parking.regionsOf(parker != null ? parker : Parkable.ofCaller());
+    try {
+      return new ForkScope<P>(regions, computations).own(parking, parker, body);
+    } finally {
+      PlainThread.forgetIfIdle(regions);
+    }
+  }
+
+  @SuppressWarnings("NullAway") // Without a failure, the value is the body's own T.
+  private <T extends @Nullable Object> T own(
+      Parking parking, @Nullable Parkable parker, Scope.Owner<P, T> body) throws Exception {
+    T value = null;
+    enter();
+    try {
+      try {
+        // A cancel that came just before this region was entered has missed it.
+        cancel(regions.cause());
+        value = body.run(this);
+      } catch (Cancelled cancelled) {
+        noteCutShort(cancelled);
+        cancel(Cause.CANCEL);
+      } catch (Throwable failure) {
+        forkFailed(failure);
+      }
+      awaitForks(parking, parker);
+    } catch (RuntimeException | Error cannotPark) {
+      cancel(Cause.CANCEL);
+      throw cannotPark;
+    } finally {
+      leave();
+    }
+    Throwable failure = firstFailure();
+    if (failure == null) {
+      return value;
+    }
+    closeUnwanted(value, failure);
+    throw ForkScope.<Exception>asItIs(failure);
+  }
+
+  private static void closeUnwanted(@Nullable Object value, Throwable failure) {
+    try {
+      if (value instanceof AutoCloseable resource) {
+        resource.close();
+      }
+    } catch (Exception second) {
+      failure.addSuppressed(second);
+    }
+  }
+
+  @SuppressWarnings("unchecked") // The cast is erased.
+  private static <X extends Throwable> X asItIs(Throwable failure) throws X {
+    throw (X) failure;
+  }
+
+  private void awaitForks(Parking parking, @Nullable Parkable parker) {
+    Wait wait = parking.newWait(parker);
+    wait.outlast(this);
+    lock.lock();
+    bodyEnded = true;
+    boolean mustWait = !forks.isEmpty();
+    ownersWait = mustWait ? wait : null;
+    lock.unlock();
+    if (mustWait) {
+      parking.outlast(parker, wait);
+    }
+  }
+
+  /** For the owner, once everything has ended. */
+  private @Nullable Throwable firstFailure() {
+    if (failures.isEmpty()) {
+      return cancellation;
+    }
+    Throwable first = failures.getFirst();
+    failures.stream().skip(1).forEach(first::addSuppressed);
+    return first;
+  }
+
+  @Override
+  public <T extends @Nullable Object> Computation<T> fork(P priority, Callable<T> body) {
+    Fork<T> fork = computations.fork(Objects.requireNonNull(priority, "priority"), body, this);
+    // A ranked thread that left its carrier here would keep the scope waiting for its rank.
+    try (var _ = VirtualThreads.pin()) {
+      lock.lock();
+      try {
+        if (bodyEnded && forks.isEmpty()) {
+          throw new IllegalStateException(
+              "This scope has ended. Fork inside Scope.run, or use spawn.");
+        }
+        forks.add(fork);
+      } finally {
+        lock.unlock();
+      }
+      // Look after adding. Pairs with a cancel, which sets the cause and then lists the forks.
+      if (cause() != Cause.NONE) {
+        fork.cancelByScope(cause());
+      }
+      fork.start();
+    }
+    return fork;
+  }
+
+  @Override
+  public void forkFailed(Throwable failure) {
+    boolean cancelled = cause() != Cause.NONE;
+    Throwable joined = failure instanceof CompletionException ? failure.getCause() : failure;
+    lock.lock();
+    try {
+      // Whoever joins a fork that has failed or was cancelled with the scope adds nothing new.
+      if (cancelled && failure instanceof CancellationException) {
+        cancellation = cancellation != null ? cancellation : Regions.cancellation(cause());
+      } else if (failures.size() <= MOST_SUPPRESSED && !isKnown(failure) && !isKnown(joined)) {
+        failures.add(failure);
+      }
+    } finally {
+      lock.unlock();
+    }
+    cancel(Cause.CANCEL);
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private boolean isKnown(@Nullable Throwable failure) {
+    return failures.stream().anyMatch(known -> known == failure);
+  }
+
+  @Override
+  public void forkEnded(Fork<?> fork, boolean cancelled, @Nullable Throwable unwinding) {
+    if (cancelled && (cause() != Cause.NONE || computations.state().isClosed())) {
+      noteCutShort(unwinding instanceof Cancelled own ? own : Regions.cancellation(cause()));
+    }
+    lock.lock();
+    forks.remove(fork);
+    Wait owner = forks.isEmpty() ? ownersWait : null;
+    lock.unlock();
+    if (owner != null) {
+      owner.resume();
+    }
+  }
+
+  /** It keeps one that tells what an interrupted function threw, if there is such a one. */
+  private void noteCutShort(Cancelled cancelled) {
+    lock.lock();
+    try {
+      if (cancellation == null
+          || cancellation.getSuppressed().length < cancelled.getSuppressed().length) {
+        cancellation = cancelled;
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  protected boolean isScope() {
+    return true;
+  }
+
+  @Override
+  protected void cancelForks(Queue<Cancellable> reached) {
+    Cause cause = cause();
+    List<Fork<?>> running;
+    lock.lock();
+    try {
+      running = cause.compareTo(givenToForks) > 0 ? List.copyOf(forks) : List.of();
+      givenToForks = givenToForks.max(cause);
+    } finally {
+      lock.unlock();
+    }
+    for (Fork<?> fork : running) {
+      if (fork.cancelByScope(cause)) {
+        reached.add(fork);
+      }
+    }
+  }
+
+  /** The owner waits for its forks whatever happens. A stop unwinds those by itself. */
+  @Override
+  public boolean abandon(boolean interrupt) {
+    if (!computations.state().isClosed()) {
+      cancel(Cause.CANCEL);
+    }
+    return false;
+  }
+
+  @Override
+  public String toString() {
+    return "the forks of its scope";
+  }
+}
