@@ -61,7 +61,7 @@ public final class Bench implements Callable<Integer> {
   @Option(
       names = "--stretch",
       paramLabel = "FACTOR",
-      description = "Lengthen each round, up to 100 times.")
+      description = "Multiply the length of each round, by 0.1 to 100.")
   private double stretch = 1;
 
   @Option(
@@ -142,7 +142,7 @@ public final class Bench implements Callable<Integer> {
         return 0;
       }
       Results results = saved == null ? measure(rows, sizes) : load(saved, rows);
-      out.print(Tables.targets(results));
+      out.print(Tables.targets(results, rows));
       out.flush();
       if (updateDocs) {
         new Docs(checkout().resolve("docs")).update(results, catalog);

@@ -11,6 +11,7 @@ import duppy.benchmarks.radio.RadioRow;
 import duppy.benchmarks.resume.ResumeRow;
 import duppy.benchmarks.scaling.ScalingRow;
 import duppy.benchmarks.sockets.SocketRow;
+import duppy.benchmarks.sockets.TickSocketsRow;
 import duppy.benchmarks.tasks.TaskRows;
 import duppy.benchmarks.threads.ThreadsRow;
 import duppy.benchmarks.tick.TickRows;
@@ -23,9 +24,14 @@ final class Catalog {
 
   static List<Row> rows(Sizes sizes) {
     return List.of(
+        TickSocketsRow.of(sizes),
         TickRows.tick(sizes),
-        TickRows.tickThreaded(),
-        TaskRows.immediate(sizes),
+        TickRows.uneven(sizes),
+        TickRows.threaded(),
+        TickRows.idle(),
+        SocketRow.of(sizes),
+        TaskRows.execute(sizes),
+        TaskRows.submit(sizes),
         TaskRows.ranked(sizes),
         TaskRows.threaded(sizes),
         TimerRow.of(sizes),
@@ -34,7 +40,6 @@ final class Catalog {
         JettyRow.of(sizes),
         BandsRow.of(),
         SyncRow.of(sizes),
-        SocketRow.of(sizes),
         IVarRow.of(sizes),
         RadioRow.of(sizes),
         FootprintRow.of(sizes),

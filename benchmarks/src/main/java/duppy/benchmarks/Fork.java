@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import duppy.benchmarks.harness.Case;
 import duppy.benchmarks.harness.Contender;
 import duppy.benchmarks.harness.Jvm;
-import duppy.benchmarks.harness.Metric;
 import duppy.benchmarks.harness.Row;
 import duppy.benchmarks.harness.Sample;
 import duppy.benchmarks.harness.Sizes;
@@ -14,13 +13,11 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /**
  * A contender in a JVM of its own, so that no other's code shapes what its compiler sees. The JVM
- * lives through all the rounds of a case, and waits on its input between them: each line asks for a
+ * lives through several rounds of a case, and waits on its input between them: each line asks for a
  * round, and the end of the input ends it.
  */
 final class Fork implements Workload {
@@ -46,7 +43,7 @@ final class Fork implements Workload {
     BufferedReader output = process.inputReader(UTF_8);
     for (String line = output.readLine(); line != null; line = output.readLine()) {
       if (line.startsWith(ANSWER)) {
-        return decode(line.substring(ANSWER.length()));
+        return SampleText.decode(line.substring(ANSWER.length()));
       }
       System.err.println(line);
     }
@@ -71,7 +68,7 @@ final class Fork implements Workload {
         Sample sample = workload.measure(Duration.parse(line));
         // Otherwise a concurrent collection could run on into the next contender's turn.
         System.gc();
-        System.out.println(ANSWER + encode(sample));
+        System.out.println(ANSWER + SampleText.encode(sample));
       }
     } catch (Throwable failure) {
       failure.printStackTrace(System.err);
@@ -91,20 +88,5 @@ final class Fork implements Workload {
         .findFirst()
         .orElseThrow()
         .workload();
-  }
-
-  private static String encode(Sample sample) {
-    return sample.figures().entrySet().stream()
-        .map(figure -> figure.getKey() + "=" + figure.getValue())
-        .collect(Collectors.joining(" "));
-  }
-
-  private static Sample decode(String text) {
-    return new Sample(
-        Arrays.stream(text.split(" "))
-            .map(figure -> figure.split("=", 2))
-            .collect(
-                Collectors.toMap(
-                    pair -> Metric.valueOf(pair[0]), pair -> Double.valueOf(pair[1]))));
   }
 }

@@ -27,7 +27,7 @@ record Rounds(Sizes sizes, int count, double stretch, @Nullable Jvm jvm) {
   /** Two, because ending the first takes paths that make the compiler start over. */
   private static final int WARM_UPS = 2;
 
-  private static final Duration SMOKE_LENGTH = Duration.ofMillis(20);
+  private static final Duration SMOKE_LENGTH = Duration.ofMillis(10);
 
   private record Entrant(String name, Workload workload, List<Sample> samples) {
     Sample measure(Duration length) {
@@ -40,12 +40,27 @@ record Rounds(Sizes sizes, int count, double stretch, @Nullable Jvm jvm) {
   }
 
   Outcome run(Row row, Case work) throws IOException {
+    List<List<Sample>> samples =
+        work.contenders().stream().<List<Sample>>map(_ -> new ArrayList<>()).toList();
+    for (int done = 0; done < count; done = samples.getFirst().size()) {
+      runInNewJvms(row, work, samples, Math.min(work.roundsPerJvm(), count - done));
+    }
+    List<Series> series = new ArrayList<>();
+    for (int i = 0; i < samples.size(); i++) {
+      series.addAll(Series.allOf(work.contenders().get(i).name(), samples.get(i)));
+    }
+    return new Outcome(row.name(), work.name(), Machine.describe(jvm), series);
+  }
+
+  /** Adds {@code rounds} more to the samples, which are in the order of the contenders. */
+  private void runInNewJvms(Row row, Case work, List<List<Sample>> samples, int rounds)
+      throws IOException {
     List<Entrant> entrants = new ArrayList<>();
     try {
       for (Contender contender : work.contenders()) {
         Workload workload =
             jvm == null ? contender.workload() : new Fork(jvm, sizes, row, work, contender);
-        Entrant entrant = new Entrant(contender.name(), workload, new ArrayList<>());
+        Entrant entrant = new Entrant(contender.name(), workload, samples.get(entrants.size()));
         entrants.add(entrant);
         for (int i = 0; i < sizes.pick(WARM_UPS, 0); i++) {
           entrant.measure(work.warmUp());
@@ -55,20 +70,15 @@ record Rounds(Sizes sizes, int count, double stretch, @Nullable Jvm jvm) {
           sizes.smoke()
               ? SMOKE_LENGTH
               : Duration.ofNanos((long) (work.length().toNanos() * stretch));
-      List<Entrant> order = new ArrayList<>(entrants);
-      for (int round = 0; round < count; round++) {
-        order.forEach(entrant -> entrant.samples().add(entrant.measure(length)));
-        Collections.rotate(order, 1);
+      Collections.rotate(entrants, samples.getFirst().size());
+      for (int round = 0; round < rounds; round++) {
+        entrants.forEach(entrant -> entrant.samples().add(entrant.measure(length)));
+        Collections.rotate(entrants, 1);
       }
     } finally {
       for (Entrant entrant : entrants) {
         entrant.workload().close();
       }
     }
-    List<Series> series =
-        entrants.stream()
-            .flatMap(each -> Series.allOf(each.name(), each.samples()).stream())
-            .toList();
-    return Outcome.of(row.name(), work, series, Machine.describe(jvm));
   }
 }

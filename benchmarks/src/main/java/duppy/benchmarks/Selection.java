@@ -41,9 +41,8 @@ record Selection(List<String> names, List<String> cases, List<String> contenders
   }
 
   private Case narrow(Case work) {
-    List<Contender> chosen =
-        work.contenders().stream().filter(each -> isNamed(contenders, each.name())).toList();
-    return new Case(work.name(), work.warmUp(), work.length(), chosen, work.targets());
+    return work.among(
+        work.contenders().stream().filter(each -> isNamed(contenders, each.name())).toList());
   }
 
   private boolean wants(Case work) {

@@ -14,7 +14,6 @@ import duppy.benchmarks.harness.Workload;
 import duppy.benchmarks.report.Outcome;
 import java.io.IOException;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -24,13 +23,20 @@ class RoundsTest {
   @Test
   void contendersTakeTurnsAndWarmUpsAreNotReported() throws IOException {
     StringBuilder turns = new StringBuilder();
-    Function<String, Contender> logging =
-        name -> new Contender(name, _ -> Sample.of(Metric.TIME, turns.append(name).length()));
 
-    Outcome outcome = run(3, Stream.of("a", "b", "c").map(logging).toList());
+    Outcome outcome = run(3, Case.brief("case", logging(turns)));
 
     assertThat(turns).hasToString("aabbcc" + "abc" + "cab" + "bca");
     assertThat(outcome.series().getFirst().rounds()).containsExactly(7.0, 11.0, 15.0);
+  }
+
+  @Test
+  void aCaseOverSeveralJvmsWarmsEachUpAndKeepsRotating() throws IOException {
+    StringBuilder turns = new StringBuilder();
+
+    run(5, Case.brief("case", logging(turns)).overSeveralJvms());
+
+    assertThat(turns).hasToString("aabbcc" + "abccab" + "aabbcc" + "bcaabc" + "aabbcc" + "cab");
   }
 
   @Test
@@ -41,13 +47,18 @@ class RoundsTest {
           return Sample.of(Metric.TIME, 1);
         };
 
-    assertThatThrownBy(() -> run(1, List.of(new Contender("lossy", lossy))))
+    assertThatThrownBy(() -> run(1, Case.brief("case", List.of(new Contender("lossy", lossy)))))
         .hasMessageContaining("lossy")
         .hasRootCauseMessage("Expected 10 tasks, but saw 9.");
   }
 
-  private static Outcome run(int rounds, List<Contender> contenders) throws IOException {
-    Case work = Case.brief("case", contenders);
+  private static List<Contender> logging(StringBuilder turns) {
+    return Stream.of("a", "b", "c")
+        .map(name -> new Contender(name, _ -> Sample.of(Metric.TIME, turns.append(name).length())))
+        .toList();
+  }
+
+  private static Outcome run(int rounds, Case work) throws IOException {
     return new Rounds(REAL, rounds, 1, null).run(new Row("row", List.of(work)), work);
   }
 }

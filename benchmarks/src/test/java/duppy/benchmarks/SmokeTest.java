@@ -22,6 +22,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 class SmokeTest {
   private static final Sizes TINY = new Sizes(true, 1);
 
+  /** These are infinite for a tick that starves. */
+  private static final List<Metric> LATENESS = List.of(Metric.P50, Metric.P99, Metric.WORST);
+
+  /** Their cases differ only in the number of connections, and wrk takes 0.1 s to stop. */
+  private static final List<String> ONE_CASE_WILL_DO = List.of("tick-sockets", "sockets");
+
   static Stream<String> names() {
     return Catalog.rows(TINY).stream().map(Row::name);
   }
@@ -34,13 +40,17 @@ class SmokeTest {
     assumeTrue(
         row.missingTools().isEmpty() || "true".equals(System.getenv("CI")), "Needs " + row.tools());
 
-    for (Case work : row.cases()) {
+    List<Case> cases =
+        ONE_CASE_WILL_DO.contains(name) ? List.of(row.cases().getLast()) : row.cases();
+    for (Case work : cases) {
       Outcome outcome = new Rounds(TINY, 1, 1, null).run(row, work);
 
       assertThat(outcome.series().stream().map(Series::contender).distinct())
           .containsExactlyElementsOf(work.contenders().stream().map(Contender::name).toList());
-      assertThat(outcome.series()).allMatch(series -> Double.isFinite(series.median()));
-      assertThat(outcome.verdicts()).hasSameSizeAs(work.targets());
+      assertThat(outcome.series())
+          .allMatch(
+              series -> Double.isFinite(series.value()) || LATENESS.contains(series.metric()));
+      assertThat(outcome.verdictsOn(work)).hasSameSizeAs(work.targets());
     }
   }
 
@@ -52,11 +62,12 @@ class SmokeTest {
             .getFirst();
     Jvm small = new Jvm(List.of(), List.of("-Xms64m", "-Xmx64m"));
 
-    Outcome outcome = new Rounds(TINY, 3, 1, small).run(row, row.cases().getFirst());
+    Outcome outcome = new Rounds(TINY, 2, 1, small).run(row, row.cases().getFirst());
 
     assertThat(outcome.series())
         .extracting(Series::metric)
-        .containsExactly(Metric.P50, Metric.P99, Metric.WORST, Metric.BULK);
-    assertThat(outcome.series()).allMatch(series -> series.rounds().size() == 3);
+        .containsExactly(
+            Metric.P50, Metric.P99, Metric.WORST, Metric.TICKS, Metric.BULK_WORK, Metric.CPU);
+    assertThat(outcome.series()).allMatch(series -> series.rounds().size() == 2);
   }
 }

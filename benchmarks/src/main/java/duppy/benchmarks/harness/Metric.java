@@ -6,9 +6,16 @@ public enum Metric {
   P50("p50 lateness", "µs"),
   P99("p99 lateness", "µs"),
   WORST("worst lateness", "µs"),
+  P99_IN_REQUESTS("p99 lateness", "requests' CPU"),
+  TICKS("ticks", "in all"),
   BULK("bulk", "tasks/s"),
+  BULK_WORK("bulk work", "% of a core"),
   REQUESTS("rate", "requests/s"),
   REQUEST_CPU("CPU", "µs/request"),
+  REQUEST_BYTES("allocated", "B/request"),
+  REQUEST_P99("p99 request", "ms"),
+  REQUEST_WORST("worst request", "ms"),
+  LEAST_SERVED("least served", "% of the mean"),
   BYTES("heap", "B each"),
   CPU("CPU", "% of a core"),
   DELAY("p50 delay", "ms"),
@@ -28,6 +35,10 @@ public enum Metric {
   }
 
   public boolean higherIsBetter() {
-    return this == BULK || this == REQUESTS || this == BULK_REQUESTS;
+    return this == BULK
+        || this == BULK_WORK
+        || this == LEAST_SERVED
+        || this == REQUESTS
+        || this == BULK_REQUESTS;
   }
 }

@@ -2,7 +2,7 @@ package duppy.benchmarks.harness;
 
 import java.util.List;
 
-/** A claim about one contender's median: alone, or against the best median among {@code peers}. */
+/** A claim about one contender's figure: alone, or against the best figure among {@code peers}. */
 public record Target(Metric metric, String subject, List<String> peers, Rule rule, double bound) {
   /** How the figure is made and compared with the bound. */
   public enum Rule {

@@ -56,10 +56,30 @@ public final class NettyLoops implements Workers {
     return new ServerBootstrap().group(group);
   }
 
-  /** A lane keeps to one loop, as a channel does. Masking suits one loop and two. */
   @Override
   public void execute(int lane, Runnable task) {
-    loops[lane & (loops.length - 1)].execute(task);
+    loopOf(lane).execute(task);
+  }
+
+  /** These loops, given their tasks by {@code submit}, which makes a future for each. */
+  public Workers submitting() {
+    return new Workers() {
+      @Override
+      @SuppressWarnings("FutureReturnValueIgnored") // The caller counts the tasks that ran.
+      public void execute(int lane, Runnable task) {
+        loopOf(lane).submit(task);
+      }
+
+      @Override
+      public void close() {
+        NettyLoops.this.close();
+      }
+    };
+  }
+
+  /** A lane keeps to one loop, as a channel does. Masking suits one loop and two. */
+  private EventLoop loopOf(int lane) {
+    return loops[lane & (loops.length - 1)];
   }
 
   @Override

@@ -22,6 +22,11 @@ public final class Schedulers {
     return start(builder, "mounted");
   }
 
+  /** One worker for each of the ranges of ranks, such as {@code 0-7,8-63}. */
+  public static Scheduler<Priority> selective(String ranges) {
+    return start(Scheduler.standard().pool("selective-domains:" + ranges), "mounted");
+  }
+
   public static Scheduler<Priority> portable(int workers) {
     VirtualThreads.useCarriers(workers);
     return start(builder(workers), "portable");

@@ -1,10 +1,7 @@
 package duppy.benchmarks.peers;
 
-import duppy.api.Priority;
-import duppy.api.Scheduler;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 
 /** Whatever runs tasks. */
 public interface Workers extends AutoCloseable {
@@ -17,35 +14,26 @@ public interface Workers extends AutoCloseable {
    */
   void execute(int lane, Runnable task);
 
+  /** Called by a long task between its steps. */
+  default void checkpoint() {}
+
   @Override
   void close();
 
   static Workers of(ExecutorService pool) {
-    return new Workers() {
-      @Override
-      public void execute(int lane, Runnable task) {
-        pool.execute(task);
-      }
-
-      @Override
-      public void close() {
-        JdkPools.stop(pool);
-      }
-    };
+    return of(pool, () -> JdkPools.stop(pool));
   }
 
-  static Workers of(Scheduler<Priority> scheduler, IntFunction<Priority> priorityOfLane) {
-    Priority[] priorities =
-        IntStream.range(0, LANES).mapToObj(priorityOfLane).toArray(Priority[]::new);
+  static Workers of(Executor executor, Runnable stop) {
     return new Workers() {
       @Override
       public void execute(int lane, Runnable task) {
-        scheduler.submit(priorities[lane], task);
+        executor.execute(task);
       }
 
       @Override
       public void close() {
-        scheduler.close();
+        stop.run();
       }
     };
   }
@@ -53,14 +41,6 @@ public interface Workers extends AutoCloseable {
   /** Starts threads directly, which spares them an executor's set of live threads. */
   static Workers virtualThreads(int carriers) {
     VirtualThreads.useCarriers(carriers);
-    return new Workers() {
-      @Override
-      public void execute(int lane, Runnable task) {
-        Thread.startVirtualThread(task);
-      }
-
-      @Override
-      public void close() {}
-    };
+    return of(Thread::startVirtualThread, () -> {});
   }
 }

@@ -49,7 +49,7 @@ public record Docs(Path folder) {
             .filter(outcome -> isPartial(outcome, work))
             .isPresent()) {
           throw new IllegalArgumentException(
-              "The docs need 5 rounds of every contender. Run "
+              "The docs need 5 rounds of every contender, and 5,000 of each tick. Run "
                   + row.name()
                   + ", "
                   + work.name()
@@ -61,6 +61,7 @@ public record Docs(Path folder) {
 
   private static boolean isPartial(Outcome outcome, Case work) {
     return outcome.rounds() < Outcome.ROUNDS_TO_PUBLISH
+        || outcome.hasTooFewTicks()
         || outcome.contenders().size() < work.contenders().size();
   }
 
@@ -70,12 +71,10 @@ public record Docs(Path folder) {
         all.outcomes().stream()
             .collect(
                 Collectors.groupingBy(Outcome::machine, LinkedHashMap::new, Collectors.toList()));
-    byMachine.forEach((machine, outcomes) ->
-        text.append(
-            "Measured on " + machine + ".\n\n" + Tables.targets(new Results(outcomes)) + "\n"));
-    text.append(
-        "<details>\n<summary>Every contender: the median, and the least to the greatest round</summary>\n\n");
-    all.outcomes().forEach(outcome -> text.append(Tables.figures(outcome)).append('\n'));
-    return text.append("</details>\n\n").toString();
+    byMachine.forEach((machine, outcomes) -> {
+      text.append("Measured on ").append(machine).append(".\n\n");
+      outcomes.forEach(outcome -> text.append(Tables.figures(outcome)).append('\n'));
+    });
+    return text.toString();
   }
 }

@@ -1,17 +1,31 @@
 package duppy.benchmarks.report;
 
 import duppy.benchmarks.harness.Case;
+import duppy.benchmarks.harness.Metric;
+import duppy.benchmarks.harness.Sample;
 import java.util.List;
 
 /** All that was measured for one case, in one invocation. */
-public record Outcome(
-    String benchmark, String work, String machine, List<Series> series, List<Verdict> verdicts) {
+public record Outcome(String benchmark, String work, String machine, List<Series> series) {
   public static final int ROUNDS_TO_PUBLISH = 5;
+  static final int TICKS_TO_PUBLISH = 5_000;
 
-  public static Outcome of(String benchmark, Case work, List<Series> series, String machine) {
-    List<Verdict> verdicts =
-        work.targets().stream().flatMap(target -> Verdict.on(target, series).stream()).toList();
-    return new Outcome(benchmark, work.name(), machine, series, verdicts);
+  public List<Verdict> verdictsOn(Case definition) {
+    return definition.targets().stream()
+        .flatMap(each -> Verdict.on(each, series).stream())
+        .toList();
+  }
+
+  boolean isStarved(String contender) {
+    return Series.find(series, contender, Metric.P99)
+        .filter(lateness -> lateness.value() == Sample.STARVED)
+        .isPresent();
+  }
+
+  boolean hasTooFewTicks() {
+    return series.stream()
+        .filter(each -> each.metric() == Metric.TICKS && !isStarved(each.contender()))
+        .anyMatch(ticks -> ticks.value() < TICKS_TO_PUBLISH);
   }
 
   List<String> contenders() {

@@ -2,37 +2,40 @@ package duppy.benchmarks.report;
 
 import duppy.benchmarks.harness.Metric;
 import duppy.benchmarks.harness.Sample;
+import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 
-/** One figure of one contender, over all rounds. */
+/**
+ * One figure of one contender, over all rounds.
+ *
+ * @param value what {@link Pooling} makes of the rounds
+ */
 public record Series(
     String contender,
     Metric metric,
     String unit,
-    double median,
+    double value,
     double min,
     double max,
     List<Double> rounds) {
   public static List<Series> allOf(String contender, List<Sample> samples) {
     return samples.getFirst().figures().keySet().stream()
         .sorted()
-        .map(metric ->
-            of(
-                contender,
-                metric,
-                samples.stream()
-                    .map(each -> Objects.requireNonNull(each.figures().get(metric)))
-                    .toList()))
+        .map(metric -> of(contender, metric, samples))
         .toList();
   }
 
-  static Series of(String contender, Metric metric, List<Double> rounds) {
-    List<Double> sorted = rounds.stream().sorted().toList();
-    double median = (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+  static Series of(String contender, Metric metric, List<Sample> samples) {
+    List<Double> rounds = samples.stream().map(each -> each.get(metric)).toList();
     return new Series(
-        contender, metric, metric.unit, median, sorted.getFirst(), sorted.getLast(), rounds);
+        contender,
+        metric,
+        metric.unit,
+        new Pooling(samples).figure(metric),
+        Collections.min(rounds),
+        Collections.max(rounds),
+        rounds);
   }
 
   static Optional<Series> find(List<Series> all, String contender, Metric metric) {

@@ -1,7 +1,9 @@
 package duppy.benchmarks.report;
 
+import duppy.benchmarks.harness.Case;
 import duppy.benchmarks.harness.Contender;
 import duppy.benchmarks.harness.Metric;
+import duppy.benchmarks.harness.Row;
 import duppy.benchmarks.harness.Target;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -13,9 +15,11 @@ import java.util.stream.Stream;
 
 /** Results as Markdown, padded so that it also reads well in a terminal. */
 public final class Tables {
+  static final String STARVED = "starved";
+
   private Tables() {}
 
-  /** Each contender's medians, with the least and the greatest round. */
+  /** Each contender's figures, with the least and the greatest round. */
   public static String figures(Outcome outcome) {
     List<Metric> metrics = outcome.series().stream().map(Series::metric).distinct().toList();
     List<List<String>> lines = new ArrayList<>();
@@ -36,12 +40,17 @@ public final class Tables {
             table(lines));
   }
 
-  public static String targets(Results results) {
+  public static String targets(Results results, List<Row> rows) {
     List<List<String>> lines = new ArrayList<>();
     lines.add(
         List.of("Benchmark", "Case", "Figure", "Duppy", "Against", "Result", "Target", "Verdict"));
-    for (Outcome outcome : results.outcomes()) {
-      outcome.verdicts().forEach(verdict -> lines.add(line(outcome, verdict)));
+    for (Row row : rows) {
+      for (Case work : row.cases()) {
+        results
+            .find(row.name(), work.name())
+            .ifPresent(outcome ->
+                outcome.verdictsOn(work).forEach(verdict -> lines.add(line(outcome, verdict))));
+      }
     }
     return lines.size() == 1 ? "" : table(lines);
   }
@@ -76,14 +85,20 @@ public final class Tables {
   }
 
   private static String spread(Series series) {
-    String median = number(series.median());
-    return series.rounds().size() == 1
-        ? median
-        : median + " (" + number(series.min()) + " to " + number(series.max()) + ")";
+    String value = number(series.value());
+    if (series.metric() == Metric.TICKS) {
+      return String.format(Locale.ROOT, "%,.0f", series.value());
+    }
+    return series.rounds().size() == 1 || !Double.isFinite(series.min())
+        ? value
+        : value + " (" + number(series.min()) + " to " + number(series.max()) + ")";
   }
 
-  /** Three significant digits. */
+  /** Three significant digits. Only a starved tick's lateness, or its ratio, is not finite. */
   static String number(double value) {
+    if (!Double.isFinite(value)) {
+      return STARVED;
+    }
     BigDecimal rounded = BigDecimal.valueOf(value).round(new MathContext(3));
     int decimals = Math.clamp(3L - rounded.precision() + rounded.scale(), 0, 5);
     return String.format(Locale.ROOT, "%,." + decimals + "f", rounded);

@@ -2,6 +2,7 @@ package duppy.benchmarks.report;
 
 import duppy.benchmarks.harness.Contender;
 import duppy.benchmarks.harness.Metric;
+import duppy.benchmarks.harness.Sample;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -16,7 +17,7 @@ final class TickChart {
   private static final List<String> DECADES =
       List.of("1 µs", "10 µs", "100 µs", "1 ms", "10 ms", "100 ms", "1 s", "10 s");
   private static final int LEFT = 170;
-  private static final int TOP = 64;
+  private static final int TOP = 80;
   private static final int DECADE_WIDTH = 80;
   private static final int LINE_HEIGHT = 30;
 
@@ -30,14 +31,14 @@ final class TickChart {
     List<Bar> bars =
         tick.contenders().stream()
             .map(name ->
-                new Bar(name, median(tick, name, Metric.P50), median(tick, name, Metric.P99)))
+                new Bar(name, figure(tick, name, Metric.P50), figure(tick, name, Metric.P99)))
             .sorted(Comparator.comparingDouble(Bar::p99Micros))
             .toList();
     return new TickChart().draw(bars);
   }
 
-  private static double median(Outcome tick, String contender, Metric metric) {
-    return Series.find(tick.series(), contender, metric).orElseThrow().median();
+  private static double figure(Outcome tick, String contender, Metric metric) {
+    return Series.find(tick.series(), contender, metric).orElseThrow().value();
   }
 
   private String draw(List<Bar> bars) {
@@ -47,8 +48,9 @@ final class TickChart {
         <svg xmlns="http://www.w3.org/2000/svg" width="790" height="%s" viewBox="0 0 790 %s" role="img"
              font-family="system-ui, sans-serif" font-size="14" fill="%s">
         <title>Lateness of a 5 ms tick beside bulk work, for Duppy and its peers</title>
-        <text x="10" y="22" font-size="17" font-weight="bold">How late is a 5 ms tick beside 2,000 busy tasks?</text>
+        <text x="10" y="22" font-size="17" font-weight="bold">How late is a 5 ms tick beside 2,000 tasks of 50 µs?</text>
         <text x="10" y="44">From the median (ring) to the 99th percentile (dot, labelled). Logarithmic scale; left is better.</text>
+        <text x="10" y="64">On Duppy a tick waits for a task in progress, so longer tasks make it later.</text>
         """
             .formatted(bottom + 30, bottom + 30, GREY));
     for (int decade = 0; decade < DECADES.size(); decade++) {
@@ -67,11 +69,22 @@ final class TickChart {
   private void draw(Bar bar, int y) {
     boolean ours = bar.contender().equals(Contender.DUPPY);
     String colour = ours ? BLUE : GREY;
-    double from = x(bar.p50Micros());
-    double to = x(bar.p99Micros());
     String name = bar.contender().replace("&", "&amp;").replace("<", "&lt;");
     add("<g fill='%s' font-weight='%s'>", colour, ours ? "bold" : "normal");
     add("<text x='%d' y='%d' text-anchor='end'>%s</text>", LEFT - 14, y + 5, name);
+    if (bar.p99Micros() == Sample.STARVED) {
+      add(
+          "<text x='%d' y='%d' font-style='italic'>%s: no tick ran beside the tasks</text>",
+          LEFT + 12, y + 5, Tables.STARVED);
+    } else {
+      drawRange(bar, y, colour);
+    }
+    add("</g>");
+  }
+
+  private void drawRange(Bar bar, int y, String colour) {
+    double from = x(bar.p50Micros());
+    double to = x(bar.p99Micros());
     add(
         "<path d='M%.1f %dH%.1f' stroke='%s' stroke-width='3'/>",
         Math.min(from + 5, to), y, to, colour);
@@ -80,7 +93,6 @@ final class TickChart {
         from, y, colour);
     add("<circle cx='%.1f' cy='%d' r='6'/>", to, y);
     add("<text x='%.1f' y='%d'>%s</text>", to + 12, y + 5, time(bar.p99Micros()));
-    add("</g>");
   }
 
   private static double x(double micros) {

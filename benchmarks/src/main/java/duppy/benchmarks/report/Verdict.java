@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A target, held against the medians.
+ * A target, held against the figures.
  *
  * @param peer the best of the target's peers, or null if it has none
  * @param value the ratio or the excess, or without a peer the subject's own figure
@@ -25,19 +25,19 @@ public record Verdict(
     if (subject.isEmpty() || peers.size() < target.peers().size()) {
       return Optional.empty();
     }
-    double own = subject.get().median();
+    double own = subject.get().value();
     if (peers.isEmpty()) {
       return Optional.of(new Verdict(target, own, null, 0, own, meets(target, own)));
     }
     boolean higherIsBetter = target.metric().higherIsBetter();
-    Comparator<Series> byMedian = Comparator.comparingDouble(Series::median);
+    Comparator<Series> byValue = Comparator.comparingDouble(Series::value);
     Series best =
-        higherIsBetter ? Collections.max(peers, byMedian) : Collections.min(peers, byMedian);
+        higherIsBetter ? Collections.max(peers, byValue) : Collections.min(peers, byValue);
     boolean rateFromTime = target.rule() == Target.Rule.RATE_AT_LEAST && !higherIsBetter;
-    double ratio = rateFromTime ? best.median() / own : own / best.median();
-    double value = target.rule() == Target.Rule.EXCESS_AT_MOST ? own - best.median() : ratio;
+    double ratio = rateFromTime ? best.value() / own : own / best.value();
+    double value = target.rule() == Target.Rule.EXCESS_AT_MOST ? own - best.value() : ratio;
     return Optional.of(
-        new Verdict(target, own, best.contender(), best.median(), value, meets(target, value)));
+        new Verdict(target, own, best.contender(), best.value(), value, meets(target, value)));
   }
 
   private static boolean meets(Target target, double value) {

@@ -2,6 +2,7 @@ package duppy.benchmarks.scaling;
 
 import duppy.api.Priority;
 import duppy.benchmarks.harness.Verify;
+import duppy.benchmarks.peers.DuppyWorkers;
 import duppy.benchmarks.peers.Schedulers;
 import duppy.benchmarks.peers.Workers;
 import java.util.concurrent.CountDownLatch;
@@ -26,7 +27,7 @@ public class ReadyTasksJmh {
 
   @Setup
   public void start() {
-    worker = Workers.of(Schedulers.mounted(1), Priority::direct);
+    worker = DuppyWorkers.submitting(Schedulers.mounted(1), Priority::direct);
   }
 
   @TearDown

@@ -1,6 +1,8 @@
 package duppy.benchmarks.sockets;
 
 import duppy.benchmarks.peers.NettyLoops;
+import duppy.benchmarks.tick.TickLog;
+import duppy.benchmarks.tick.Ticker;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -9,11 +11,17 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ServerChannel;
+import io.netty.channel.ServerChannelRecvByteBufAllocator;
+import io.netty.handler.timeout.ReadTimeoutHandler;
 import io.netty.util.ByteProcessor;
 import java.net.InetSocketAddress;
+import java.util.concurrent.TimeUnit;
 
-/** One handler and no codec: it scans the pooled buffer in place, and flushes once per read. */
-final class NettyServer implements Server {
+/**
+ * Netty's read timeout, then one handler and no codec: it scans the pooled buffer in place, and
+ * flushes once per read.
+ */
+final class NettyServer implements TickingServer {
   private final ByteBuf reply =
       Unpooled.unreleasableBuffer(Unpooled.wrappedBuffer(Server.directReply()));
   private final NettyLoops loops;
@@ -28,14 +36,21 @@ final class NettyServer implements Server {
             .server()
             .channel(transport)
             .option(ChannelOption.SO_BACKLOG, BACKLOG)
+            // By default it accepts 16 at a turn, which is slow among thousands of busy sockets.
+            .option(
+                ChannelOption.RECVBUF_ALLOCATOR,
+                new ServerChannelRecvByteBufAllocator().maxMessagesPerRead(BACKLOG))
             .childOption(ChannelOption.TCP_NODELAY, true)
             .childOption(ChannelOption.SO_LINGER, 0)
             .childHandler(
                 new ChannelInitializer<Channel>() {
                   @Override
                   protected void initChannel(Channel channel) {
-                    traffic.opened.increment();
-                    channel.pipeline().addLast(new Responder());
+                    channel
+                        .pipeline()
+                        .addLast(
+                            new ReadTimeoutHandler(IDLE_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS),
+                            new Responder());
                   }
                 })
             .bind(Server.anyLoopbackPort())
@@ -46,8 +61,8 @@ final class NettyServer implements Server {
   @SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught.
   private final class Responder extends ChannelInboundHandlerAdapter implements ByteProcessor {
     private final RequestScanner scanner = new RequestScanner();
+    private final Traffic.Peer peer = traffic.open();
     private int unanswered;
-    private boolean first = true;
 
     @Override
     public boolean process(byte next) {
@@ -63,8 +78,7 @@ final class NettyServer implements Server {
       bytes.forEachByte(this);
       bytes.release();
       for (; unanswered > 0; unanswered--) {
-        traffic.request(first);
-        first = false;
+        peer.request();
         context.write(reply.duplicate(), context.voidPromise());
       }
     }
@@ -83,6 +97,11 @@ final class NettyServer implements Server {
     public void exceptionCaught(ChannelHandlerContext context, Throwable clientLeft) {
       context.close();
     }
+  }
+
+  @Override
+  public Ticker tick(TickLog log) {
+    return Ticker.netty(loops, log);
   }
 
   @Override

@@ -1,55 +1,57 @@
 package duppy.benchmarks.sockets;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import duppy.benchmarks.peers.VirtualThreads;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.net.StandardSocketOptions;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.ByteBuffer;
-import java.nio.channels.ServerSocketChannel;
-import java.nio.channels.SocketChannel;
 
-/** A virtual thread for each connection, on blocking channels and direct buffers. */
+/** A virtual thread for each connection, on sockets, since a channel's read has no timeout. */
 final class VirtualThreadServer implements Server {
-  private final ByteBuffer sharedReply = Server.directReply();
-  private final ServerSocketChannel listener;
+  private final byte[] reply = REPLY.getBytes(US_ASCII);
+  private final ServerSocket listener = new ServerSocket();
   private final Traffic traffic;
 
   VirtualThreadServer(int carriers, Traffic traffic) throws IOException {
     VirtualThreads.useCarriers(carriers);
     this.traffic = traffic;
-    this.listener = ServerSocketChannel.open().bind(Server.anyLoopbackPort(), BACKLOG);
+    listener.bind(Server.anyLoopbackPort(), BACKLOG);
     Thread.startVirtualThread(this::accept);
   }
 
   private void accept() {
     try {
       while (true) {
-        SocketChannel client = listener.accept();
-        traffic.opened.increment();
+        Socket client = listener.accept();
         Thread.startVirtualThread(() -> serve(client));
       }
     } catch (IOException failure) {
-      if (listener.isOpen()) {
+      if (!listener.isClosed()) {
         throw new UncheckedIOException(failure);
       }
     }
   }
 
-  private void serve(SocketChannel client) {
+  private void serve(Socket client) {
+    Traffic.Peer peer = traffic.open();
     RequestScanner scanner = new RequestScanner();
-    ByteBuffer input = ByteBuffer.allocateDirect(512);
-    ByteBuffer reply = sharedReply.duplicate();
+    byte[] bytes = new byte[INPUT_BYTES];
+    ByteBuffer view = ByteBuffer.wrap(bytes);
     try (client) {
-      client.setOption(StandardSocketOptions.TCP_NODELAY, true);
-      client.setOption(StandardSocketOptions.SO_LINGER, 0);
-      boolean first = true;
-      while (client.read(input.clear()) >= 0) {
-        for (int i = 0; i < input.position(); i++) {
-          if (scanner.endsRequest(input.get(i))) {
-            traffic.request(first);
-            first = false;
-            client.write(reply.clear());
-          }
+      client.setTcpNoDelay(true);
+      client.setSoLinger(true, 0);
+      client.setSoTimeout(Math.toIntExact(IDLE_TIMEOUT.toMillis()));
+      InputStream input = client.getInputStream();
+      OutputStream output = client.getOutputStream();
+      for (int length = input.read(bytes); length >= 0; length = input.read(bytes)) {
+        for (int left = scanner.requestsIn(view, length); left > 0; left--) {
+          peer.request();
+          output.write(reply);
         }
       }
     } catch (IOException clientLeft) {
@@ -60,7 +62,7 @@ final class VirtualThreadServer implements Server {
 
   @Override
   public int port() {
-    return listener.socket().getLocalPort();
+    return listener.getLocalPort();
   }
 
   @Override

@@ -1,14 +1,19 @@
 package duppy.benchmarks.tasks;
 
 import duppy.api.Priority;
+import duppy.benchmarks.peers.DuppyWorkers;
 import duppy.benchmarks.peers.JdkPools;
 import duppy.benchmarks.peers.NettyLoops;
 import duppy.benchmarks.peers.PriorityPool;
 import duppy.benchmarks.peers.Schedulers;
 import duppy.benchmarks.peers.Workers;
 
-/** The pools that are given empty tasks. */
+/**
+ * The pools that are given empty tasks. Duppy's take them by {@code submit}, but for the first two.
+ */
 public enum PoolKind {
+  EXECUTE,
+  EXECUTOR,
   IMMEDIATE,
   DIRECT,
   THREADED,
@@ -16,6 +21,7 @@ public enum PoolKind {
   UNSAMPLED_DIRECT,
   NETTY_NIO,
   NETTY_EPOLL,
+  NETTY_SUBMIT,
   FORK_JOIN,
   THREAD_POOL,
   SCHEDULED_POOL,
@@ -24,14 +30,20 @@ public enum PoolKind {
 
   Workers start(int threads) {
     return switch (this) {
-      case IMMEDIATE -> Workers.of(Schedulers.mounted(threads), _ -> Priority.immediate());
-      case DIRECT -> Workers.of(Schedulers.mounted(threads), Priority::direct);
-      case THREADED -> Workers.of(Schedulers.mounted(threads), _ -> Priority.threaded(0));
+      case EXECUTE -> DuppyWorkers.executing(Schedulers.mounted(threads), Priority.immediate());
+      case EXECUTOR -> DuppyWorkers.executor(Schedulers.mounted(threads), Priority.immediate());
+      case IMMEDIATE ->
+          DuppyWorkers.submitting(Schedulers.mounted(threads), _ -> Priority.immediate());
+      case DIRECT -> DuppyWorkers.submitting(Schedulers.mounted(threads), Priority::direct);
+      case THREADED ->
+          DuppyWorkers.submitting(Schedulers.mounted(threads), _ -> Priority.threaded(0));
       case UNSAMPLED_IMMEDIATE ->
-          Workers.of(Schedulers.unsampled(threads), _ -> Priority.immediate());
-      case UNSAMPLED_DIRECT -> Workers.of(Schedulers.unsampled(threads), Priority::direct);
+          DuppyWorkers.submitting(Schedulers.unsampled(threads), _ -> Priority.immediate());
+      case UNSAMPLED_DIRECT ->
+          DuppyWorkers.submitting(Schedulers.unsampled(threads), Priority::direct);
       case NETTY_NIO -> NettyLoops.nio(threads);
       case NETTY_EPOLL -> NettyLoops.epoll(threads);
+      case NETTY_SUBMIT -> NettyLoops.nio(threads).submitting();
       case FORK_JOIN -> Workers.of(JdkPools.forkJoin(threads));
       case THREAD_POOL -> Workers.of(JdkPools.fixed(threads));
       case SCHEDULED_POOL -> Workers.of(JdkPools.scheduled(threads));

@@ -17,24 +17,47 @@ public final class TaskRows {
   private static final String OUTSIDE = "outside";
   private static final String CHAINS = "chains";
   private static final String UNSAMPLED = "unsampled";
-  private static final List<PoolKind> UNRANKED_PEERS =
-      List.of(
-          PoolKind.NETTY_NIO,
-          PoolKind.NETTY_EPOLL,
-          PoolKind.FORK_JOIN,
-          PoolKind.THREAD_POOL,
-          PoolKind.SCHEDULED_POOL,
-          PoolKind.VIRTUAL_THREADS);
+
+  private record Entry(String name, PoolKind pool) {
+    static Entry peer(PoolKind pool) {
+      return new Entry(Contender.nameOf(pool), pool);
+    }
+  }
 
   private TaskRows() {}
 
-  public static Row immediate(Sizes sizes) {
-    return new Row("immediate", everyShape(sizes, PoolKind.IMMEDIATE, UNRANKED_PEERS, 0.9));
+  public static Row execute(Sizes sizes) {
+    return everyShape(
+        "execute",
+        sizes,
+        List.of(
+            new Entry(Contender.DUPPY, PoolKind.EXECUTE),
+            new Entry("duppy-executor", PoolKind.EXECUTOR),
+            Entry.peer(PoolKind.NETTY_NIO),
+            Entry.peer(PoolKind.NETTY_EPOLL),
+            Entry.peer(PoolKind.FORK_JOIN),
+            Entry.peer(PoolKind.THREAD_POOL),
+            Entry.peer(PoolKind.VIRTUAL_THREADS)),
+        Target.rate(Metric.TIME, 0.9, "netty-nio", "netty-epoll"));
+  }
+
+  /** Each of these makes a handle for its task. The JDK's scheduled pool always does. */
+  public static Row submit(Sizes sizes) {
+    return everyShape(
+        "submit",
+        sizes,
+        List.of(
+            new Entry(Contender.DUPPY, PoolKind.IMMEDIATE),
+            new Entry("netty-nio", PoolKind.NETTY_SUBMIT),
+            Entry.peer(PoolKind.SCHEDULED_POOL)));
   }
 
   public static Row ranked(Sizes sizes) {
-    return new Row(
-        "ranked", everyShape(sizes, PoolKind.DIRECT, List.of(PoolKind.PRIORITY_POOL), 4));
+    return everyShape(
+        "ranked",
+        sizes,
+        List.of(new Entry(Contender.DUPPY, PoolKind.DIRECT), Entry.peer(PoolKind.PRIORITY_POOL)),
+        Target.rate(Metric.TIME, 4, "priority-pool"));
   }
 
   public static Row threaded(Sizes sizes) {
@@ -50,23 +73,18 @@ public final class TaskRows {
             sampling(sizes, "Direct chains", PoolKind.DIRECT, PoolKind.UNSAMPLED_DIRECT)));
   }
 
-  private static List<Case> everyShape(
-      Sizes sizes, PoolKind duppy, List<PoolKind> peers, double rate) {
-    String[] names = peers.stream().map(Contender::nameOf).toArray(String[]::new);
+  private static Row everyShape(String name, Sizes sizes, List<Entry> entries, Target... targets) {
     List<Case> cases = new ArrayList<>();
     for (String shape : List.of(OUTSIDE, CHAINS)) {
       for (int threads : List.of(1, 2)) {
-        List<Contender> contenders = new ArrayList<>();
-        contenders.add(new Contender(Contender.DUPPY, jmh(sizes, shape, duppy, threads)));
-        contenders.addAll(Contender.each(peers, peer -> jmh(sizes, shape, peer, threads)));
-        cases.add(
-            Case.brief(
-                shape + ", " + Case.workers(threads),
-                contenders,
-                Target.rate(Metric.TIME, rate, names)));
+        List<Contender> contenders =
+            entries.stream()
+                .map(each -> new Contender(each.name(), jmh(sizes, shape, each.pool(), threads)))
+                .toList();
+        cases.add(Case.brief(shape + ", " + Case.workers(threads), contenders, targets));
       }
     }
-    return cases;
+    return new Row(name, cases);
   }
 
   private static Case handOff(Sizes sizes, String shape) {

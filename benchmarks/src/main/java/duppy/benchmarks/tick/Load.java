@@ -1,30 +1,36 @@
 package duppy.benchmarks.tick;
 
-import duppy.benchmarks.harness.Busy;
 import duppy.benchmarks.harness.Verify;
 import duppy.benchmarks.peers.Workers;
-import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 
-/** Tasks that keep the processors busy, in slices of 50 µs, until they are stopped. */
+/** Tasks that keep the processors busy until they are stopped. */
 final class Load {
-  private static final long SLICE_NANOS = 50_000;
-
   private final LongAdder slices = new LongAdder();
+  private final Workers workers;
+  private final Chore chore;
+  private final int tasks;
   private final CountDownLatch running;
   private volatile boolean stopped;
 
-  private Load(int tasks) {
-    running = new CountDownLatch(tasks);
+  private Load(Workers workers, Chore chore, int tasks) {
+    this.workers = workers;
+    this.chore = chore;
+    this.tasks = tasks;
+    this.running = new CountDownLatch(tasks);
   }
 
-  /** Each task submits itself again after a slice. */
-  static Load circulating(Workers workers, int tasks, IntFunction<Integer> laneOfTask) {
-    Load load = new Load(tasks);
+  static Load none(Workers workers) {
+    return new Load(workers, Chore.EVEN, 0);
+  }
+
+  /** Each task submits itself again after its chore. */
+  static Load circulating(Workers workers, Chore chore, int tasks, IntUnaryOperator laneOfTask) {
+    Load load = new Load(workers, chore, tasks);
     for (int i = 0; i < tasks; i++) {
-      int lane = laneOfTask.apply(i);
+      int lane = laneOfTask.applyAsInt(i);
       workers.execute(
           lane,
           new Runnable() {
@@ -41,7 +47,7 @@ final class Load {
 
   /** Each task keeps its thread, and calls {@code betweenSlices} after each slice. */
   static Load looping(Workers workers, int tasks, Runnable betweenSlices) {
-    Load load = new Load(tasks);
+    Load load = new Load(workers, Chore.EVEN, tasks);
     for (int i = 0; i < tasks; i++) {
       workers.execute(
           0,
@@ -54,15 +60,18 @@ final class Load {
     return load;
   }
 
-  double slicesPerSecondOver(Duration length) throws InterruptedException {
-    long start = System.nanoTime();
-    long before = slices.sum();
-    Thread.sleep(length);
-    return (slices.sum() - before) * 1e9 / (System.nanoTime() - start);
+  boolean isEmpty() {
+    return tasks == 0;
+  }
+
+  long nanosOfWork() {
+    return slices.sum() * Chore.SLICE_NANOS;
   }
 
   void stop() throws InterruptedException {
-    Verify.reaches("first slice of bulk work", 1, () -> Math.min(1, slices.sum()));
+    if (!isEmpty()) {
+      Verify.reaches("first slice of bulk work", 1, () -> Math.min(1, slices.sum()));
+    }
     stopped = true;
     Verify.await("bulk tasks", running);
   }
@@ -72,8 +81,11 @@ final class Load {
       running.countDown();
       return false;
     }
-    Busy.forNanos(SLICE_NANOS);
-    slices.increment();
+    for (int left = chore.slices(); left > 0; left--) {
+      chore.runSlice();
+      slices.increment();
+      workers.checkpoint();
+    }
     return true;
   }
 }

@@ -1,61 +1,63 @@
 package duppy.benchmarks.tick;
 
-import duppy.api.Handle;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
-import duppy.api.Tick;
-import duppy.benchmarks.harness.Verify;
+import duppy.benchmarks.peers.DuppyWorkers;
+import duppy.benchmarks.peers.JdkPools;
 import duppy.benchmarks.peers.NettyLoops;
 import duppy.benchmarks.peers.PriorityPool;
 import duppy.benchmarks.peers.Workers;
+import io.netty.channel.nio.NioIoHandler;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 /** A tick that is running, and the workers that take the bulk work beside it. */
-record Rig(Workers bulk, Runnable stopTick) implements AutoCloseable {
+record Rig(Workers bulk, Ticker ticker) implements AutoCloseable {
+  /** How long before a deadline Duppy's workers ask to be woken. */
+  private static final long EARLY_NANOS = 70_000;
+
   static Rig duppy(Scheduler<Priority> scheduler, Priority bulk, TickLog log) {
-    Handle ticks =
-        scheduler.every(
-            Priority.direct(0),
-            TickLog.PERIOD,
-            Tick.Missed.CATCH_UP,
-            tick -> log.add(scheduler.now().minus(tick.deadline()).toNanos()));
-    return new Rig(Workers.of(scheduler, _ -> bulk), ticks::cancel);
+    return new Rig(DuppyWorkers.submitting(scheduler, _ -> bulk), Ticker.duppy(scheduler, log));
   }
 
-  /**
-   * A timer for each deadline. Netty sets a periodic task's next run only after the last, so each
-   * tick would wait out the whole queue in turn and fall ever further behind.
-   */
-  @SuppressWarnings("FutureReturnValueIgnored") // The log checks that every tick ran.
-  static Rig netty(NettyLoops loops, TickLog log) {
-    long origin = System.nanoTime();
-    Runnable tick = log.tickFrom(origin);
-    for (long i = 1; i <= log.ticks(); i++) {
-      long deadline = origin + i * TickLog.PERIOD.toNanos();
-      loops.first().schedule(tick, deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-    }
-    return new Rig(loops, () -> {});
+  static Rig checkpointing(Scheduler<Priority> scheduler, Priority bulk, TickLog log) {
+    return new Rig(DuppyWorkers.launching(scheduler, bulk), Ticker.duppy(scheduler, log));
+  }
+
+  static Rig netty(int threads, TickLog log) {
+    NettyLoops loops = NettyLoops.punctual(NioIoHandler.newFactory(), threads);
+    return new Rig(loops, Ticker.netty(loops, log));
   }
 
   static Rig shared(ScheduledExecutorService pool, TickLog log) {
-    long period = TickLog.PERIOD.toNanos();
-    Future<?> ticks =
-        pool.scheduleAtFixedRate(
-            log.tickFrom(System.nanoTime()), period, period, TimeUnit.NANOSECONDS);
-    return new Rig(Workers.of(pool), () -> ticks.cancel(false));
+    return new Rig(Workers.of(pool), Ticker.atFixedRate(pool, log));
   }
 
-  /** A thread that sleeps to each deadline, and runs the tick itself. */
-  static Rig sleeper(Thread.Builder thread, Workers bulk, TickLog log) {
-    return sleeper(thread, Runnable::run, bulk, log);
+  static Rig virtualThreads(int carriers, TickLog log) {
+    return new Rig(
+        Workers.virtualThreads(carriers),
+        Ticker.sleeper(Thread.ofVirtual(), 0, Runnable::run, log));
   }
 
-  /** A thread that sleeps to each deadline, and hands the tick to the pool at rank 0. */
-  static Rig feeder(PriorityPool pool, TickLog log) {
+  /** A thread that sleeps to each deadline and runs the tick itself, beside a pool. */
+  static Rig dedicated(int bulkThreads, TickLog log) {
+    return ownThread(bulkThreads, 0, log);
+  }
+
+  /** The same, but it wakes early and spins, as Duppy does. */
+  static Rig spinning(int bulkThreads, TickLog log) {
+    return ownThread(bulkThreads, EARLY_NANOS, log);
+  }
+
+  private static Rig ownThread(int bulkThreads, long earlyNanos, TickLog log) {
+    return new Rig(
+        Workers.of(JdkPools.fixed(bulkThreads)),
+        Ticker.sleeper(Thread.ofPlatform(), earlyNanos, Runnable::run, log));
+  }
+
+  /** A thread that sleeps to each deadline, and hands the tick to a priority pool at rank 0. */
+  static Rig feeder(int threads, TickLog log) {
+    PriorityPool pool = new PriorityPool(threads);
     Executor oneAtATime =
         tick ->
             pool.execute(
@@ -65,36 +67,12 @@ record Rig(Workers bulk, Runnable stopTick) implements AutoCloseable {
                     tick.run();
                   }
                 });
-    return sleeper(Thread.ofPlatform(), oneAtATime, pool, log);
-  }
-
-  private static Rig sleeper(Thread.Builder builder, Executor ticks, Workers bulk, TickLog log) {
-    long origin = System.nanoTime();
-    Runnable tick = log.tickFrom(origin);
-    Thread thread =
-        builder.start(() -> {
-          long deadline = origin + TickLog.PERIOD.toNanos();
-          while (!Thread.currentThread().isInterrupted()) {
-            long left = deadline - System.nanoTime();
-            if (left > 0) {
-              LockSupport.parkNanos(left);
-            } else {
-              ticks.execute(tick);
-              deadline += TickLog.PERIOD.toNanos();
-            }
-          }
-        });
-    return new Rig(
-        bulk,
-        () -> {
-          thread.interrupt();
-          Verify.reaches("stopped timer thread", 1, () -> thread.isAlive() ? 0 : 1);
-        });
+    return new Rig(pool, Ticker.sleeper(Thread.ofPlatform(), 0, oneAtATime, log));
   }
 
   @Override
   public void close() {
-    stopTick.run();
+    ticker.close();
     bulk.close();
   }
 }

@@ -8,97 +8,128 @@ import duppy.benchmarks.harness.Row;
 import duppy.benchmarks.harness.Sizes;
 import duppy.benchmarks.harness.Target;
 import duppy.benchmarks.peers.JdkPools;
-import duppy.benchmarks.peers.NettyLoops;
-import duppy.benchmarks.peers.PriorityPool;
 import duppy.benchmarks.peers.Schedulers;
 import duppy.benchmarks.peers.Workers;
-import io.netty.channel.epoll.EpollIoHandler;
-import io.netty.channel.nio.NioIoHandler;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** How late a periodic task is beside bulk work. */
+/** How late a periodic task is beside bulk work. Five rounds have 5,000 ticks or more. */
 public final class TickRows {
   private static final int WORKERS = 2;
   private static final int LAST_RANK = 63;
+  private static final Priority BULK = Priority.direct(LAST_RANK);
+  private static final String NETTY = "netty-nio";
   private static final String DEDICATED = "dedicated-thread";
+  private static final String SPINNING = "spinning-thread";
   private static final String FEEDER = "thread+priority-pool";
-  private static final String[] POOLS = {
-    "netty-nio", "netty-epoll", "fork-join", "scheduled-pool", "virtual-threads"
-  };
+
+  /** What the contenders of a case have in common. */
+  private record Setting(Duration period, Function<Workers, Load> load) {
+    Contender on(String name, Function<TickLog, Rig> rig) {
+      return new Contender(name, new TickWorkload(period, rig, load));
+    }
+  }
 
   private TickRows() {}
 
   public static Row tick(Sizes sizes) {
     int tasks = sizes.pick(2_000, 20);
-    Function<Workers, Load> lastRank = workers -> Load.circulating(workers, tasks, _ -> LAST_RANK);
-    Function<Workers, Load> overLoops =
-        workers -> Load.circulating(workers, tasks, task -> task % WORKERS);
-    Function<Workers, Load> yielding = workers -> Load.looping(workers, tasks, Thread::yield);
+    Setting even = circulating(TickLog.SLOW, Chore.EVEN, tasks);
+    Setting yielding =
+        new Setting(TickLog.SLOW, workers -> Load.looping(workers, tasks, Thread::yield));
     List<Contender> contenders =
         List.of(
-            contender(
-                Contender.DUPPY,
-                log -> Rig.duppy(Schedulers.mounted(WORKERS), Priority.direct(LAST_RANK), log),
-                lastRank),
-            contender(
-                "netty-nio",
-                log -> Rig.netty(NettyLoops.punctual(NioIoHandler.newFactory(), WORKERS), log),
-                overLoops),
-            contender(
-                "netty-epoll",
-                log -> Rig.netty(NettyLoops.punctual(EpollIoHandler.newFactory(), WORKERS), log),
-                overLoops),
-            contender("fork-join", log -> Rig.shared(JdkPools.forkJoin(WORKERS), log), lastRank),
-            contender(
-                "scheduled-pool", log -> Rig.shared(JdkPools.scheduled(WORKERS), log), lastRank),
-            contender(
-                "virtual-threads",
-                log -> Rig.sleeper(Thread.ofVirtual(), Workers.virtualThreads(WORKERS), log),
-                yielding),
-            contender(DEDICATED, log -> dedicated(WORKERS, log), lastRank),
-            contender(FEEDER, log -> Rig.feeder(new PriorityPool(WORKERS), log), lastRank));
+            even.on(Contender.DUPPY, log -> Rig.duppy(Schedulers.mounted(WORKERS), BULK, log)),
+            netty(TickLog.SLOW, Chore.EVEN, tasks),
+            even.on("fork-join", log -> Rig.shared(JdkPools.forkJoin(WORKERS), log)),
+            even.on("scheduled-pool", log -> Rig.shared(JdkPools.scheduled(WORKERS), log)),
+            yielding.on("virtual-threads", log -> Rig.virtualThreads(WORKERS, log)),
+            even.on(DEDICATED, log -> Rig.dedicated(WORKERS, log)),
+            even.on(SPINNING, log -> Rig.spinning(WORKERS, log)),
+            even.on(FEEDER, log -> Rig.feeder(WORKERS, log)));
     String[] everyPeer = contenders.stream().skip(1).map(Contender::name).toArray(String[]::new);
     return new Row(
         "tick",
         List.of(
-            Case.of(
+            ticks(
                 "2000 Direct tasks",
-                600,
-                2_000,
+                5_000,
                 contenders,
-                Target.ratio(Metric.P99, 0.01, POOLS),
+                Target.ratio(
+                    Metric.P99, 0.01, NETTY, "fork-join", "scheduled-pool", "virtual-threads"),
                 Target.below(Metric.P99, DEDICATED),
+                Target.below(Metric.P99, SPINNING),
                 Target.below(Metric.P99, FEEDER),
-                Target.rate(Metric.BULK, 0.95, everyPeer))));
+                Target.rate(Metric.BULK_WORK, 0.95, everyPeer))));
   }
 
-  public static Row tickThreaded() {
+  /** Rounds of allocating tasks are longer, so that each has several collections. */
+  public static Row uneven(Sizes sizes) {
+    int tasks = sizes.pick(200, 4);
+    return new Row(
+        "tick-uneven",
+        List.of(
+            ticks("uneven tasks", 1_000, remedies(Chore.UNEVEN, tasks)),
+            ticks("allocating tasks", 2_000, remedies(Chore.ALLOCATING, tasks))));
+  }
+
+  private static List<Contender> remedies(Chore chore, int tasks) {
+    Setting setting = circulating(TickLog.FAST, chore, tasks);
+    return List.of(
+        setting.on(Contender.DUPPY, log -> Rig.duppy(Schedulers.mounted(WORKERS), BULK, log)),
+        setting.on(
+            "duppy-checkpoint", log -> Rig.checkpointing(Schedulers.mounted(WORKERS), BULK, log)),
+        setting.on(
+            "duppy-kept-worker", log -> Rig.duppy(Schedulers.selective("0-7,8-63"), BULK, log)),
+        setting.on(
+            "duppy-extra-worker",
+            log -> Rig.duppy(Schedulers.selective("0-7,8-63,8-63"), BULK, log)),
+        netty(TickLog.FAST, chore, tasks),
+        setting.on(SPINNING, log -> Rig.spinning(WORKERS, log)));
+  }
+
+  public static Row threaded() {
     return new Row("tick-threaded", Stream.of(2, 4, 7).map(TickRows::besideThreads).toList());
   }
 
   private static Case besideThreads(int tasks) {
-    Function<Workers, Load> load = workers -> Load.looping(workers, tasks, () -> {});
-    return Case.of(
+    return ticks(
         tasks + " Threaded tasks",
-        500,
         1_000,
-        List.of(
-            contender(
-                Contender.DUPPY,
-                log -> Rig.duppy(Schedulers.mounted(WORKERS), Priority.threaded(LAST_RANK), log),
-                load),
-            contender(DEDICATED, log -> dedicated(tasks, log), load)),
-        Target.ratio(Metric.P50, 1.25, DEDICATED));
+        againstOwnThreads(tasks, workers -> Load.looping(workers, tasks, () -> {})),
+        Target.ratio(Metric.P99, 1.25, DEDICATED, SPINNING));
   }
 
-  private static Rig dedicated(int bulkThreads, TickLog log) {
-    return Rig.sleeper(Thread.ofPlatform(), Workers.of(JdkPools.fixed(bulkThreads)), log);
+  /** Without a load, the CPU shows what waking early and spinning costs. */
+  public static Row idle() {
+    return new Row(
+        "tick-idle", List.of(ticks("no other work", 1_000, againstOwnThreads(1, Load::none))));
   }
 
-  private static Contender contender(
-      String name, Function<TickLog, Rig> rig, Function<Workers, Load> load) {
-    return new Contender(name, new TickWorkload(rig, load));
+  private static List<Contender> againstOwnThreads(int bulkThreads, Function<Workers, Load> load) {
+    Setting setting = new Setting(TickLog.FAST, load);
+    return List.of(
+        setting.on(
+            Contender.DUPPY,
+            log -> Rig.duppy(Schedulers.mounted(WORKERS), Priority.threaded(LAST_RANK), log)),
+        setting.on(DEDICATED, log -> Rig.dedicated(bulkThreads, log)),
+        setting.on(SPINNING, log -> Rig.spinning(bulkThreads, log)));
+  }
+
+  private static Setting circulating(Duration period, Chore chore, int tasks) {
+    return new Setting(period, workers -> Load.circulating(workers, chore, tasks, _ -> LAST_RANK));
+  }
+
+  private static Contender netty(Duration period, Chore chore, int tasks) {
+    return new Setting(
+            period, workers -> Load.circulating(workers, chore, tasks, task -> task % WORKERS))
+        .on(NETTY, log -> Rig.netty(WORKERS, log));
+  }
+
+  private static Case ticks(
+      String name, int millis, List<Contender> contenders, Target... targets) {
+    return Case.of(name, 500, millis, contenders, targets).overSeveralJvms();
   }
 }

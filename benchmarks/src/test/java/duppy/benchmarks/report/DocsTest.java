@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import javax.xml.parsers.DocumentBuilderFactory;
+import org.HdrHistogram.Histogram;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,8 +46,8 @@ class DocsTest {
     update("tick", 42.5, 5);
 
     assertThat(Files.readString(page))
-        .containsSubsequence("| tick", "42.5", "met", "| other", "777", "short")
-        .doesNotContain("555")
+        .containsSubsequence("**tick", "42.5", "**other", "777")
+        .doesNotContain("555", "Target", "Verdict")
         .startsWith(before.substring(0, before.indexOf("<!-- results")))
         .endsWith(before.substring(before.indexOf("<!-- end of results")));
   }
@@ -72,10 +73,33 @@ class DocsTest {
     assertThat(Files.readString(page)).isEqualTo(before);
   }
 
+  @Test
+  void tooFewTicksAreRefused() {
+    assertThatThrownBy(() -> update("tick", ticks(50, 999), 5)).hasMessageContaining("5,000");
+  }
+
+  @Test
+  void aStarvedTickNeedsNoTicksAndStaysStarvedWhenItIsReadBack() throws IOException {
+    update("tick", ticks(50, 0), 5);
+    update("other", 777, 5);
+
+    assertThat(Files.readString(page)).containsPattern("\\| duppy +\\| starved +\\| starved ");
+    assertThat(folder.resolve("tick-lateness.svg")).content().contains("starved");
+  }
+
+  private static Sample ticks(double micros, int count) {
+    Histogram lateness = new Histogram(4);
+    lateness.recordValueWithCount((long) (micros * 1e3), count);
+    return Sample.ofTicks(lateness);
+  }
+
   private void update(String row, double p99, int rounds) throws IOException {
-    List<Sample> samples =
-        Collections.nCopies(rounds, Sample.of(Metric.P50, 1).and(Metric.P99, p99));
-    Outcome outcome = Outcome.of(row, WORK, Series.allOf("duppy", samples), "a machine");
+    update(row, ticks(p99, 1_000), rounds);
+  }
+
+  private void update(String row, Sample round, int rounds) throws IOException {
+    List<Series> series = Series.allOf("duppy", Collections.nCopies(rounds, round));
+    Outcome outcome = new Outcome(row, WORK.name(), "a machine", series);
     new Docs(folder).update(new Results(List.of(outcome)), CATALOG);
   }
 }

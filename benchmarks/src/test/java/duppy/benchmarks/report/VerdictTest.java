@@ -3,6 +3,7 @@ package duppy.benchmarks.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import duppy.benchmarks.harness.Metric;
+import duppy.benchmarks.harness.Sample;
 import duppy.benchmarks.harness.Target;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -10,15 +11,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class VerdictTest {
-  @Test
-  void theMedianIgnoresAWildRoundAndTheSpreadShowsIt() {
-    Series series = Series.of("duppy", Metric.TIME, List.of(3.0, 900.0, 1.0, 2.0, 4.0));
-
-    assertThat(List.of(series.min(), series.median(), series.max()))
-        .containsExactly(1.0, 3.0, 900.0);
-    assertThat(Series.of("duppy", Metric.TIME, List.of(1.0, 2.0)).median()).isEqualTo(1.5);
-  }
-
   @ParameterizedTest
   @CsvSource({
     "TIME, RATE_AT_LEAST, 1.5, 10, fast, 2, true",
@@ -54,7 +46,15 @@ class VerdictTest {
     assertThat(Verdict.on(Target.rate(Metric.TIME, 1, "slow", "fast"), all)).isEmpty();
   }
 
+  @Test
+  void aStarvedTickMeetsNoTargetEvenBesideAStarvedPeer() {
+    List<Series> all =
+        List.of(one("duppy", Metric.P99, Sample.STARVED), one("slow", Metric.P99, Sample.STARVED));
+
+    assertThat(Verdict.on(Target.ratio(Metric.P99, 1, "slow"), all).orElseThrow().met()).isFalse();
+  }
+
   private static Series one(String contender, Metric metric, double value) {
-    return Series.of(contender, metric, List.of(value));
+    return Series.of(contender, metric, List.of(Sample.of(metric, value)));
   }
 }
