@@ -1,5 +1,6 @@
 package duppy.benchmarks;
 
+import duppy.benchmarks.coordination.CoordinationRows;
 import duppy.benchmarks.footprint.FootprintRow;
 import duppy.benchmarks.harness.Row;
 import duppy.benchmarks.harness.Sizes;
@@ -40,6 +41,9 @@ final class Catalog {
         JettyRow.of(sizes),
         BandsRow.of(),
         SyncRow.of(sizes),
+        CoordinationRows.channel(sizes),
+        CoordinationRows.scope(sizes),
+        CoordinationRows.timeout(sizes),
         IVarRow.of(sizes),
         RadioRow.of(sizes),
         FootprintRow.of(sizes),
