@@ -29,10 +29,12 @@ final class Relay implements AutoCloseable {
   private final String password = UUID.randomUUID().toString();
   private final Path folder = Files.createTempDirectory("duppy-bench");
   private final Path log = folder.resolve("log");
+  private final RelayKind kind;
   private final InetSocketAddress address;
   private final Process process;
 
   Relay(RelayKind kind) throws IOException {
+    this.kind = kind;
     folder.toFile().deleteOnExit();
     log.toFile().deleteOnExit();
     // Icecast cannot choose a port and tell it.
@@ -92,7 +94,7 @@ final class Relay implements AutoCloseable {
 
   @Override
   public void close() {
-    process.destroy();
+    kind.stop(process);
     Jvm.reap(process);
   }
 }

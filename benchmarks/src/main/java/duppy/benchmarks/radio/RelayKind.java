@@ -48,7 +48,17 @@ enum RelayKind {
       file.toFile().deleteOnExit();
       return new ProcessBuilder("icecast2", "-c", file.toString());
     }
+
+    // Its orderly exit is slow, and it has nothing to save.
+    @Override
+    void stop(Process server) {
+      server.destroyForcibly();
+    }
   };
 
   abstract ProcessBuilder command(int port, String password, Path folder) throws IOException;
+
+  void stop(Process server) {
+    server.destroy();
+  }
 }
