@@ -1,11 +1,12 @@
 package duppy.api.spi;
 
+import java.util.function.Predicate;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
 
 /**
- * Tells when channels are ready. One thread at a time calls {@link #poll} and {@link #close},
+ * Tells when channels are ready. One thread at a time polls or calls {@link #close},
  * though not always the same one; any thread may call the rest, also during a poll.
  *
  * <p>A closed channel counts as ready. A channel that nobody watches must not keep ending polls.
@@ -47,6 +48,19 @@ public interface Poller extends Closeable {
    * @throws IOException if the system's selector fails
    */
   boolean poll(long timeoutMillis) throws IOException;
+
+  /**
+   * Polls without blocking for some of the watchers, while the channels of many others stay ready.
+   * It may tell others too, and after a change of {@code wanted} it may take a few calls to find
+   * them all. By default it is {@code poll(0)}.
+   *
+   * @param wanted picks watchers; it is quick, and the same object for as long as it picks the same
+   * @return whether any watcher was told
+   * @throws IOException if the system's selector fails
+   */
+  default boolean pollAmong(Predicate<Runnable> wanted) throws IOException {
+    return poll(0);
+  }
 
   /** Makes the poll in progress return, or else the next one. Harmless after {@link #close}. */
   void wakeUp();

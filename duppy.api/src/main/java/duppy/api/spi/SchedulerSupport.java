@@ -70,4 +70,7 @@ public sealed interface SchedulerSupport<P> permits LibrarySupport {
    * @return a handle that withdraws the action
    */
   Handle onStop(Runnable action);
+
+  /** {@return a new wait, for a reader that waits for one channel again and again} */
+  ReusableWait reusableWait();
 }

@@ -328,6 +328,6 @@ public final class Connection implements Closeable {
     if (current != null) {
       current.abandon();
     }
-    parking.transport().close();
+    parking.close();
   }
 }

@@ -371,7 +371,7 @@ public final class Outbox {
   private void close(@Nullable Throwable reason) {
     markClosed(reason);
     try {
-      transport.close();
+      parking.close();
     } catch (IOException second) {
       synchronized (lock) {
         failure = failure == null ? second : failure;

@@ -251,6 +251,15 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
 
   @Override
   public void park(@Nullable Wait awaited, Object nextPriority, PriorityLevel nextLevel) {
+    if (!tryPark(awaited, nextPriority, nextLevel)) {
+      throw new IllegalStateException(
+          "This computation is pinned, in a class initializer or under a native frame, and cannot"
+              + " park. Wait inside blocking instead.");
+    }
+  }
+
+  /** Returns false if it is pinned. */
+  boolean tryPark(@Nullable Wait awaited, Object nextPriority, PriorityLevel nextLevel) {
     Object ownPriority = priority;
     PriorityLevel levelBefore = ownLevel;
     if (awaited != null) {
@@ -280,15 +289,13 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
         setPriority(ownPriority, levelBefore);
       }
     }
-    if (!parked) {
-      throw new IllegalStateException(
-          "This computation is pinned, in a class initializer or under a native frame, and cannot"
-              + " park. Wait inside blocking instead.");
+    if (parked) {
+      parkEnded.run();
+      if (unlocked) {
+        runner().unlock();
+      }
     }
-    parkEnded.run();
-    if (unlocked) {
-      runner().unlock();
-    }
+    return parked;
   }
 
   /** G1 fences each store into a computation that has grown old, and most would change nothing. */

@@ -1,5 +1,7 @@
 package duppy.api.internal.executor;
 
+import duppy.api.spi.ReusableWait;
+import duppy.api.internal.computation.ChannelWait;
 import duppy.api.Handle;
 import duppy.api.Task;
 import duppy.api.internal.computation.Sections;
@@ -48,6 +50,11 @@ public record LibrarySupport(
   @Override
   public Handle addStep(Task<Object> step) {
     return Chain.start(tasks, waits, step, false);
+  }
+
+  @Override
+  public ReusableWait reusableWait() {
+    return new ChannelWait(waits);
   }
 
   @Override

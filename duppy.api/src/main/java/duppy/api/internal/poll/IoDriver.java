@@ -47,6 +47,13 @@ public final class IoDriver {
   /** Written by the owner; the event thread reads it to see whether the worker still polls. */
   private volatile long polledAtNanos;
 
+  private final Backlog backlog = new Backlog();
+  private final Crowd crowd = new Crowd();
+
+  // What the last poll of every channel found, and when. Written by the owner.
+  private volatile int crowdFound = Crowd.NONE;
+  private volatile long fullPollAtNanos;
+
   public IoDriver(
       Platform platform, Runnable wakeWorker, Runnable onDeferred, Consumer<Throwable> onCrash) {
     this.platform = platform;
@@ -86,6 +93,35 @@ public final class IoDriver {
     if (open != null) {
       open.unwatch(channel, onReady);
     }
+  }
+
+  /** Releases a watcher that the poller has run: now, or from the backlog. */
+  public void tell(Watcher watcher) {
+    if (ownership.isHeldByCurrentThread()) {
+      int urgency = watcher.urgency();
+      crowd.count(urgency);
+      if (urgency == Watcher.IMMEDIATE && !closed && backlog.hold(watcher)) {
+        return;
+      }
+    }
+    watcher.release();
+  }
+
+  public boolean hasBacklog() {
+    return !backlog.isEmpty();
+  }
+
+  public void releaseSlice() {
+    backlog.releaseSlice();
+  }
+
+  /** Returns the urgency of the {@link Crowd} if the last full poll found any of it, or else -1. */
+  public int crowdFound() {
+    return crowdFound;
+  }
+
+  public long fullPollAtNanos() {
+    return fullPollAtNanos;
   }
 
   public synchronized boolean hasDeferredWatches() {
@@ -130,11 +166,20 @@ public final class IoDriver {
 
   /** Polls without blocking, unless somebody else is at it. Returns whether anything was ready. */
   public boolean tryPoll() {
+    return tryPoll(true);
+  }
+
+  /** Does the same for the watchers outside the {@link Crowd}. */
+  public boolean tryPollOthers() {
+    return tryPoll(false);
+  }
+
+  private boolean tryPoll(boolean full) {
     if (!isOpen() || !tryOwn()) {
       return false;
     }
     try {
-      return poll(0);
+      return poll(0, full);
     } finally {
       disown();
     }
@@ -152,13 +197,26 @@ public final class IoDriver {
 
   /** For the owner. A poller that fails has crashed the event loop. */
   public boolean poll(long timeoutMillis) {
+    return poll(timeoutMillis, true);
+  }
+
+  private boolean poll(long timeoutMillis, boolean full) {
     Poller open = poller;
     if (open == null || closed) {
       return false;
     }
     try {
-      return open.poll(timeoutMillis);
-    } catch (OutOfMemoryError full) {
+      backlog.beginPoll();
+      boolean told = full ? open.poll(timeoutMillis) : open.pollAmong(crowd.others());
+      long now = platform.nowNanos();
+      polledAtNanos = now;
+      int found = crowd.endPoll(now);
+      if (full) {
+        crowdFound = found;
+        fullPollAtNanos = now;
+      }
+      return told;
+    } catch (OutOfMemoryError heapIsFull) {
       // A channel that is ready stays so for the next poll.
       return false;
     } catch (Throwable failure) {
@@ -166,7 +224,10 @@ public final class IoDriver {
       close();
       return false;
     } finally {
-      polledAtNanos = platform.nowNanos();
+      // The backlog is published before the worker's state is read. Pairs with its going to sleep.
+      if (hasBacklog()) {
+        wakeWorker.run();
+      }
     }
   }
 

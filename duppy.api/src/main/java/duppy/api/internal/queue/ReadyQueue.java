@@ -148,6 +148,14 @@ public final class ReadyQueue {
     return mark;
   }
 
+  /** Returns whether a Direct job of {@code rank} that was ready at a {@link #mark} still is. */
+  public boolean hasDirectBefore(int rank, long mark) {
+    lock.lock();
+    Job job = search.first(BY_AGE, Among.ALL_JOBS, ANY_WORKER, 1L << rank, 0, mark);
+    lock.unlock();
+    return job != null;
+  }
+
   /** Returns the urgency of the least urgent job that was ready at a {@link #mark}, or 0. */
   public int leastUrgent(Among among, long mark) {
     lock.lock();

@@ -1,5 +1,6 @@
 package duppy.api.internal.runtime;
 
+import duppy.api.internal.poll.IoDriver;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.queue.Partitions;
 import duppy.api.internal.support.FullHeap;
@@ -148,8 +149,19 @@ public final class EventLoop {
     if (polledAt != ownPollNanos[worker.index] && now - polledAt < NEGLECT_NANOS) {
       return false;
     }
-    boolean found = worker.driver.tryPoll();
-    ownPollNanos[worker.index] = worker.driver.polledAtNanos();
+    IoDriver driver = worker.driver;
+    // Slices that nobody takes would add up to one long batch.
+    boolean lastSliceIsTaken = !workers.hasUnclaimedJobs();
+    boolean found;
+    if (driver.hasBacklog()) {
+      if (lastSliceIsTaken) {
+        driver.releaseSlice();
+      }
+      found = driver.tryPollOthers() || lastSliceIsTaken;
+    } else {
+      found = driver.tryPoll();
+    }
+    ownPollNanos[worker.index] = driver.polledAtNanos();
     return found;
   }
 

@@ -20,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One dispatching thread: it alternates the batch of Immediate jobs with one ranked job. */
 public final class Worker {
-  /** How long a busy worker leaves its sockets unpolled, when its jobs are shorter than that. */
-  private static final long POLL_INTERVAL_NANOS = 30 * Nanos.MICRO;
-
   private static final int JOBS_BETWEEN_SHARING = 1024;
   private static final int SMALLEST_SHARED_BATCH = 8;
 
@@ -44,6 +41,7 @@ public final class Worker {
   private final BlockingPool blockingPool;
   private final EventThreadWaker waker;
   private final Runner runner;
+  private final PollPacer pacer;
 
   volatile Batch batch = new Batch();
 
@@ -78,6 +76,7 @@ public final class Worker {
     this.index = index;
     parker = new WorkerParker(platform, state, ready, timers, workers, this);
     driver = new IoDriver(platform, parker::wake, waker::ensureNotIdle, onCrash);
+    pacer = new PollPacer(platform, ready, driver);
     thread = threads.create(Platform.Role.WORKER, this, _ -> work(onCrash));
     runner = thread.runner;
   }
@@ -105,7 +104,7 @@ public final class Worker {
     expireTimers();
     // With nothing else to do, the parker polls, and can block in that.
     if (driver.isOpen() && hasWork()) {
-      pollIfDue();
+      pacer.serveSockets();
     }
     // Part of a batch is left only by a spare carrier, or if an error ended the last round.
     Job first = batch.rest == null ? takeBatch() : null;
@@ -137,12 +136,6 @@ public final class Worker {
     }
   }
 
-  private void pollIfDue() {
-    if (platform.nowNanos() - driver.polledAtNanos() > POLL_INTERVAL_NANOS) {
-      driver.tryPoll();
-    }
-  }
-
   /** A hint of whether an Immediate job waits for this worker. */
   public boolean hasImmediateWork() {
     for (Partition partition : partitions.all()) {
@@ -150,11 +143,11 @@ public final class Worker {
         return true;
       }
     }
-    return !localQueue().isEmpty();
+    return !localQueue().isEmpty() || driver.hasBacklog();
   }
 
   boolean hasWork() {
-    if (!localQueue().isEmpty() || workers.hasOfferFor(this)) {
+    if (!localQueue().isEmpty() || driver.hasBacklog() || workers.hasOfferFor(this)) {
       return true;
     }
     for (Partition partition : partitions.all()) {

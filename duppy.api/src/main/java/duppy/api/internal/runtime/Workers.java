@@ -132,7 +132,17 @@ public final class Workers implements Housekeeping {
       }
     }
     for (Worker worker : all) {
-      if (!worker.localQueue().isEmpty()) {
+      if (!worker.localQueue().isEmpty() || worker.driver.hasBacklog()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns whether there are Immediate jobs that no worker has taken yet. */
+  boolean hasUnclaimedJobs() {
+    for (Partition partition : partitions.all()) {
+      if (!partition.unclaimed.isEmpty()) {
         return true;
       }
     }

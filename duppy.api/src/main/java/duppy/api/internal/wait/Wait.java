@@ -1,5 +1,6 @@
 package duppy.api.internal.wait;
 
+import duppy.api.internal.poll.Watcher;
 import duppy.api.Event;
 import duppy.api.internal.platform.WaitKind;
 import duppy.api.internal.queue.Job;
@@ -61,6 +62,7 @@ public final class Wait extends Timer {
   private final Waits waits;
   private final @Nullable Thread thread;
   private final byte urgency;
+  private final byte pollUrgency;
 
   /** Whether the owner is a thread that waits in {@link #block}, and so needs no timer. */
   private final boolean blocks;
@@ -76,12 +78,45 @@ public final class Wait extends Timer {
   private long beganNanos;
   private long deadlineNanos = Nanos.NEVER;
 
-  Wait(Waits waits, @Nullable Job job, int urgency, @Nullable Thread thread, boolean blocks) {
-    this.blocks = blocks;
-    this.urgency = (byte) urgency;
+  /** Without a {@code level} at which the owner goes on, it is a thread that blocks. */
+  Wait(Waits waits, @Nullable Job job, @Nullable PriorityLevel level, @Nullable Thread thread) {
+    blocks = level == null;
+    urgency = (byte) (level == null ? 0 : level.urgency);
+    pollUrgency = (byte) (level == null ? Watcher.EVERY_POLL : pollUrgencyOf(level));
     this.waits = waits;
     this.job = job;
     this.thread = thread;
+  }
+
+  /**
+   * A Threaded job may be passed over for long. A band must see each of its Direct jobs in the
+   * queue, to know how long they wait.
+   */
+  private static int pollUrgencyOf(PriorityLevel level) {
+    return switch (level.execution) {
+      case IMMEDIATE -> Watcher.IMMEDIATE;
+      case DIRECT -> level.band == null ? level.urgency : Watcher.EVERY_POLL;
+      case THREADED -> Watcher.EVERY_POLL;
+    };
+  }
+
+  int pollUrgency() {
+    return pollUrgency;
+  }
+
+  /**
+   * Begins again a wait that its one event ended, and that was not closed. Whoever meant to end the
+   * earlier wait may end this one instead.
+   */
+  public void renew(Job owner, Partition partition) {
+    job = owner;
+    state = 0;
+    Objects.requireNonNull(watches).register(waits.workers(), partition);
+  }
+
+  /** Lets go of the owner of a wait that an event has ended. */
+  public void forgetOwner() {
+    job = null;
   }
 
   /** Registers events, preferring the pollers of {@code partition}. After a throw, close this. */
@@ -219,6 +254,10 @@ public final class Wait extends Timer {
   /** Returns whether nothing but a time later than {@code timeNanos} can end it. */
   public boolean isTimerAfter(long timeNanos) {
     return watches == null && deadlineNanos > timeNanos;
+  }
+
+  public boolean wasEndedByEvent() {
+    return (state & OCCURRED) != 0;
   }
 
   public boolean wasResumed() {

@@ -11,15 +11,15 @@ import duppy.api.internal.runtime.Workers;
 public record Waits(Platform platform, RunState state, Dispatcher dispatcher, Workers workers) {
   /** Makes a wait after which {@code job} will be ready at {@code level}. */
   public Wait releasing(Job job, PriorityLevel level) {
-    return new Wait(this, job, level.urgency, null, false);
+    return new Wait(this, job, level, null);
   }
 
   public Wait blockingCaller() {
-    return new Wait(this, null, 0, Thread.currentThread(), true);
+    return new Wait(this, null, null, Thread.currentThread());
   }
 
   /** Makes a wait that unparks the calling ranked thread, which goes on at {@code level}. */
   public Wait unparkingCaller(PriorityLevel level) {
-    return new Wait(this, null, level.urgency, Thread.currentThread(), false);
+    return new Wait(this, null, level, Thread.currentThread());
   }
 }

@@ -1,5 +1,6 @@
 package duppy.api.internal.wait;
 
+import duppy.api.internal.poll.Watcher;
 import duppy.api.Event;
 import duppy.api.internal.ivar.Cell;
 import duppy.api.internal.ivar.Subscription;
@@ -10,7 +11,7 @@ import duppy.api.internal.runtime.Workers;
 import org.jspecify.annotations.Nullable;
 
 /** The registration of one channel or cell event, for one wait. */
-final class Watch implements Runnable {
+final class Watch extends Watcher {
   final @Nullable Watch next;
   private final Wait owner;
   private final Event event;
@@ -34,7 +35,10 @@ final class Watch implements Runnable {
       }
       try (var _ = VirtualThreads.pin()) {
         IoDriver chosen = workers.driverFor(ready.channel(), partition);
-        driver = chosen;
+        told = false;
+        if (!chosen.equals(driver)) {
+          driver = chosen;
+        }
         chosen.watch(ready.channel(), ready.operation(), this);
       }
     } else {
@@ -45,6 +49,20 @@ final class Watch implements Runnable {
   @Override
   public void run() {
     told = true;
+    if (driver != null) {
+      driver.tell(this);
+    } else {
+      release();
+    }
+  }
+
+  @Override
+  protected int urgency() {
+    return owner.pollUrgency();
+  }
+
+  @Override
+  protected void release() {
     owner.occur();
   }
 

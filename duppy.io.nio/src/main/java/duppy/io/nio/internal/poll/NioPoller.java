@@ -1,5 +1,8 @@
 package duppy.io.nio.internal.poll;
 
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 import duppy.api.spi.Poller;
 import java.io.IOException;
 import java.nio.channels.IllegalBlockingModeException;
@@ -19,7 +22,14 @@ import java.util.function.Consumer;
 final class NioPoller implements Poller {
   private static final long SWEEP_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
+  private static final long SIDE_LINGER_NANOS = TimeUnit.SECONDS.toNanos(10);
+
   private final Selector selector;
+
+  /** It exists from a call of {@link #pollAmong} until none has come for a while. */
+  private volatile @Nullable SideSelector side;
+
+  private final Supplier<@Nullable SideSelector> currentSide = () -> side;
 
   /** The selector's keys would not do, since a select drops them once their channel is closed. */
   private final Map<SelectableChannel, Watchers> channels = new ConcurrentHashMap<>();
@@ -29,7 +39,8 @@ final class NioPoller implements Poller {
 
   private final Consumer<SelectionKey> onSelected = this::selected;
 
-  // Only the polling thread touches these three.
+  // Only the polling thread touches these.
+  private long sideUsedNanos;
   private boolean blocking;
   private boolean notified;
   private long nextSweepNanos = System.nanoTime();
@@ -44,7 +55,7 @@ final class NioPoller implements Poller {
       onReady.run();
       return false;
     }
-    return watchersOf(channel).add(operation, onReady);
+    return watchersOf(channel).add(operation, onReady, currentSide);
   }
 
   private static boolean hasNoConnectToAwait(SelectableChannel channel, int operation) {
@@ -112,8 +123,11 @@ final class NioPoller implements Poller {
   public boolean closed(SelectableChannel channel) {
     Watchers watchers = channels.remove(channel);
     if (watchers == null) {
-      return channel.keyFor(selector) != null;
+      SideSelector current = side;
+      return channel.keyFor(selector) != null
+          || (current != null && channel.keyFor(current.selector) != null);
     }
+    watchers.leaveSide();
     watchers.notifyEveryWatcher();
     // Even with the key gone, the select that dropped it may not have closed the descriptor yet.
     return selector.isOpen();
@@ -134,7 +148,46 @@ final class NioPoller implements Poller {
     if (selector.keys().size() != channels.size()) {
       sweepIfDue();
     }
+    tidySide();
     return notified;
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  public boolean pollAmong(Predicate<Runnable> wanted) throws IOException {
+    SideSelector current = side;
+    if (current == null || current.wanted != wanted) {
+      closeSide();
+      try {
+        current = new SideSelector(Selector.open(), wanted);
+      } catch (IOException noDescriptors) {
+        return poll(0);
+      }
+      side = current;
+      current.examine(channels.values());
+    }
+    notified = false;
+    blocking = false;
+    sideUsedNanos = System.nanoTime();
+    current.select(onSelected);
+    return notified;
+  }
+
+  private void tidySide() throws IOException {
+    SideSelector current = side;
+    if (current != null && System.nanoTime() - sideUsedNanos > SIDE_LINGER_NANOS) {
+      closeSide();
+    } else if (current != null && current.hasChanged()) {
+      current.select(onSelected);
+    }
+  }
+
+  private void closeSide() throws IOException {
+    SideSelector current = side;
+    if (current != null) {
+      side = null;
+      current.selector.close();
+    }
   }
 
   private void selected(SelectionKey key) {
@@ -151,6 +204,7 @@ final class NioPoller implements Poller {
     channels.forEach((channel, watchers) -> {
       if (!channel.isOpen()) {
         channels.remove(channel);
+        watchers.leaveSide();
         notified |= watchers.notifyEveryWatcher();
       }
     });
@@ -164,8 +218,8 @@ final class NioPoller implements Poller {
   @Override
   public void close() throws IOException {
     OpenPollers.remove(this);
-    try {
-      selector.close();
+    try (selector) {
+      closeSide();
     } finally {
       channels.values().forEach(Watchers::notifyEveryWatcher);
       channels.clear();

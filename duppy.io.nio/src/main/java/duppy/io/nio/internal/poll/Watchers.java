@@ -1,5 +1,7 @@
 package duppy.io.nio.internal.poll;
 
+import java.util.function.Supplier;
+import java.nio.channels.IllegalBlockingModeException;
 import static java.nio.channels.SelectionKey.OP_CONNECT;
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;
@@ -48,6 +50,11 @@ final class Watchers {
   private @Nullable SelectionKey key;
   private int interest;
 
+  // Its key on a side selector, which has the same interest while a watcher here is wanted there.
+  private @Nullable SideSelector side;
+  private @Nullable SelectionKey sideKey;
+  private int sideInterest;
+
   /**
    * How often the channel has been found readable with no watcher since a reader last watched it.
    */
@@ -89,10 +96,52 @@ final class Watchers {
     if (key != null) {
       key.cancel();
     }
+    leaveSide();
+  }
+
+  /** Has the side selector let go of the channel, whose descriptor it would hold. */
+  synchronized void leaveSide() {
+    if (side != null && sideKey != null) {
+      sideKey.cancel();
+      side.noteChange();
+    }
+  }
+
+  /** Shows this channel on {@code current} if it wants one of the watchers, and otherwise not. */
+  synchronized void joinIfWanted(SideSelector current) {
+    if (!current.equals(side)) {
+      side = current;
+      sideKey = null;
+      sideInterest = 0;
+    }
+    boolean wanted = first != null && current.wanted.test(first);
+    for (int i = 0; others != null && i < others.size(); i++) {
+      wanted |= current.wanted.test(others.get(i).onReady);
+    }
+    if (wanted && sideKey == null && !retired && channel.keyFor(current.selector) == null) {
+      try {
+        sideKey = channel.register(current.selector, 0, this);
+      } catch (ClosedChannelException | ClosedSelectorException | IllegalBlockingModeException _) {
+        // The main selector still has it.
+      }
+    }
+    setSideInterest(wanted ? interest : 0);
+  }
+
+  private void setSideInterest(int operations) {
+    if (operations != sideInterest && side != null && sideKey != null && sideKey.isValid()) {
+      try {
+        sideKey.interestOps(operations);
+        sideInterest = operations;
+        side.noteChange();
+      } catch (CancelledKeyException | ClosedSelectorException closed) {
+        // The channel or that selector was closed since the check.
+      }
+    }
   }
 
   /** Returns whether the selector's interest grew. */
-  boolean add(int operation, Runnable onReady) {
+  boolean add(int operation, Runnable onReady, Supplier<@Nullable SideSelector> currentSide) {
     boolean widened;
     synchronized (this) {
       append(operation, onReady);
@@ -100,6 +149,11 @@ final class Watchers {
       widened = (interest & operation) == 0;
       if (widened) {
         setInterest(interest | operation | (isConnecting(operation) ? OP_CONNECT | OP_WRITE : 0));
+      }
+      // Asked under the lock, so that either this or a new side selector's search finds the watcher.
+      SideSelector current = currentSide.get();
+      if (current != null) {
+        joinIfWanted(current);
       }
     }
     // Look after adding. Pairs with a close or a retirement, which notifies the watchers after it
@@ -187,6 +241,7 @@ final class Watchers {
         unwatched &= ~OP_READ;
       }
       setInterest(interest & ~finished & ~unwatched);
+      setSideInterest(sideInterest & interest);
     }
     if (oldest != null) {
       oldest.run();

@@ -1,5 +1,7 @@
 package duppy.io.nio.internal.scheduling;
 
+import duppy.api.spi.ReusableWait;
+import org.jspecify.annotations.Nullable;
 import duppy.api.Cancelled;
 import duppy.api.Event;
 import duppy.api.Handle;
@@ -35,7 +37,21 @@ public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
 
   /** Returns the time at which {@code timeout}, which may be any duration, will have passed. */
   public Duration after(Duration timeout) {
-    return scheduler.now().plus(timeout.isNegative() ? Duration.ZERO : min(timeout, LONGEST));
+    return scheduler.now().plus(bounded(timeout));
+  }
+
+  /** Returns {@code timeout}, cut so that it is not negative and fits a count of nanoseconds. */
+  public static Duration bounded(Duration timeout) {
+    return timeout.isNegative() ? Duration.ZERO : min(timeout, LONGEST);
+  }
+
+  /** Returns null for a scheduler that has none, such as a mock. */
+  public @Nullable ReusableWait reusableWait() {
+    try {
+      return support().reusableWait();
+    } catch (IllegalArgumentException notAnEngine) {
+      return null;
+    }
   }
 
   /** Returns whether {@code time} has come. */

@@ -70,6 +70,11 @@ public final class YieldBudget {
     return true;
   }
 
+  /** Notes that the socket has parked by other means. */
+  public void renew() {
+    spent = 0;
+  }
+
   /** Parks, which renews the budget. */
   public List<Event> await(Event... events) {
     spent = 0;

@@ -16,7 +16,7 @@ public final class SocketTransport implements Transport {
    * The most that one system call moves. The JDK copies all of a heap buffer through a direct one
    * on every attempt, and each carrier thread keeps those for good.
    */
-  private static final int MAX_TRANSFER = 64 * 1024;
+  public static final int MAX_TRANSFER = 64 * 1024;
 
   private static final int MAX_GATHERED_BUFFERS = 64;
 

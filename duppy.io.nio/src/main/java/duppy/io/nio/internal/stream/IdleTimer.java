@@ -17,6 +17,12 @@ public final class IdleTimer {
     this.timeouts = timeouts;
   }
 
+  /** Makes this one that began at {@code time}, when the idle timeout was {@code then}. */
+  void beganAt(Duration time, Duration then) {
+    timeout = then;
+    expiry = time.plus(Scheduling.bounded(then));
+  }
+
   /**
    * Returns when the wait times out, or null if it never does. A new timeout counts from now, but a
    * shorter one never puts the expiry off.

@@ -1,5 +1,6 @@
 package duppy.io.nio.internal.stream;
 
+import duppy.io.nio.internal.socket.SocketTransport;
 import duppy.api.Event;
 import duppy.io.nio.Transport;
 import duppy.io.nio.internal.scheduling.Scheduling;
@@ -21,7 +22,11 @@ public final class ParkingTransport {
   private final Scheduling<?> scheduling;
   private final YieldBudget budget;
   private final Timeouts timeouts;
+  private final InputWait input;
   private volatile Transport transport;
+
+  /** Whether the last read emptied a socket, so that another would most likely find nothing. */
+  private boolean emptied;
 
   /** This is set once input is being discarded. A reader then waits for it, and fails. */
   private volatile @Nullable Event closed;
@@ -30,7 +35,8 @@ public final class ParkingTransport {
   public ParkingTransport(Scheduling<?> scheduling, Transport transport) {
     this.scheduling = scheduling;
     this.budget = new YieldBudget(scheduling.scheduler());
-    this.timeouts = new Timeouts(scheduling);
+    this.input = new InputWait(scheduling);
+    this.timeouts = input.timeouts();
     this.transport = transport;
   }
 
@@ -64,7 +70,25 @@ public final class ParkingTransport {
     if (timeouts.pastDeadline()) {
       throw readTimedOut();
     }
-    for (boolean expired = false; ; expired = !await(transport.readable())) {
+    int room = target.remaining();
+    int count = -1;
+    try {
+      count = readOrWait(target);
+      return count;
+    } finally {
+      emptied = count > 0 && count < Math.min(room, SocketTransport.MAX_TRANSFER);
+      if (count < 0) {
+        // The reader may never come back, and must leave no timer behind.
+        input.wake();
+      }
+    }
+  }
+
+  private int readOrWait(ByteBuffer target) throws IOException {
+    // Waiting first saves the system call that would fail. Code that cannot park tries first.
+    boolean waitsFirst = emptied && closed == null && transport instanceof SocketTransport;
+    boolean missed = waitsFirst && !tryAwaitInput();
+    for (boolean expired = false; ; missed = false) {
       int count = readNow(target);
       if (count != 0) {
         budget.spend(count);
@@ -73,6 +97,31 @@ public final class ParkingTransport {
       if (expired) {
         throw readTimedOut();
       }
+      expired =
+          missed || !tryAwaitInput()
+              ? !awaitUnlessExpired(transport.readable(), input.idleTimer())
+              : timeouts.pastDeadline();
+    }
+  }
+
+  private boolean tryAwaitInput() {
+    boolean ready = input.tryAwait(transport.readable());
+    if (ready) {
+      budget.renew();
+    }
+    return ready;
+  }
+
+  private boolean awaitUnlessExpired(Event ready, IdleTimer idle) {
+    return !timeouts.pastDeadline() && !idle.hasExpired() && await(ready, idle);
+  }
+
+  /** Closes the transport, and takes off the reader's timer. */
+  public void close() throws IOException {
+    try {
+      transport.close();
+    } finally {
+      input.wake();
     }
   }
 
@@ -128,7 +177,10 @@ public final class ParkingTransport {
 
   /** Parks, and returns false if a timeout ended the wait. */
   private boolean await(Event ready) {
-    IdleTimer idle = new IdleTimer(scheduling, timeouts);
+    return await(ready, new IdleTimer(scheduling, timeouts));
+  }
+
+  private boolean await(Event ready, IdleTimer idle) {
     while (true) {
       Event changed = timeouts.nextChange();
       Duration expiry = earlier(idle.expiry(), timeouts.deadline());

@@ -18,7 +18,11 @@ public final class Timeouts {
   /** All waits share this until a change fills it, so a wait seldom makes one. */
   private volatile @Nullable IVar<Boolean> change;
 
-  Timeouts(Scheduling<?> scheduling) {
+  private final Runnable onChange;
+
+  /** {@code onChange} wakes the waits that do not use {@link #nextChange}. */
+  Timeouts(Scheduling<?> scheduling, Runnable onChange) {
+    this.onChange = onChange;
     this.scheduling = scheduling;
   }
 
@@ -42,6 +46,7 @@ public final class Timeouts {
   }
 
   private void signalChange() {
+    onChange.run();
     IVar<Boolean> awaited = change;
     if (awaited != null) {
       change = null;

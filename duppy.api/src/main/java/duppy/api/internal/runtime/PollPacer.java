@@ -1,0 +1,67 @@
+package duppy.api.internal.runtime;
+
+import duppy.api.internal.poll.IoDriver;
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.ReadyQueue;
+import duppy.api.internal.poll.Watcher;
+import duppy.api.internal.support.Nanos;
+/**
+ * Decides when a busy worker polls. After a poll has found a crowd, the next full one comes when
+ * the crowd's jobs have had their turn. Meanwhile it polls the other watchers, so that an urgent
+ * socket does not wait behind the crowd. Only the worker's thread uses this.
+ */
+final class PollPacer {
+  /** How long a busy worker leaves its sockets unpolled, when its jobs are shorter than that. */
+  private static final long INTERVAL_NANOS = 30 * Nanos.MICRO;
+
+  private static final long INTERVAL_BESIDE_CROWD_NANOS = 100 * Nanos.MICRO;
+
+  /** More urgent work may starve a crowd, one of which may hold a mutex that this work needs. */
+  private static final long LONGEST_INTERVAL_NANOS = 50 * Nanos.MILLI;
+
+  private final Platform platform;
+  private final ReadyQueue ready;
+  private final IoDriver driver;
+
+  /** The full poll after which {@code mark} was taken. */
+  private long markedPollNanos;
+
+  private long mark;
+
+  PollPacer(Platform platform, ReadyQueue ready, IoDriver driver) {
+    this.platform = platform;
+    this.ready = ready;
+    this.driver = driver;
+  }
+
+  /** Releases a slice of the backlog, and polls if that is due. */
+  void serveSockets() {
+    long now = platform.nowNanos();
+    long sinceFullPoll = now - driver.fullPollAtNanos();
+    boolean crowdWaits = sinceFullPoll < LONGEST_INTERVAL_NANOS && crowdWaits();
+    if (driver.hasBacklog()) {
+      driver.releaseSlice();
+      crowdWaits |= driver.crowdFound() == Watcher.IMMEDIATE;
+    }
+    if (!crowdWaits) {
+      if (sinceFullPoll > INTERVAL_NANOS) {
+        driver.tryPoll();
+      }
+    } else if (now - driver.polledAtNanos() > INTERVAL_BESIDE_CROWD_NANOS) {
+      driver.tryPollOthers();
+    }
+  }
+
+  /** Returns whether Direct jobs of the crowd that the last full poll found are still queued. */
+  private boolean crowdWaits() {
+    int urgency = driver.crowdFound();
+    if (urgency <= Watcher.IMMEDIATE) {
+      return false;
+    }
+    if (markedPollNanos != driver.fullPollAtNanos()) {
+      markedPollNanos = driver.fullPollAtNanos();
+      mark = ready.mark();
+    }
+    return ready.hasDirectBefore(urgency - 1, mark);
+  }
+}

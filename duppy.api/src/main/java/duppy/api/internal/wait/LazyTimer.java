@@ -1,0 +1,103 @@
+package duppy.api.internal.wait;
+
+import duppy.api.internal.runtime.Dispatcher;
+import duppy.api.internal.timer.Timer;
+import org.jspecify.annotations.Nullable;
+import duppy.api.internal.support.Nanos;
+import java.util.concurrent.atomic.AtomicReference;
+/**
+ * A deadline that is put off far more often than it passes. Its timer stays where it is, and is
+ * moved only when it fires. One owner at a time sets it. It may also expire for no reason.
+ */
+public final class LazyTimer {
+  private final Dispatcher dispatcher;
+  private final Runnable onExpiry;
+  private final AtomicReference<@Nullable Alarm> alarm = new AtomicReference<>();
+  private volatile long deadlineNanos = Nanos.NEVER;
+
+  /** {@code onExpiry} must not run user code. */
+  public LazyTimer(Dispatcher dispatcher, Runnable onExpiry) {
+    this.dispatcher = dispatcher;
+    this.onExpiry = onExpiry;
+  }
+
+  /** Replaces the deadline. */
+  public void set(long deadline, long nowNanos, int urgency) {
+    // Write before looking. Pairs with an alarm, which takes itself away and then reads this.
+    deadlineNanos = deadline;
+    Alarm current = alarm.get();
+    if (deadline != Nanos.NEVER
+        && (current == null || current.atNanos > deadline || current.urgency != urgency)) {
+      Alarm fresh = new Alarm(deadline, urgency);
+      cancel(alarm.getAndSet(fresh));
+      start(fresh, nowNanos);
+    }
+  }
+
+  /** Takes the timer off. Any thread may. */
+  public void clear() {
+    deadlineNanos = Nanos.NEVER;
+    cancel(alarm.getAndSet(null));
+  }
+
+  private void start(Alarm fresh, long nowNanos) {
+    dispatcher.setTimer(fresh, fresh.atNanos, nowNanos);
+    // Whoever replaced it meanwhile may not have found it among the timers.
+    if (!fresh.equals(alarm.get())) {
+      cancel(fresh);
+    }
+  }
+
+  private void cancel(@Nullable Alarm old) {
+    if (old != null) {
+      dispatcher.cancelTimer(old);
+    }
+  }
+
+  /** Each is set once, since one that is about to fire must not be set again. */
+  private final class Alarm extends Timer {
+    final long atNanos;
+    final int urgency;
+
+    Alarm(long atNanos, int urgency) {
+      this.atNanos = atNanos;
+      this.urgency = urgency;
+    }
+
+    @Override
+    public int urgency() {
+      return urgency;
+    }
+
+    @Override
+    public void fire(long dueNanos) {
+      if (!alarm.compareAndSet(this, null)) {
+        return;
+      }
+      long deadline = deadlineNanos;
+      try {
+        if (deadline <= atNanos) {
+          onExpiry.run();
+        } else if (deadline != Nanos.NEVER) {
+          follow(new Alarm(deadline, urgency));
+        }
+      } catch (OutOfMemoryError full) {
+        onExpiry.run();
+      }
+    }
+
+    private void follow(Alarm later) {
+      if (alarm.compareAndSet(null, later)) {
+        start(later, atNanos);
+        // A clear may have come since the deadline was read, and found no alarm.
+        if (deadlineNanos == Nanos.NEVER && alarm.compareAndSet(later, null)) {
+          cancel(later);
+          // The owner may have counted on this alarm in between.
+          if (deadlineNanos != Nanos.NEVER) {
+            onExpiry.run();
+          }
+        }
+      }
+    }
+  }
+}
