@@ -15,6 +15,8 @@ final class Crowd {
   /** A change of crowd makes the poller go through every channel, so two must not take turns. */
   private static final long TENURE_NANOS = Nanos.SECOND;
 
+  private static final int LARGE = 8 * Backlog.SLICE;
+
   private final int[] counts = new int[Timers.URGENCIES];
   private int counted;
   private int urgency = NONE;
@@ -26,6 +28,11 @@ final class Crowd {
       counts[urgencyOfWatcher]++;
       counted++;
     }
+  }
+
+  /** Returns whether the poll in progress has found enough watchers to take a while. */
+  boolean isLarge() {
+    return counted > LARGE;
   }
 
   /** Returns the crowd's urgency if the poll found any of it, or else {@link #NONE}. */

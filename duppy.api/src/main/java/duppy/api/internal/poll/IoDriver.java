@@ -1,5 +1,6 @@
 package duppy.api.internal.poll;
 
+import duppy.api.internal.support.Nanos;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.support.Log;
@@ -53,6 +54,7 @@ public final class IoDriver {
   // What the last poll of every channel found, and when. Written by the owner.
   private volatile int crowdFound = Crowd.NONE;
   private volatile long fullPollAtNanos;
+  private volatile long crowdCostNanos;
 
   public IoDriver(
       Platform platform, Runnable wakeWorker, Runnable onDeferred, Consumer<Throwable> onCrash) {
@@ -118,6 +120,11 @@ public final class IoDriver {
   /** Returns the urgency of the {@link Crowd} if the last full poll found any of it, or else -1. */
   public int crowdFound() {
     return crowdFound;
+  }
+
+  /** Returns how long the last full poll took, if it found a large crowd, or else 0. */
+  public long crowdCostNanos() {
+    return crowdCostNanos;
   }
 
   public long fullPollAtNanos() {
@@ -207,11 +214,15 @@ public final class IoDriver {
     }
     try {
       backlog.beginPoll();
+      long began = full && crowdFound != Crowd.NONE ? platform.nowNanos() : Nanos.NEVER;
       boolean told = full ? open.poll(timeoutMillis) : open.pollAmong(crowd.others());
       long now = platform.nowNanos();
       polledAtNanos = now;
+      // A poll that found so many did not sleep first.
+      long cost = crowd.isLarge() ? Math.max(0, now - began) : 0;
       int found = crowd.endPoll(now);
       if (full) {
+        crowdCostNanos = found == Crowd.NONE ? 0 : cost;
         crowdFound = found;
         fullPollAtNanos = now;
       }

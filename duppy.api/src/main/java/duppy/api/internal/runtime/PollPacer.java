@@ -1,5 +1,6 @@
 package duppy.api.internal.runtime;
 
+import duppy.api.internal.timer.Timers;
 import duppy.api.internal.poll.IoDriver;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.queue.ReadyQueue;
@@ -8,7 +9,10 @@ import duppy.api.internal.support.Nanos;
 /**
  * Decides when a busy worker polls. After a poll has found a crowd, the next full one comes when
  * the crowd's jobs have had their turn. Meanwhile it polls the other watchers, so that an urgent
- * socket does not wait behind the crowd. Only the worker's thread uses this.
+ * socket does not wait behind the crowd.
+ *
+ * <p>A poll that finds a thousand channels takes a millisecond, so it does not begin just before a
+ * more urgent timer is due. Only the worker's thread uses this.
  */
 final class PollPacer {
   /** How long a busy worker leaves its sockets unpolled, when its jobs are shorter than that. */
@@ -19,8 +23,12 @@ final class PollPacer {
   /** More urgent work may starve a crowd, one of which may hold a mutex that this work needs. */
   private static final long LONGEST_INTERVAL_NANOS = 50 * Nanos.MILLI;
 
+  /** A poll that lost its core says nothing of what the next will cost. */
+  private static final long LONGEST_DELAY_NANOS = 3 * Nanos.MILLI;
+
   private final Platform platform;
   private final ReadyQueue ready;
+  private final Timers timers;
   private final IoDriver driver;
 
   /** The full poll after which {@code mark} was taken. */
@@ -28,7 +36,13 @@ final class PollPacer {
 
   private long mark;
 
-  PollPacer(Platform platform, ReadyQueue ready, IoDriver driver) {
+  /** The full poll whose successor waits for the timer that is due at {@code awaitedNanos}. */
+  private long delayedPollNanos;
+
+  private long awaitedNanos;
+
+  PollPacer(Platform platform, ReadyQueue ready, Timers timers, IoDriver driver) {
+    this.timers = timers;
     this.platform = platform;
     this.ready = ready;
     this.driver = driver;
@@ -43,13 +57,31 @@ final class PollPacer {
       driver.releaseSlice();
       crowdWaits |= driver.crowdFound() == Watcher.IMMEDIATE;
     }
-    if (!crowdWaits) {
+    if (!crowdWaits && !timerGoesFirst()) {
       if (sinceFullPoll > INTERVAL_NANOS) {
         driver.tryPoll();
       }
     } else if (now - driver.polledAtNanos() > INTERVAL_BESIDE_CROWD_NANOS) {
       driver.tryPollOthers();
     }
+  }
+
+  /** Returns whether the next full poll waits for a timer. It waits for one at most. */
+  boolean timerGoesFirst() {
+    long cost = driver.crowdCostNanos();
+    if (cost == 0) {
+      return false;
+    }
+    int crowd = driver.crowdFound();
+    long next = timers.earliestBelow(crowd == Watcher.IMMEDIATE ? Timers.URGENCIES : crowd);
+    if (delayedPollNanos != driver.fullPollAtNanos()) {
+      if (next - platform.nowNanos() > Math.min(cost + cost / 2, LONGEST_DELAY_NANOS)) {
+        return false;
+      }
+      delayedPollNanos = driver.fullPollAtNanos();
+      awaitedNanos = next;
+    }
+    return next <= awaitedNanos;
   }
 
   /** Returns whether Direct jobs of the crowd that the last full poll found are still queued. */

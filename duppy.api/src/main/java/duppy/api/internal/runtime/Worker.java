@@ -26,6 +26,7 @@ public final class Worker {
   public final int index;
   public final IoDriver driver;
   final WorkerParker parker;
+  final PollPacer pacer;
   final AtomicBoolean offering = new AtomicBoolean();
   final EngineThread thread;
 
@@ -41,7 +42,6 @@ public final class Worker {
   private final BlockingPool blockingPool;
   private final EventThreadWaker waker;
   private final Runner runner;
-  private final PollPacer pacer;
 
   volatile Batch batch = new Batch();
 
@@ -76,7 +76,7 @@ public final class Worker {
     this.index = index;
     parker = new WorkerParker(platform, state, ready, timers, workers, this);
     driver = new IoDriver(platform, parker::wake, waker::ensureNotIdle, onCrash);
-    pacer = new PollPacer(platform, ready, driver);
+    pacer = new PollPacer(platform, ready, timers, driver);
     thread = threads.create(Platform.Role.WORKER, this, _ -> work(onCrash));
     runner = thread.runner;
   }
@@ -102,26 +102,26 @@ public final class Worker {
   void dispatch() {
     platform.betweenJobs();
     expireTimers();
-    // With nothing else to do, the parker polls, and can block in that.
-    if (driver.isOpen() && hasWork()) {
-      pacer.serveSockets();
-    }
     // Part of a batch is left only by a spare carrier, or if an error ended the last round.
     Job first = batch.rest == null ? takeBatch() : null;
     if (first != null) {
-      Batch next = batch.renewed();
-      next.rest = first;
-      batch = next;
+      if (batch.jobsTaken > Batch.JOBS_BEFORE_RENEWAL) {
+        batch = batch.renewed();
+      }
+      batch.rest = first;
     }
     boolean hasBatch = batch.rest != null;
     if (hasBatch) {
       runBatch();
       expireTimers();
     }
-    if (!runOneRanked() && !hasBatch) {
+    if (!runOneRanked() && !hasBatch && !driver.hasBacklog()) {
       parker.untilNeeded();
       mayHaveLeftTimers = true;
       jobsSinceSharing = 0;
+    } else if (driver.isOpen() && hasWork()) {
+      // With nothing else to do, the parker polls, and can block in that.
+      pacer.serveSockets();
     }
   }
 

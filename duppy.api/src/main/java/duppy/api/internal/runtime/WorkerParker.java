@@ -74,6 +74,10 @@ final class WorkerParker {
     IoDriver driver = worker.driver;
     if (!driver.isOpen()) {
       spinThenPark();
+    } else if (worker.pacer.timerGoesFirst()) {
+      if (!driver.tryPollOthers() && !spinFindsWork(0)) {
+        park(PARKED);
+      }
     } else if (pollMillis(timerToKeep()) > 0 && driver.tryOwn()) {
       try {
         poll(driver);

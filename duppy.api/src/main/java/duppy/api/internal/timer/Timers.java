@@ -84,12 +84,18 @@ public final class Timers {
 
   /** A hint of whether {@link #expire} has something to do for an urgency below {@code urgency}. */
   public boolean hasDue(int urgency, long nowNanos) {
+    return earliestBelow(urgency) <= nowNanos;
+  }
+
+  /** No timer of an urgency below {@code urgency} is due before this. */
+  public long earliestBelow(int urgency) {
+    long first = Nanos.NEVER;
     for (TimerQueue queue : inUse) {
-      if (queue.urgency < urgency && queue.firstDeadline() <= nowNanos) {
-        return true;
+      if (queue.urgency < urgency) {
+        first = Math.min(first, queue.firstDeadline());
       }
     }
-    return false;
+    return first;
   }
 
   /** Returns whether a timer that is due by then is {@code wanted}, which is asked under a lock. */
