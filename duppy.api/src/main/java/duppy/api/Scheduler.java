@@ -134,8 +134,8 @@ public interface Scheduler<P> extends AutoCloseable {
   Handle submit(P priority, Runnable body);
 
   /**
-   * Adds a task that is ready now and cannot be cancelled, which is cheaper than {@link #submit}.
-   * It keeps its place among the tasks that the caller submits.
+   * Adds a task that is ready now, as {@link #submit} does, and returns no handle. It keeps its
+   * place among the tasks that the caller submits.
    *
    * @param priority the priority to run at
    * @param body what to run
