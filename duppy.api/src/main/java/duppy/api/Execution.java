@@ -4,7 +4,8 @@ package duppy.api;
 public enum Execution {
   /**
    * On a worker, in one batch with the other ready Immediate tasks, whatever their ranks. For very
-   * short work that never blocks, such as socket reads and writes.
+   * short work that never blocks, such as socket reads and writes. Of many tasks whose sockets are
+   * ready, a few become ready for each batch.
    */
   IMMEDIATE,
 

@@ -1,10 +1,10 @@
 package duppy.benchmarks.sockets;
 
-import java.lang.management.ManagementFactory;
 import duppy.benchmarks.harness.Usage;
 import duppy.benchmarks.harness.Verify;
 import java.io.IOException;
 import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 
 /** wrk, keeping each of its connections to a server busy for one round. */

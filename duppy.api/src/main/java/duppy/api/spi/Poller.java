@@ -1,13 +1,13 @@
 package duppy.api.spi;
 
-import java.util.function.Predicate;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
+import java.util.function.Predicate;
 
 /**
- * Tells when channels are ready. One thread at a time polls or calls {@link #close},
- * though not always the same one; any thread may call the rest, also during a poll.
+ * Tells when channels are ready. One thread at a time polls or calls {@link #close}, though not
+ * always the same one; any thread may call the rest, also during a poll.
  *
  * <p>A closed channel counts as ready. A channel that nobody watches must not keep ending polls.
  */

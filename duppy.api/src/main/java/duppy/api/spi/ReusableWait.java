@@ -1,9 +1,10 @@
 package duppy.api.spi;
 
-import java.time.Duration;
 import duppy.api.Event;
 import duppy.api.internal.computation.ChannelWait;
+import java.time.Duration;
 import java.util.function.LongSupplier;
+
 /**
  * A computation's wait for one channel, which costs no memory and no timer when it is repeated. It
  * is a shortcut, to be tried before {@link duppy.api.Scheduler#await}. One caller at a time waits,

@@ -10,7 +10,7 @@ final class Priorities {
   /** Moves sound from sources to listeners. */
   static final Priority AUDIO = Priority.direct(8);
 
-  /** Reads requests. Not Immediate: the clock would wait for a whole crowd's batch. */
+  /** Reads requests. Direct, so that they wait behind the sound. */
   static final Priority REQUESTS = Priority.direct(16);
 
   /** Whatever may take milliseconds, and so must leave the workers. */

@@ -1,17 +1,18 @@
 package duppy.api.internal.computation;
 
-import java.time.Duration;
-import duppy.api.internal.wait.Wait;
-import duppy.api.internal.wait.Events;
 import duppy.api.Event;
-import duppy.api.spi.ReusableWait;
-import duppy.api.internal.support.StackProbe;
-import duppy.api.internal.wait.Waits;
-import org.jspecify.annotations.Nullable;
-import java.util.function.LongSupplier;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.wait.LazyTimer;
+import duppy.api.internal.support.StackProbe;
+import duppy.api.internal.timer.LazyTimer;
+import duppy.api.internal.wait.Events;
+import duppy.api.internal.wait.Wait;
+import duppy.api.internal.wait.Waits;
+import duppy.api.spi.ReusableWait;
+import java.time.Duration;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The one implementation of {@link ReusableWait}. A {@link Wait} is used again only if its event
  * ended it, since the poller has then let go of its watch.
@@ -62,6 +63,7 @@ public final class ChannelWait implements ReusableWait {
       StackProbe.requireRoom();
     }
     return caller.owner.state().equals(waits.state())
+        && waits.state().wasStarted()
         && !Sections.isBlocking(caller)
         && !caller.mustUnwind();
   }

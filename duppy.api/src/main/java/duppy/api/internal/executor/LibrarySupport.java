@@ -1,9 +1,8 @@
 package duppy.api.internal.executor;
 
-import duppy.api.spi.ReusableWait;
-import duppy.api.internal.computation.ChannelWait;
 import duppy.api.Handle;
 import duppy.api.Task;
+import duppy.api.internal.computation.ChannelWait;
 import duppy.api.internal.computation.Sections;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
@@ -17,6 +16,7 @@ import duppy.api.internal.sync.Synchronizers;
 import duppy.api.internal.task.Chain;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Waits;
+import duppy.api.spi.ReusableWait;
 import duppy.api.spi.SchedulerSupport;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;

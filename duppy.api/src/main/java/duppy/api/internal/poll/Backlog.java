@@ -2,6 +2,7 @@ package duppy.api.internal.poll;
 
 import duppy.api.internal.support.SpinLock;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The Immediate watchers whose channels a poll found ready, oldest first. They are released a slice
  * at a time, so that a tick waits for one slice and not for all of them. It allocates nothing, and

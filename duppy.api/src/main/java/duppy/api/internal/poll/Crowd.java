@@ -1,9 +1,10 @@
 package duppy.api.internal.poll;
 
-import java.util.function.Predicate;
+import duppy.api.internal.support.Nanos;
 import duppy.api.internal.timer.Timers;
 import java.util.Arrays;
-import duppy.api.internal.support.Nanos;
+import java.util.function.Predicate;
+
 /**
  * Finds the crowd: the watchers of the one urgency of which polls find more than a slice. While
  * their jobs wait their turn, their channels stay ready, and polls that included them would spend

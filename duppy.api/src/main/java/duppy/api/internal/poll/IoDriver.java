@@ -1,9 +1,9 @@
 package duppy.api.internal.poll;
 
-import duppy.api.internal.support.Nanos;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.support.Log;
+import duppy.api.internal.support.Nanos;
 import duppy.api.spi.Poller;
 import duppy.api.spi.PollerProvider;
 import java.io.IOException;

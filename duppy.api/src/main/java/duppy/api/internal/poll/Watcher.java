@@ -1,7 +1,10 @@
 package duppy.api.internal.poll;
 
 import org.jspecify.annotations.Nullable;
-/** What waits for a channel. A poller runs it, and it then passes itself to {@link IoDriver#tell}. */
+
+/**
+ * What waits for a channel. A poller runs it, and it then passes itself to {@link IoDriver#tell}.
+ */
 public abstract class Watcher implements Runnable {
   /** The {@link #urgency} of a watcher whose job will be Immediate. */
   public static final int IMMEDIATE = 0;

@@ -6,8 +6,9 @@ import duppy.api.internal.queue.Job;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Immediate jobs that a worker has taken, and those that it has made ready since. A busy
- * worker keeps making it anew, since G1 fences every reference stored into an old object but none into a young.
+ * The Immediate jobs that a worker has taken, and those that it has made ready since. A busy worker
+ * keeps making it anew, since G1 fences every reference stored into an old object but none into a
+ * young.
  */
 final class Batch {
   static final int JOBS_BEFORE_RENEWAL = 1024;

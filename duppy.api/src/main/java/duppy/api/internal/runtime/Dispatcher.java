@@ -11,6 +11,7 @@ import duppy.api.internal.queue.Partitions;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.timer.Timer;
+import duppy.api.internal.timer.TimerSetter;
 import duppy.api.internal.timer.Timers;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,7 +19,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a job where it waits, for its time or for a worker, and wakes whoever must see to it. */
-public final class Dispatcher {
+public final class Dispatcher implements TimerSetter {
   /** In place of a deadline, for a job that no timer made ready. */
   public static final long NOW = -1;
 
@@ -112,6 +113,7 @@ public final class Dispatcher {
   }
 
   /** Sets a timer. After a stop it is taken off again, and dropped. */
+  @Override
   public void setTimer(Timer timer, long deadlineNanos, long nowNanos) {
     Worker caller = workers.ofCaller();
     timers.add(timer, deadlineNanos, nowNanos, caller == null ? 0 : caller.index);
@@ -127,7 +129,7 @@ public final class Dispatcher {
     }
   }
 
-  /** Returns whether the timer was set, in which case it will not fire. */
+  @Override
   public boolean cancelTimer(Timer timer) {
     return timers.remove(timer);
   }

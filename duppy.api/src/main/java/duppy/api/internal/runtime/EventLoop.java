@@ -1,7 +1,7 @@
 package duppy.api.internal.runtime;
 
-import duppy.api.internal.poll.IoDriver;
 import duppy.api.internal.platform.Platform;
+import duppy.api.internal.poll.IoDriver;
 import duppy.api.internal.queue.Partitions;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Housekeeping;
@@ -27,6 +27,7 @@ public final class EventLoop {
   private static final long LINGER_NANOS = 100 * Nanos.MILLI;
 
   private static final long NEGLECT_NANOS = Nanos.MILLI;
+  private static final long BLOCKED_NANOS = 20 * Nanos.MILLI;
 
   private final Platform platform;
   private final RunState state;
@@ -150,14 +151,16 @@ public final class EventLoop {
       return false;
     }
     IoDriver driver = worker.driver;
-    // Slices that nobody takes would add up to one long batch.
-    boolean lastSliceIsTaken = !workers.hasUnclaimedJobs();
+    // Slices that nobody takes would add up to one long batch. But a worker that is blocked may be
+    // waiting for a ranked thread in the backlog.
+    boolean mayRelease =
+        !workers.hasUnclaimedJobs() || worker.thread.runner.observe(now) > BLOCKED_NANOS;
     boolean found;
     if (driver.hasBacklog()) {
-      if (lastSliceIsTaken) {
+      if (mayRelease) {
         driver.releaseSlice();
       }
-      found = driver.tryPollOthers() || lastSliceIsTaken;
+      found = driver.tryPollOthers() || mayRelease;
     } else {
       found = driver.tryPoll();
     }

@@ -1,11 +1,12 @@
 package duppy.api.internal.runtime;
 
-import duppy.api.internal.timer.Timers;
-import duppy.api.internal.poll.IoDriver;
 import duppy.api.internal.platform.Platform;
-import duppy.api.internal.queue.ReadyQueue;
+import duppy.api.internal.poll.IoDriver;
 import duppy.api.internal.poll.Watcher;
+import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.support.Nanos;
+import duppy.api.internal.timer.Timers;
+
 /**
  * Decides when a busy worker polls. After a poll has found a crowd, the next full one comes when
  * the crowd's jobs have had their turn. Meanwhile it polls the other watchers, so that an urgent

@@ -1,8 +1,8 @@
 package duppy.api.internal.wait;
 
-import duppy.api.internal.poll.Watcher;
 import duppy.api.Event;
 import duppy.api.internal.platform.WaitKind;
+import duppy.api.internal.poll.Watcher;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Partition;
 import duppy.api.internal.queue.PriorityLevel;

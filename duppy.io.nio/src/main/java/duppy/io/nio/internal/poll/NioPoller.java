@@ -1,8 +1,5 @@
 package duppy.io.nio.internal.poll;
 
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
 import duppy.api.spi.Poller;
 import java.io.IOException;
 import java.nio.channels.IllegalBlockingModeException;
@@ -17,6 +14,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One selector, and the watchers of each channel that is registered with it. */
 final class NioPoller implements Poller {

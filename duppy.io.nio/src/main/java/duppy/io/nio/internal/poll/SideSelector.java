@@ -1,12 +1,13 @@
 package duppy.io.nio.internal.poll;
 
+import java.io.IOException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.Iterator;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A second selector, which holds once more the channels that have a wanted watcher. The system
  * reports ready channels in order of arrival, so on the main selector they would come after all the

@@ -1,7 +1,5 @@
 package duppy.io.nio.internal.poll;
 
-import java.util.function.Supplier;
-import java.nio.channels.IllegalBlockingModeException;
 import static java.nio.channels.SelectionKey.OP_CONNECT;
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;
@@ -9,12 +7,14 @@ import static java.nio.channels.SelectionKey.OP_WRITE;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ClosedSelectorException;
+import java.nio.channels.IllegalBlockingModeException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -150,7 +150,8 @@ final class Watchers {
       if (widened) {
         setInterest(interest | operation | (isConnecting(operation) ? OP_CONNECT | OP_WRITE : 0));
       }
-      // Asked under the lock, so that either this or a new side selector's search finds the watcher.
+      // Asked under the lock, so that either this or a new side selector's search finds the
+      // watcher.
       SideSelector current = currentSide.get();
       if (current != null) {
         joinIfWanted(current);

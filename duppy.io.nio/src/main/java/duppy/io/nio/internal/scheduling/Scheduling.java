@@ -1,13 +1,12 @@
 package duppy.io.nio.internal.scheduling;
 
-import duppy.api.spi.ReusableWait;
-import org.jspecify.annotations.Nullable;
 import duppy.api.Cancelled;
 import duppy.api.Event;
 import duppy.api.Handle;
 import duppy.api.Scheduler;
 import duppy.api.Task;
 import duppy.api.ivar.IVar;
+import duppy.api.spi.ReusableWait;
 import duppy.api.spi.SchedulerSupport;
 import java.time.Duration;
 import java.util.List;
@@ -17,6 +16,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A scheduler with the two priorities that sockets need, so that no other class has to know P. */
 public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {

@@ -1,11 +1,12 @@
 package duppy.io.nio.internal.stream;
 
-import java.time.Duration;
 import duppy.api.Event;
 import duppy.api.spi.ReusableWait;
-import org.jspecify.annotations.Nullable;
-import java.util.function.LongSupplier;
 import duppy.io.nio.internal.scheduling.Scheduling;
+import java.time.Duration;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
 /** The reader's shortcut for waiting on a socket, which allocates nothing and sets no timer. */
 final class InputWait implements LongSupplier {
   private final Scheduling<?> scheduling;
@@ -27,7 +28,9 @@ final class InputWait implements LongSupplier {
     return timeouts;
   }
 
-  /** Returns true if {@code ready} has occurred. Otherwise the caller must wait in the usual way. */
+  /**
+   * Returns true if {@code ready} has occurred. Otherwise the caller must wait in the usual way.
+   */
   boolean tryAwait(Event ready) {
     if (!asked) {
       asked = true;

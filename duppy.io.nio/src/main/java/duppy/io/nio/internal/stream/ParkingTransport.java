@@ -1,10 +1,10 @@
 package duppy.io.nio.internal.stream;
 
-import duppy.io.nio.internal.socket.SocketTransport;
 import duppy.api.Event;
 import duppy.io.nio.Transport;
 import duppy.io.nio.internal.scheduling.Scheduling;
 import duppy.io.nio.internal.scheduling.YieldBudget;
+import duppy.io.nio.internal.socket.SocketTransport;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;

@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Predicate;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -56,6 +57,12 @@ class WatchersModelTest {
     final List<Integer> ran = new ArrayList<>();
     final List<Integer> expected = new ArrayList<>();
     int ready = OP_WRITE;
+
+    /** Whether it had a wanted watcher when the poller last looked. */
+    boolean onSide;
+
+    /** Whether the side selector may have missed it, for holding its cancelled key. */
+    boolean excused;
 
     End(ServerSocketChannel listener, Selector selector) throws IOException {
       this.selector = selector;
@@ -103,6 +110,7 @@ class WatchersModelTest {
     final ServerSocketChannel listener = ServerSocketChannel.open(UNIX).bind(null);
     final List<End> ends = new ArrayList<>();
     int watches;
+    Predicate<Runnable> wanted;
 
     Model(Random random) throws IOException {
       this.random = random;
@@ -113,7 +121,7 @@ class WatchersModelTest {
 
     void step() throws IOException {
       End end = ends.get(random.nextInt(ends.size()));
-      switch (random.nextInt(17)) {
+      switch (random.nextInt(21)) {
         case 0, 1, 2, 3 -> watch(end);
         case 4 -> {
           for (int count = random.nextInt(20); count > 0; count--) {
@@ -129,6 +137,7 @@ class WatchersModelTest {
         case 11 -> replace(end);
         case 12 -> settle();
         case 13 -> deregister(end);
+        case 14, 15, 16, 17 -> pollAmong();
         default -> poll();
       }
     }
@@ -142,6 +151,33 @@ class WatchersModelTest {
       boolean isNewInterest = (end.interest() & watch.operation) == 0;
       end.waiting.add(watch);
       assertThat(poller.watch(end.channel, watch.operation, watch)).isEqualTo(isNewInterest);
+      end.onSide = hasWanted(end, OP_READ | OP_WRITE);
+    }
+
+    boolean hasWanted(End end, int operations) {
+      return wanted != null
+          && end.waiting.stream().anyMatch(w -> (w.operation & operations) != 0 && wanted.test(w));
+    }
+
+    /** A channel's other watchers are told with its wanted ones, and no other channel's are. */
+    void pollAmong() throws IOException {
+      if (wanted == null || random.nextInt(8) == 0) {
+        int oneIn = 2 + random.nextInt(8);
+        wanted = watch -> ((Watch) watch).id % oneIn == 0;
+        for (End end : ends) {
+          end.onSide = hasWanted(end, OP_READ | OP_WRITE);
+          end.excused = false;
+        }
+      }
+      boolean told = poller.pollAmong(wanted);
+      boolean anyDue = false;
+      for (End end : ends) {
+        boolean ran = end.ran.size() > end.expected.size();
+        if ((ran && end.onSide) || (hasWanted(end, end.ready) && !end.excused)) {
+          anyDue |= end.expect(end.ready);
+        }
+      }
+      assertThat(told).isEqualTo(anyDue);
     }
 
     void poll() throws IOException {
@@ -168,6 +204,8 @@ class WatchersModelTest {
       Watch watch = new Watch(watches++, anyOperation(), end.ran);
       assertThat(poller.watch(end.channel, watch.operation, watch)).isTrue();
       end.waiting.add(watch);
+      end.onSide = hasWanted(end, OP_READ | OP_WRITE);
+      end.excused = true;
       // The first poll may only register it.
       for (End each : ends) {
         each.expect(each.ready);
@@ -181,6 +219,10 @@ class WatchersModelTest {
       poller.closed(end.channel);
       end.expect(OP_READ | OP_WRITE);
       assertThat(end.ran).isEqualTo(end.expected);
+      if (random.nextBoolean()) {
+        poll();
+        assertThat(end.channel.isRegistered()).isFalse();
+      }
       end.peer.close();
       ends.set(ends.indexOf(end), new End(listener, selector));
     }

@@ -1,23 +1,22 @@
-package duppy.api.internal.wait;
+package duppy.api.internal.timer;
 
-import duppy.api.internal.runtime.Dispatcher;
-import duppy.api.internal.timer.Timer;
-import org.jspecify.annotations.Nullable;
 import duppy.api.internal.support.Nanos;
 import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A deadline that is put off far more often than it passes. Its timer stays where it is, and is
  * moved only when it fires. One owner at a time sets it. It may also expire for no reason.
  */
 public final class LazyTimer {
-  private final Dispatcher dispatcher;
+  private final TimerSetter timers;
   private final Runnable onExpiry;
   private final AtomicReference<@Nullable Alarm> alarm = new AtomicReference<>();
   private volatile long deadlineNanos = Nanos.NEVER;
 
   /** {@code onExpiry} must not run user code. */
-  public LazyTimer(Dispatcher dispatcher, Runnable onExpiry) {
-    this.dispatcher = dispatcher;
+  public LazyTimer(TimerSetter timers, Runnable onExpiry) {
+    this.timers = timers;
     this.onExpiry = onExpiry;
   }
 
@@ -41,7 +40,7 @@ public final class LazyTimer {
   }
 
   private void start(Alarm fresh, long nowNanos) {
-    dispatcher.setTimer(fresh, fresh.atNanos, nowNanos);
+    timers.setTimer(fresh, fresh.atNanos, nowNanos);
     // Whoever replaced it meanwhile may not have found it among the timers.
     if (!fresh.equals(alarm.get())) {
       cancel(fresh);
@@ -50,7 +49,7 @@ public final class LazyTimer {
 
   private void cancel(@Nullable Alarm old) {
     if (old != null) {
-      dispatcher.cancelTimer(old);
+      timers.cancelTimer(old);
     }
   }
 
