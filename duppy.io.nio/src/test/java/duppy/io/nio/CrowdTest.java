@@ -48,13 +48,9 @@ class CrowdTest extends SocketFixture {
     }
   }
 
-  /** The worker sends, so that it can serve nobody before all have been sent to. */
+  /** One batch sends, so that one poll finds them all. */
   private void sendToAll() throws Exception {
-    compute(() -> {
-      for (Pair pair : crowd) {
-        pair.client().write("x");
-      }
-    });
+    compute(() -> crowd.forEach(pair -> spawn(() -> pair.client().write("x"))));
     for (Computation<Boolean> reader : readers) {
       finished(reader);
     }
