@@ -1,5 +1,10 @@
 package duppy.io.nio;
 
+import duppy.api.Tick;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.TimeUnit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -104,5 +109,27 @@ class FairnessTest extends SocketFixture {
     while (transport.write(ByteBuffer.allocate(65_536)) > 0) {}
     finished(spawn(transport::close));
     assertThat(channel.isOpen()).isFalse();
+  }
+
+  @Test
+  void aTickerThatIsAlwaysBehindLeavesRoomForSockets() throws Exception {
+    Pair pair = pair();
+    Computation<Boolean> reader = runUntilParked(() -> pair.server().readBytes(1));
+    AtomicInteger ticks = new AtomicInteger();
+    CompletableFuture<Integer> ticksBeforeRead = new CompletableFuture<>();
+    reader.result().addCallback(_ -> ticksBeforeRead.complete(ticks.get()));
+    scheduler.every(
+        Priority.direct(0),
+        Duration.ofNanos(1_000),
+        Tick.Missed.CATCH_UP,
+        _ -> {
+          if (ticks.incrementAndGet() == 100) {
+            pair.client().outbox(1).offer(ByteBuffer.allocate(1));
+          }
+          for (long began = System.nanoTime(); System.nanoTime() - began < 20_000; ) {
+            Thread.onSpinWait();
+          }
+        });
+    assertThat(ticksBeforeRead.get(20, TimeUnit.SECONDS)).isLessThan(200);
   }
 }

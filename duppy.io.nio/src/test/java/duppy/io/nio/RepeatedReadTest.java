@@ -39,9 +39,9 @@ class RepeatedReadTest extends SocketFixture {
   }
 
   /** Leaves the server with a short read behind it, and with its wait made. */
-  private static void exchange(Pair pair) throws IOException {
+  private void exchange(Pair pair) throws IOException {
     for (int i = 0; i < 3; i++) {
-      pair.client().write("ping\n");
+      spawn(() -> pair.client().write("ping\n"));
       assertThat(pair.server().readLine(9)).isEqualTo("ping");
     }
   }

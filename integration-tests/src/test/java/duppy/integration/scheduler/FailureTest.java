@@ -154,6 +154,23 @@ class FailureTest extends Fixture {
   }
 
   @Test
+  void aCrashAmidManyReadySocketsStillStopsTheScheduler() throws Exception {
+    platform.pollersBreak = false;
+    platform.allAreReadyAtTheBreak = true;
+    startOnFaultyPlatform(on("domains:1").onFatal(_ -> {}));
+    Pipe pipe = Pipe.open();
+    try (var source = pipe.source();
+        var _ = pipe.sink()) {
+      source.configureBlocking(false);
+      for (int i = 0; i < 100; i++) {
+        s.add(Task.of(immediate(), List.of(Event.read(source)), _ -> List.of()));
+      }
+      platform.pollersBreak = true;
+      assertThat(s.awaitTermination(ofSeconds(10))).isTrue();
+    }
+  }
+
+  @Test
   void aStopThatOvertakesACrashStillEndsATaskThatWasReady() throws Exception {
     startOnFaultyPlatform(on("domains:2").onFatal(_ -> {}));
     List<Gate> workers = List.of(occupy(direct(0)), occupy(direct(0)));

@@ -1,5 +1,8 @@
 package duppy.integration.scheduler;
 
+import duppy.api.internal.platform.Platform.Role;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.List;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.SystemPlatform;
 import duppy.api.internal.support.Nanos;
@@ -15,6 +18,7 @@ final class FaultyPlatform implements Platform {
   volatile Role refused;
   volatile long skippedNanos;
   volatile boolean pollersBreak = true;
+  volatile boolean allAreReadyAtTheBreak;
   volatile Runnable onThreadBegan = () -> {};
   volatile Runnable onPollerClose = () -> {};
 
@@ -58,10 +62,12 @@ final class FaultyPlatform implements Platform {
 
   /** Breaks at the first poll after a channel is watched. */
   private final class BrokenPoller implements Poller {
+    private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
     private volatile Runnable watcher;
 
     @Override
     public boolean watch(SelectableChannel channel, int operation, Runnable onReady) {
+      watchers.add(onReady);
       watcher = onReady;
       return true;
     }
@@ -69,6 +75,9 @@ final class FaultyPlatform implements Platform {
     @Override
     public boolean poll(long timeoutMillis) throws IOException {
       if (pollersBreak && watcher != null) {
+        if (allAreReadyAtTheBreak) {
+          watchers.forEach(Runnable::run);
+        }
         throw new IOException("The poller broke.");
       }
       return false;

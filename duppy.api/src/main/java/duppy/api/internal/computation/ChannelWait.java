@@ -73,6 +73,7 @@ public final class ChannelWait implements ReusableWait {
     if (ready == event && caller.level() == level) {
       return wait;
     }
+    wait = null;
     event = ready;
     level = caller.level();
     return null;

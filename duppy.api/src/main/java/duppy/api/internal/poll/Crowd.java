@@ -22,7 +22,7 @@ final class Crowd {
   private int counted;
   private int urgency = NONE;
   private long crowdedAtNanos;
-  private Predicate<Runnable> others = _ -> true;
+  private Predicate<Runnable> others = new Outside(NONE);
 
   void count(int urgencyOfWatcher) {
     if (urgencyOfWatcher != Watcher.EVERY_POLL) {
@@ -56,9 +56,8 @@ final class Crowd {
     } else if (urgency == NONE || nowNanos - crowdedAtNanos > TENURE_NANOS) {
       for (int each = 0; each < counts.length; each++) {
         if (counts[each] > Backlog.SLICE) {
-          int elected = each;
-          others = watcher -> !(watcher instanceof Watcher own) || own.urgency() != elected;
-          urgency = elected;
+          others = new Outside(each);
+          urgency = each;
           crowdedAtNanos = nowNanos;
         }
       }
@@ -68,5 +67,13 @@ final class Crowd {
   /** Picks the watchers outside the crowd. It stays the same object while the crowd does. */
   Predicate<Runnable> others() {
     return others;
+  }
+
+  /** No lambda, which would be linked in the middle of a poll, and perhaps with the heap full. */
+  private record Outside(int urgency) implements Predicate<Runnable> {
+    @Override
+    public boolean test(Runnable watcher) {
+      return urgency == NONE || !(watcher instanceof Watcher own) || own.urgency() != urgency;
+    }
   }
 }

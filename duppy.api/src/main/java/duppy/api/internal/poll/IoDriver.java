@@ -263,6 +263,10 @@ public final class IoDriver {
         open = closed ? null : poller;
         closed = true;
       }
+      // Nobody would release these later, and they count as work.
+      while (hasBacklog()) {
+        releaseSlice();
+      }
       if (open != null) {
         open.close();
       }

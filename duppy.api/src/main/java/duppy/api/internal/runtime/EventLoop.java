@@ -131,7 +131,7 @@ public final class EventLoop {
         if (!worker.localQueue().isEmpty()) {
           workers.offer(worker);
         }
-        foundSockets |= pollIfNeglected(worker, now);
+        foundSockets |= pollIfNeglected(worker, progressed, now);
       }
       allBusy &= busy;
       seenIdle[index] = timesIdle;
@@ -145,9 +145,11 @@ public final class EventLoop {
     return foundSockets || timersLeft;
   }
 
-  private boolean pollIfNeglected(Worker worker, long now) {
+  private boolean pollIfNeglected(Worker worker, boolean progressed, long now) {
     long polledAt = worker.driver.polledAtNanos();
-    if (polledAt != ownPollNanos[worker.index] && now - polledAt < NEGLECT_NANOS) {
+    boolean wasPolled = polledAt != ownPollNanos[worker.index] && now - polledAt < NEGLECT_NANOS;
+    // Other threads poll too, but only the worker and this one release the backlog.
+    if (wasPolled && (progressed || !worker.driver.hasBacklog())) {
       return false;
     }
     IoDriver driver = worker.driver;

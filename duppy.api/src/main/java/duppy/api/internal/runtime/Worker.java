@@ -119,7 +119,7 @@ public final class Worker {
       parker.untilNeeded();
       mayHaveLeftTimers = true;
       jobsSinceSharing = 0;
-    } else if (driver.isOpen() && hasWork()) {
+    } else if (driver.isOpen() && (hasWork() || platform.nowNanos() >= timers.earliest())) {
       // With nothing else to do, the parker polls, and can block in that.
       pacer.serveSockets();
     }

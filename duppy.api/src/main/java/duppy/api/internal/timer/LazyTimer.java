@@ -81,20 +81,29 @@ public final class LazyTimer {
           follow(new Alarm(deadline, urgency));
         }
       } catch (OutOfMemoryError full) {
+        // The next wait must not count on an alarm that was never set.
+        clear();
         onExpiry.run();
+      }
+    }
+
+    private void withdraw(Alarm mistaken) {
+      if (alarm.compareAndSet(mistaken, null)) {
+        cancel(mistaken);
+        // The owner may have counted on it in between.
+        if (deadlineNanos != Nanos.NEVER) {
+          onExpiry.run();
+        }
       }
     }
 
     private void follow(Alarm later) {
       if (alarm.compareAndSet(null, later)) {
         start(later, atNanos);
-        // A clear may have come since the deadline was read, and found no alarm.
-        if (deadlineNanos == Nanos.NEVER && alarm.compareAndSet(later, null)) {
-          cancel(later);
-          // The owner may have counted on this alarm in between.
-          if (deadlineNanos != Nanos.NEVER) {
-            onExpiry.run();
-          }
+        // A clear or an earlier deadline may have come since this one was read, and missed this.
+        long deadline = deadlineNanos;
+        if (deadline == Nanos.NEVER || deadline < later.atNanos) {
+          withdraw(later);
         }
       }
     }

@@ -17,9 +17,13 @@ class LazyTimerModelTest {
   private static final class Clock implements TimerSetter {
     final Map<Timer, Long> pending = new HashMap<>();
     int sets;
+    boolean isFull;
 
     @Override
     public void setTimer(Timer timer, long deadlineNanos, long nowNanos) {
+      if (isFull) {
+        throw new OutOfMemoryError("The heap is full on purpose.");
+      }
       assertThat(pending.put(timer, deadlineNanos)).isNull();
       sets++;
     }
@@ -80,5 +84,18 @@ class LazyTimerModelTest {
       timer.set(now + 5_000, now, 0);
     }
     assertThat(clock.sets).isOne();
+  }
+
+  @Example
+  void aTimerThatFoundNoMemoryToMoveIsSetAgainByTheNextWait() {
+    Clock clock = new Clock();
+    LazyTimer timer = new LazyTimer(clock, () -> {});
+    timer.set(10, 0, 0);
+    timer.set(20, 0, 0);
+    clock.isFull = true;
+    clock.fireDue(10);
+    clock.isFull = false;
+    timer.set(30, 10, 0);
+    assertThat(clock.pending).hasSize(1);
   }
 }

@@ -28,6 +28,9 @@ public final class ParkingTransport {
   /** Whether the last read emptied a socket, so that another would most likely find nothing. */
   private boolean emptied;
 
+  /** Whether a wait has ever ended with bytes. Until then there may be no poller to wait with. */
+  private boolean wasPolled;
+
   /** This is set once input is being discarded. A reader then waits for it, and fails. */
   private volatile @Nullable Event closed;
 
@@ -86,7 +89,7 @@ public final class ParkingTransport {
 
   private int readOrWait(ByteBuffer target) throws IOException {
     // Waiting first saves the system call that would fail. Code that cannot park tries first.
-    boolean waitsFirst = emptied && closed == null && transport instanceof SocketTransport;
+    boolean waitsFirst = emptied && wasPolled && closed == null && transport instanceof SocketTransport;
     boolean missed = waitsFirst && !tryAwaitInput();
     for (boolean expired = false; ; missed = false) {
       int count = readNow(target);
@@ -107,6 +110,7 @@ public final class ParkingTransport {
   private boolean tryAwaitInput() {
     boolean ready = input.tryAwait(transport.readable());
     if (ready) {
+      wasPolled = true;
       budget.renew();
     }
     return ready;
