@@ -85,7 +85,6 @@ public final class Listener implements Closeable {
   public void close() throws IOException {
     try {
       source.close();
-
     } finally {
       acceptor.endPauses();
     }

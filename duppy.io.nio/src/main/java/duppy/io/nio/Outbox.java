@@ -167,12 +167,13 @@ public final class Outbox {
     if (pending + view.remaining() > capacity) {
       throw new TooLongException("The peer fell more than " + capacity + " bytes behind.");
     }
-    if (!view.hasRemaining()) {
-      queued++;
-    } else {
+    if (view.hasRemaining()) {
       waiting.add(view);
       pending += view.remaining();
       queued += view.remaining();
+    } else if (!flushing) {
+      // The transport holds bytes back. Behind waiting bytes, this would count those as written.
+      queued++;
     }
   }
 

@@ -12,6 +12,8 @@ import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.api.ivar.IVar;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
@@ -23,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -67,6 +70,30 @@ class OutboxTest extends SocketFixture {
     assertThat(outbox.offer(UTF_8.encode("late"))).isFalse();
     compute(() -> assertThat(pair.client().readToEnd(bytes.length)).isEqualTo(bytes));
     assertThat(outbox.failure()).isEmpty();
+  }
+
+  @Test
+  void aDrainSendsAllOfALargeReply() throws Exception {
+    byte[] reply = noise(1 << 20);
+    try (Listener listener = listen();
+        Socket client = new Socket(InetAddress.getLoopbackAddress(), listener.port())) {
+      Connection server = closeLater(scheduler.blocking(listener::accept));
+      server.setOption(StandardSocketOptions.SO_SNDBUF, 64 * 1024);
+      Outbox outbox = server.outbox(reply.length);
+      outbox.offer(ByteBuffer.wrap(reply));
+      assertThat(outbox.pending()).isPositive();
+      spawn(() -> {
+        outbox.awaitWritten();
+        server.close();
+      });
+      FutureTask<Boolean> drained = new FutureTask<>(() -> scheduler.drain(LONG));
+      Thread.ofPlatform().start(drained);
+      while (scheduler.admits(Priority.immediate())) {
+        Thread.yield();
+      }
+      assertThat(client.getInputStream().readAllBytes()).isEqualTo(reply);
+      assertThat(drained.get()).isTrue();
+    }
   }
 
   @Test
