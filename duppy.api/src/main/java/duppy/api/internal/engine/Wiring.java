@@ -52,6 +52,7 @@ import duppy.api.ivar.IVar;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the parts of one scheduler, from the lowest layer up. Only {@link Engine} holds it. */
 final class Wiring {
@@ -184,16 +185,11 @@ final class Wiring {
             threads,
             spares,
             rankedThreads::exist);
-    Consumer<? super Stall<Object>> listener =
-        settings.onStall != null ? settings.onStall : new StallWarning(platform);
-    Consumer<Stall<Object>> onStall =
-        stall ->
-            reporter.report(() -> {
-              tracer.stalled(stall);
-              listener.accept(stall);
-            });
+    var warning = new StallWarning(platform);
+    var onStall = reporting(reporter, tracer, settings.onStall, warning);
+    var onCycle = reporting(reporter, tracer, settings.onStall, warning::acceptCycle);
     long stallAfter = settings.stallAfterNanos;
-    var synchronizers = new Synchronizers(parking, computations, waker, stallAfter, onStall);
+    var synchronizers = new Synchronizers(parking, computations, waker, stallAfter, onCycle);
     support = new LibrarySupport(state, tasks, waits, admission, failures, unwinder, synchronizers);
     inspector =
         new Inspector(
@@ -266,6 +262,20 @@ final class Wiring {
             threads,
             Math.max(stallAfter, settings.growAfterNanos),
             synchronizers::isPending);
+  }
+
+  /** Returns what has a stall recorded and given to its handler, on the reporter's thread. */
+  private static Consumer<Stall<Object>> reporting(
+      Reporter reporter,
+      Tracer tracer,
+      @Nullable Consumer<? super Stall<Object>> chosen,
+      Consumer<Stall<?>> fallback) {
+    Consumer<? super Stall<Object>> handler = chosen != null ? chosen : fallback;
+    return stall ->
+        reporter.report(() -> {
+          tracer.stalled(stall);
+          handler.accept(stall);
+        });
   }
 
   // These lead up the layers, to parts that are made after their callers.

@@ -5,7 +5,6 @@ import duppy.api.Stall;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.support.Log;
 import duppy.api.internal.support.RateLimit;
-import duppy.api.internal.sync.Synchronizers;
 import java.lang.System.Logger.Level;
 import java.util.function.Consumer;
 
@@ -24,11 +23,23 @@ public final class StallWarning implements Consumer<Stall<?>> {
 
   @Override
   public void accept(Stall<?> stall) {
+    warn(headline(stall), stall);
+  }
+
+  /** For a stall whose holders wait for each other's mutexes. */
+  public void acceptCycle(Stall<?> cycle) {
+    warn(
+        "A cycle of %d mutexes has been deadlocked for %d ms. Acquire them in one order everywhere."
+            .formatted(cycle.holders().size(), cycle.duration().toMillis()),
+        cycle);
+  }
+
+  private void warn(String headline, Stall<?> stall) {
     if (!limit.allows(platform.nowNanos())) {
       unreported++;
       return;
     }
-    StringBuilder text = new StringBuilder(headline(stall));
+    StringBuilder text = new StringBuilder(headline);
     if (unreported > 0) {
       text.append(" (").append(unreported).append(" more stalls since the last warning.)");
       unreported = 0;
@@ -44,10 +55,6 @@ public final class StallWarning implements Consumer<Stall<?>> {
 
   private static String headline(Stall<?> stall) {
     long millis = stall.duration().toMillis();
-    if (stall.holders().getFirst().thread().contains(Synchronizers.IN_A_CYCLE)) {
-      return "A cycle of %d mutexes has been deadlocked for %d ms. Acquire them in one order everywhere."
-          .formatted(stall.holders().size(), millis);
-    }
     return switch (stall.kind()) {
       case WORKER ->
           ("A task of priority %s has held a worker for %d ms. Classify work that blocks or runs"

@@ -40,9 +40,6 @@ import org.jspecify.annotations.Nullable;
  * stalls.
  */
 public final class Synchronizers implements Housekeeping {
-  /** Follows the name of each holder in the report of a cycle. */
-  public static final String IN_A_CYCLE = ", in a cycle of mutexes, holds ";
-
   private static final int MOST_DESCRIBED = 1_000;
   private static final int MOST_WAITERS_DESCRIBED = 10;
 
@@ -52,7 +49,7 @@ public final class Synchronizers implements Housekeeping {
   private final Computations computations;
   private final EventThreadWaker waker;
   private final long stallAfterNanos;
-  private final Consumer<Stall<Object>> onStall;
+  private final Consumer<Stall<Object>> onCycle;
   private final WaitForGraph graph = new WaitForGraph(this::noteCycle);
   private final AtomicLong made = new AtomicLong();
   private final Set<InheritingMutex> mutexes =
@@ -61,18 +58,18 @@ public final class Synchronizers implements Housekeeping {
   /** The cycles that are too young to report. A timeout or a cancel may yet break them. */
   private final Queue<Cycle> cycles = new ConcurrentLinkedQueue<>();
 
-  /** {@code onStall} is called on the event thread. */
+  /** {@code onCycle} is called on the event thread. */
   public Synchronizers(
       Parking parking,
       Computations computations,
       EventThreadWaker waker,
       long stallAfterNanos,
-      Consumer<Stall<Object>> onStall) {
+      Consumer<Stall<Object>> onCycle) {
     this.parking = parking;
     this.computations = computations;
     this.waker = waker;
     this.stallAfterNanos = stallAfterNanos;
-    this.onStall = onStall;
+    this.onCycle = onCycle;
   }
 
   public Permits newPermits(int count) {
@@ -191,11 +188,12 @@ public final class Synchronizers implements Housekeeping {
       members.add(
           new RunningTask<>(
               Objects.requireNonNullElse(waiter.priority, anyPriority),
-              waiter.thread.getName() + IN_A_CYCLE + held + " and waits for " + edge.mutex(),
+              "%s, in a cycle of mutexes, holds %s and waits for %s"
+                  .formatted(waiter.thread.getName(), held, edge.mutex()),
               age,
               List.of(waiter.thread.getStackTrace())));
       held = edge.mutex();
     }
-    onStall.accept(new Stall<>(Stall.Kind.BUDGET, age, members));
+    onCycle.accept(new Stall<>(Stall.Kind.BUDGET, age, members));
   }
 }
