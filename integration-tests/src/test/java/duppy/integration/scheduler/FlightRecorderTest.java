@@ -78,6 +78,30 @@ class FlightRecorderTest extends BothEngines {
   }
 
   @Test
+  void aLateTickIsLoggedAndRecorded() throws Exception {
+    start(on("domains:1").flightRecorder());
+    try (CapturedLog log = new CapturedLog()) {
+      List<RecordedEvent> events =
+          record(() -> {
+            s.launch(
+                direct(30),
+                () -> {
+                  Thread.currentThread().setName("export");
+                  s.every(direct(0), ofMillis(10), _ -> {});
+                  s.blocking(() -> s.await(Event.delay(ofMillis(200))));
+                });
+            until(() -> !log.records.isEmpty());
+          });
+      assertThat(log.records.take().getMessage())
+          .contains("A tick of priority direct(0)", "direct(30) on export", "FlightRecorderTest");
+      assertThat(field(events, "duppy.LateTick", "holders"))
+          .singleElement()
+          .asString()
+          .contains("direct(30) on export");
+    }
+  }
+
+  @Test
   void eventsOfComputationsAndPlainTasksOnOneThreadAreAllRecorded() throws Exception {
     start(on("domains:1").maxBlocking(1));
     List<String> expected = new ArrayList<>();

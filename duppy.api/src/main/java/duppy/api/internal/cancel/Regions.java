@@ -57,6 +57,14 @@ public final class Regions {
     return region != null;
   }
 
+  public boolean isInScope() {
+    Region region = innermost;
+    while (region != null && !region.isScope()) {
+      region = region.outer;
+    }
+    return region != null;
+  }
+
   /** Passes a cancel on to the forks, and interrupts an owner that is {@code outsideWaits}. */
   void deliver(boolean outsideWaits, Queue<Cancellable> reached) {
     Region inner;
@@ -68,9 +76,9 @@ public final class Regions {
           region.raise(causeIn(region));
         }
       }
+      // An earlier interrupt may have been used up, so the thread's own flag decides.
       if (outsideWaits
           && interruptible
-          && !interrupted
           && causeIn(inner) == Cause.TIMEOUT
           && !thread.isInterrupted()) {
         interrupted = true;

@@ -32,7 +32,6 @@ public final class Shield extends Region {
   public void fire(long deadlineNanos) {
     raised = false;
     regions.owner.deliverCancel();
-
     regions.owner.shieldFell();
   }
 

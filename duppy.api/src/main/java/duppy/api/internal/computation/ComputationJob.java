@@ -210,7 +210,6 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     boolean unwound = (cancelled || owner.state().isClosed()) && failure instanceof Cancelled;
     body = null;
     try {
-
       if (failure != null && !unwound) {
         if (parent != null) {
           parent.forkFailed(failure);
@@ -446,6 +445,10 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     owner.admission().count(ownLevel);
     owner.admission().register(this);
     owner.dispatcher().enqueue(this, Dispatcher.NOW);
+    // Look after queueing. Pairs with cancelByScope, which sets the bit and looks in the queue.
+    if ((state & (STARTED | BY_SCOPE)) == BY_SCOPE) {
+      owner.dispatcher().hurry(this);
+    }
   }
 
   @Override

@@ -186,6 +186,18 @@ public record Parking(
     } else {
       blockUntilEnd(cancellableCaller(), wait);
     }
+    goOnDespiteCancel();
+  }
+
+  /**
+   * For a caller that goes on after a wait, whatever came meanwhile. A timeout that found it in the
+   * wait has not interrupted it.
+   */
+  public static void goOnDespiteCancel() {
+    Cancellable caller = cancellableCaller();
+    if (caller != null && caller.cause() == Cause.TIMEOUT) {
+      caller.deliverCancel();
+    }
   }
 
   /**

@@ -13,6 +13,7 @@ import duppy.api.internal.computation.Parkable;
 import duppy.api.internal.computation.Parking;
 import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.platform.WaitKind;
+import duppy.api.internal.runtime.Runner;
 import duppy.api.internal.support.SpinLock;
 import duppy.api.internal.wait.Wait;
 import duppy.api.sync.Scope;
@@ -55,7 +56,8 @@ final class ForkScope<P> extends Region
     Objects.requireNonNull(body, "body");
     Parkable parker = parking.parkerOrOutsider();
     Regions regions = parking.regionsOf(parker != null ? parker : Parkable.ofCaller());
-    try {
+    boolean isNewWork = Runner.current(computations.state()) == null && !regions.isInScope();
+    try (var _ = isNewWork ? OutsideScope.open(computations) : null) {
       return new ForkScope<P>(regions, computations).own(parking, parker, body);
     } finally {
       PlainThread.forgetIfIdle(regions);
@@ -90,7 +92,7 @@ final class ForkScope<P> extends Region
       return value;
     }
     closeUnwanted(value, failure);
-    throw ForkScope.<Exception>asItIs(failure);
+    throw ForkScope.<Exception>rethrow(failure);
   }
 
   private static void closeUnwanted(@Nullable Object value, Throwable failure) {
@@ -104,7 +106,7 @@ final class ForkScope<P> extends Region
   }
 
   @SuppressWarnings("unchecked") // The cast is erased.
-  private static <X extends Throwable> X asItIs(Throwable failure) throws X {
+  private static <X extends Throwable> Error rethrow(Throwable failure) throws X {
     throw (X) failure;
   }
 
@@ -128,6 +130,9 @@ final class ForkScope<P> extends Region
     }
     Throwable first = failures.getFirst();
     failures.stream().skip(1).forEach(first::addSuppressed);
+    if (cancellation != null) {
+      addSuppressedOf(cancellation, first);
+    }
     return first;
   }
 
@@ -157,13 +162,13 @@ final class ForkScope<P> extends Region
 
   @Override
   public void forkFailed(Throwable failure) {
-    boolean cancelled = cause() != Cause.NONE;
+    boolean cancelled = isCutShort();
     Throwable joined = failure instanceof CompletionException ? failure.getCause() : failure;
     lock.lock();
     try {
       // Whoever joins a fork that has failed or was cancelled with the scope adds nothing new.
       if (cancelled && failure instanceof CancellationException) {
-        cancellation = cancellation != null ? cancellation : Regions.cancellation(cause());
+        cancellation = cancellation != null ? cancellation : newCancellation();
       } else if (failures.size() <= MOST_SUPPRESSED && !isKnown(failure) && !isKnown(joined)) {
         failures.add(failure);
       }
@@ -180,8 +185,8 @@ final class ForkScope<P> extends Region
 
   @Override
   public void forkEnded(Fork<?> fork, boolean cancelled, @Nullable Throwable unwinding) {
-    if (cancelled && (cause() != Cause.NONE || computations.state().isClosed())) {
-      noteCutShort(unwinding instanceof Cancelled own ? own : Regions.cancellation(cause()));
+    if (cancelled && isCutShort()) {
+      noteCutShort(unwinding instanceof Cancelled own ? own : newCancellation());
     }
     lock.lock();
     forks.remove(fork);
@@ -192,13 +197,34 @@ final class ForkScope<P> extends Region
     }
   }
 
-  /** It keeps one that tells what an interrupted function threw, if there is such a one. */
+  private boolean isCutShort() {
+    return cause() != Cause.NONE || computations.state().isClosed();
+  }
+
+  private Cancelled newCancellation() {
+    Cause cause = cause();
+    return cause != Cause.NONE
+        ? Regions.cancellation(cause)
+        : new Cancelled("The scheduler stopped.");
+  }
+
+  /** What a cancellation has suppressed is what interrupted functions threw. */
+  @SuppressWarnings("ReferenceEquality")
+  private static void addSuppressedOf(Cancelled cancelled, Throwable target) {
+    for (Throwable thrown : cancelled.getSuppressed()) {
+      if (thrown != target && target.getSuppressed().length < MOST_SUPPRESSED) {
+        target.addSuppressed(thrown);
+      }
+    }
+  }
+
   private void noteCutShort(Cancelled cancelled) {
     lock.lock();
     try {
-      if (cancellation == null
-          || cancellation.getSuppressed().length < cancelled.getSuppressed().length) {
+      if (cancellation == null) {
         cancellation = cancelled;
+      } else {
+        addSuppressedOf(cancelled, cancellation);
       }
     } finally {
       lock.unlock();

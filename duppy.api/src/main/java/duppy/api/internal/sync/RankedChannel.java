@@ -93,6 +93,7 @@ final class RankedChannel<T> implements Channel<T> {
     } catch (RuntimeException | Error ended) {
       // A message that was taken is sent. A cancel then shows at the next wait.
       if (!withdraw(sender)) {
+        Parking.goOnDespiteCancel();
         return true;
       }
       throw ended;

@@ -115,6 +115,18 @@ public sealed class OneShot extends Job implements Handle {
     }
   }
 
+  /** A later run of a series. A drain knows it for that even while it runs and has no body. */
+  static final class Periodic extends OneShot {
+    Periodic(Tasks tasks, Object priority, PriorityLevel level, Runnable body) {
+      super(tasks, priority, level, body);
+    }
+
+    @Override
+    public boolean isPeriodic() {
+      return true;
+    }
+  }
+
   record Wrapped(Failures failures, Object priority, Runnable original, Callable<?> wrapped)
       implements Runnable {
     @Override

@@ -8,6 +8,7 @@ import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runtime.Admission;
 import duppy.api.internal.runtime.BackgroundQueue;
 import duppy.api.internal.runtime.Dispatcher;
+import duppy.api.internal.runtime.Droppable;
 import duppy.api.internal.runtime.Failures;
 import duppy.api.internal.runtime.RunState;
 import java.util.Objects;
@@ -68,7 +69,11 @@ public record Tasks(
   public Handle resume(Object priority, PriorityLevel level, long delayNanos, Runnable body) {
     Runnable wrapped = wrapRunnable(priority, body);
     state.requireOpen();
-    return new OneShot(this, priority, level, wrapped).startAfter(delayNanos);
+    OneShot task =
+        body instanceof Droppable own && own.isPeriodic()
+            ? new OneShot.Periodic(this, priority, level, wrapped)
+            : new OneShot(this, priority, level, wrapped);
+    return task.startAfter(delayNanos);
   }
 
   Runnable wrapRunnable(Object priority, Runnable body) {

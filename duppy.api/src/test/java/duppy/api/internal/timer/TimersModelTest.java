@@ -150,6 +150,13 @@ class TimersModelTest {
       });
       found.sort(byDeadline.comparator());
       assertThat(found).isEqualTo(List.copyOf(byDeadline));
+      for (int i = 0; i < found.size(); i += 1 + found.size() / 8) {
+        Entry entry = found.get(i);
+        assertThat(timers.anyDueBy(entry.deadline, entry::equals)).isTrue();
+        assertThat(timers.anyDueBy(entry.deadline - 1, entry::equals)).isFalse();
+      }
+      long first = found.isEmpty() ? Long.MAX_VALUE : found.getFirst().deadline;
+      assertThat(timers.anyDueBy(first - 1, _ -> true)).isFalse();
     }
 
     private void checkEarliest() {

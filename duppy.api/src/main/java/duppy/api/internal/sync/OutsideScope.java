@@ -1,0 +1,42 @@
+package duppy.api.internal.sync;
+
+import duppy.api.internal.computation.Computations;
+import duppy.api.internal.runtime.Abortable;
+import duppy.api.internal.runtime.Admission;
+
+/** Stands for a scope whose owner is outside the scheduler, so that a drain waits for it. */
+final class OutsideScope implements Abortable, AutoCloseable {
+  private final Admission admission;
+
+  private OutsideScope(Admission admission) {
+    this.admission = admission;
+  }
+
+  /** Throws during a drain, as for any other new work. */
+  static OutsideScope open(Computations computations) {
+    OutsideScope scope = new OutsideScope(computations.admission());
+    // Register before looking. A stop or a drain sets its flag and then visits the registered work.
+    scope.admission.register(scope);
+    if (computations.state().isClosed() || computations.state().drainRefusesCaller()) {
+      scope.close();
+      throw computations.state().refusal();
+    }
+    return scope;
+  }
+
+  @Override
+  public boolean holdsUpDrain(long deadlineNanos) {
+    return true;
+  }
+
+  /** A stop does not wait for the code of an outside thread. */
+  @Override
+  public void abort() {
+    close();
+  }
+
+  @Override
+  public void close() {
+    admission.deregister(this, null);
+  }
+}
