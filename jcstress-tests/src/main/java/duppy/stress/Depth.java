@@ -19,7 +19,7 @@ enum Depth {
     PORTABLE("-Dduppy.engine=portable");
 
     private static final Pattern WITH_COMPUTATIONS =
-        Pattern.compile("Resum|Signal|AgainstPark|FirstSlice|HandOvers");
+        Pattern.compile("Resum|Signal|AgainstPark|FirstSlice|HandOvers|Channels");
 
     final String flags;
 

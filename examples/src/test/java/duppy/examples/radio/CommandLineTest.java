@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import duppy.examples.Jvm;
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
@@ -73,6 +75,38 @@ class CommandLineTest {
     } finally {
       radio.destroyForcibly();
     }
+  }
+
+  @Test
+  void aSignalLetsAListenerThatIsBehindHearAllThatTheRadioTookIn() throws Exception {
+    Process radio = Jvm.start(Radio.class, "--port", "0", "--seconds", "60", "--password", "x");
+    try (BufferedReader output = radio.inputReader(UTF_8)) {
+      URI address = URI.create(valueOf("Listen:", output));
+      byte[] sound = "sound ".repeat(70_000).getBytes(UTF_8);
+      try (Socket source = open(address, "PUT /live", TestStation.login("source:x"));
+          Socket prompt = open(address, "GET /live", "");
+          Socket behind = open(address, "GET /live", "")) {
+        TestStation.relay(source, prompt, sound);
+
+        radio.toHandle().destroy();
+
+        assertThat(prompt.getInputStream().read()).isEqualTo(-1);
+        assertThat(behind.getInputStream().readAllBytes()).isEqualTo(sound);
+      }
+      assertThat(output.lines()).contains("The source of /live was let go.", "Stopped.");
+    } finally {
+      radio.destroyForcibly();
+    }
+  }
+
+  /** Its small buffer leaves with the radio what the client does not read. */
+  private static Socket open(URI address, String request, String headers) throws IOException {
+    Socket socket = new Socket();
+    socket.setReceiveBufferSize(16 * 1024);
+    socket.connect(new InetSocketAddress(address.getHost(), address.getPort()));
+    TestStation.write(socket, request + " HTTP/1.1\r\n" + headers + "\r\n");
+    assertThat(TestStation.head(socket)).startsWith("HTTP/1.1 200 OK");
+    return socket;
   }
 
   private static String valueOf(String label, BufferedReader output) {

@@ -58,7 +58,7 @@ record RandomComputations(
   void step() {
     Priority next = Dice.priority();
     int token = Dice.below(1000);
-    switch (Dice.below(10)) {
+    switch (Dice.below(12)) {
       case 0 -> scheduler.reschedule(next);
       case 1 -> scheduler.reschedule(next, Dice.delay());
       case 2 -> scheduler.suspend(next, tasks::soon);
@@ -75,6 +75,8 @@ record RandomComputations(
       case 7 ->
           scheduler.shielded(Dice.delay(), () -> scheduler.await(next, Event.delay(Dice.delay())));
       case 8 -> locks.step();
+      case 9 -> new RandomScopes(scheduler, ledger).fanIn();
+      case 10 -> new RandomScopes(scheduler, ledger).inSeries();
       default -> awaitSignal();
     }
   }
