@@ -81,11 +81,11 @@ public interface Scheduler<P> extends AutoCloseable {
    * time that is left. From now on {@link #admits} says no, and new work is refused unless the
    * scheduler's own work adds it.
    *
-   * <p>It waits for tasks, chains, computations, ranked threads and the threads of {@link #thread}.
-   * So first close whatever keeps those going for ever, such as a listener. Periodic tasks keep
-   * running meanwhile. They do not hold it up, nor does an {@link Async} that sleeps or a task that
-   * is due after the deadline. Called from the scheduler's own work, it only sets this going, and
-   * returns false.
+   * <p>It waits for tasks, chains, computations, scopes, ranked threads and the threads of {@link
+   * #thread}. So first close whatever keeps those going for ever, such as a listener. Periodic
+   * tasks keep running meanwhile. They do not hold it up, nor does an {@link Async} that sleeps or
+   * a task that is due after the deadline. Called from the scheduler's own work, it only sets this
+   * going, and returns false.
    *
    * @param grace the longest that all of this may take
    * @return whether all the work that it waits for finished

@@ -11,15 +11,17 @@ import java.time.Duration;
  *
  * <p>Nothing runs unless the test <em>drives</em> it: with {@link #runUntilIdle} or {@link
  * #advance}, or by waiting in {@code Computation.join}, {@code IVar.join}, {@link #blocking},
- * {@link #awaitTermination} or {@link #stop}. Any outside thread may drive, one at a time; {@code
- * IVar.join} drives the scheduler that its thread last made, started or drove. A wait that nothing
- * can end throws an {@link AssertionError} that says what each waiter waits for.
+ * {@code duppy.api.sync}, {@link #drain}, {@link #awaitTermination} or {@link #stop}. Any outside
+ * thread may drive, one at a time; {@code IVar.join} drives the scheduler that its thread last
+ * made, started or drove. A wait that nothing can end throws an {@link AssertionError} that says
+ * what each waiter waits for.
  *
  * <p>Unless the builder has an {@code onError}, a task's failure is the cause of an {@link
  * AssertionError} from the next {@link #runUntilIdle}, {@link #advance} or {@link #stop()}.
  *
  * <p>Real work and real blocking take no virtual time, and hold up every other task while they
- * last. Channels cannot be waited for: use a {@link MemoryTransport}.
+ * last. NIO channels cannot be waited for: use a {@link MemoryTransport} or a {@link
+ * MemoryListener}.
  *
  * @param <P> the application's priority type
  */
@@ -63,7 +65,8 @@ public sealed interface VirtualScheduler<P> extends Scheduler<P> permits Virtual
 
   /**
    * Stands in for slow work in a task or a computation. The caller blocks and keeps its worker or
-   * slot while the clock moves and other threads run. A cancel or a stop does not cut it short.
+   * slot while the clock moves and other threads run. A cancel, a timeout or a stop does not cut it
+   * short.
    *
    * @param duration how long the work takes, in virtual time
    * @throws IllegalArgumentException if it is negative

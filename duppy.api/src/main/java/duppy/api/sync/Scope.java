@@ -29,8 +29,9 @@ public interface Scope<P> {
    * Runs {@code body} in place, and returns once it and every fork have ended, however it ends.
    *
    * <p>The first failure, of the body or of a fork, cancels the rest. It is thrown as it is, with
-   * later ones suppressed, and does not go to {@code onError}. Cancelling the caller cancels the
-   * forks, and theirs. A result that is not returned is closed, if it is {@link AutoCloseable}.
+   * up to 1,000 later ones suppressed, and does not go to {@code onError}. Cancelling the caller
+   * cancels the forks, and theirs. If this throws although the body has returned an {@link
+   * AutoCloseable}, it closes that.
    *
    * @param <P> the application's priority type
    * @param <T> the type of the result
@@ -39,6 +40,7 @@ public interface Scope<P> {
    * @return what the body returns
    * @throws Exception the first failure
    * @throws IllegalStateException in a plain task, outside {@code blocking}
+   * @throws java.util.concurrent.RejectedExecutionException outside the scheduler, during a drain
    */
   static <P, T extends @Nullable Object> T run(Scheduler<P> scheduler, Owner<P, T> body)
       throws Exception {

@@ -35,10 +35,9 @@ import org.jspecify.annotations.Nullable;
  *
  * {@snippet :
  * Listener listener = Io.of(scheduler).listen(new InetSocketAddress("localhost", 7000));
- * scheduler.spawn(Priority.immediate(), () -> {
+ * scheduler.launch(Priority.immediate(), () -> {
  *   try (listener; Connection client = listener.accept()) {
  *     client.write("Hello, " + client.readLine(100) + "\n");
- *     return null;
  *   }
  * });
  * }

@@ -19,28 +19,27 @@ import org.junit.jupiter.api.Test;
 class ManualSamplesTest extends SocketFixture {
   private final List<Outbox> audience = new CopyOnWriteArrayList<>();
 
-  private Void serve(Listener listener) throws IOException {
+  private void serve(Listener listener) throws IOException {
     while (true) {
       Connection client = listener.accept();
-      scheduler.spawn(Priority.immediate(), () -> echo(client));
+      scheduler.launch(Priority.immediate(), () -> echo(client));
     }
   }
 
-  private Void echo(Connection client) throws IOException {
+  private void echo(Connection client) throws IOException {
     try (client) {
       client.setIdleTimeout(Duration.ofSeconds(30));
       while (!client.atEnd()) {
         client.write(client.readLine(8192) + "\n");
       }
     }
-    return null;
   }
 
   @Test
   void theEchoServerEchoes() throws IOException {
     Io io = Io.of(scheduler);
     Listener listener = io.listen(new InetSocketAddress("localhost", 0));
-    scheduler.spawn(Priority.immediate(), () -> serve(listener));
+    scheduler.launch(Priority.immediate(), () -> serve(listener));
     closeLater(listener);
     compute(() -> {
       Connection connection = closeLater(io.connect(listener.address(), LONG));

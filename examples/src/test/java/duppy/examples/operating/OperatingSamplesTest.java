@@ -5,10 +5,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import duppy.api.Priority;
 import duppy.api.Scheduler;
+import duppy.io.nio.Io;
+import duppy.testkit.MemoryListener;
+import duppy.testkit.VirtualScheduler;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.lang.management.ManagementFactory;
+import java.net.ConnectException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
@@ -52,6 +58,19 @@ class OperatingSamplesTest {
       assertThat(registry.get("duppy.lateness.p99").tags("rank", "3").gauge().value()).isPositive();
       assertThat(registry.find("duppy.tasks").tags("state", "ready").gauges())
           .allMatch(gauge -> gauge.value() == 0);
+    }
+  }
+
+  @Test
+  void finishingClosesTheListenerAndRunsWhatWasAccepted() throws Exception {
+    List<String> log = new ArrayList<>();
+    try (var scheduler = VirtualScheduler.standard()) {
+      scheduler.start();
+      MemoryListener clients = MemoryListener.open(scheduler, Priority.immediate());
+      scheduler.schedule(Priority.direct(5), Duration.ofSeconds(19), () -> log.add("ran"));
+      Production.finish(scheduler, Io.of(scheduler).listener(clients), log::add);
+      assertThat(log).containsExactly("ran");
+      assertThatThrownBy(clients::connect).isInstanceOf(ConnectException.class);
     }
   }
 

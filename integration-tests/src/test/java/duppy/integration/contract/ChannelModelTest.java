@@ -32,7 +32,7 @@ class ChannelModelTest {
   /** One call. Lists keep their parties by age, and the first of the best rank is served. */
   private final class Party {
     final int rank = 10 * random.nextInt(3);
-    final long patience = 1 + random.nextInt(8);
+    final long patience = random.nextLong(1, 9);
     final long deadline = s.now().toSeconds() + patience;
     final String message = "message " + parties.size();
     Computation<?> computation;

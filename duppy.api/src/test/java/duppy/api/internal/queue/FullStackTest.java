@@ -43,6 +43,7 @@ class FullStackTest {
     }
   }
 
+  @SuppressWarnings("InfiniteRecursion") // It is there to fill the stack.
   private void addWhileUnwinding(Job[] jobs) {
     try {
       addWhileUnwinding(jobs);
