@@ -42,7 +42,7 @@ class DiagnosisTest {
           .hasMessageContainingAll(
               "Deadlock",
               "seed 42",
-              "direct(1) computation waits for a resume or a signal at duppy.testkit.DiagnosisTest",
+              "direct(1) computation waits for a resume or a signal\n    at duppy.testkit.DiagnosisTest",
               "direct(2) computation waits for [filled(",
               "threaded(3) on ")
           .hasMessageFindingMatch("(?s)Running:.*at duppy.testkit.DiagnosisTest.*Waiting:");

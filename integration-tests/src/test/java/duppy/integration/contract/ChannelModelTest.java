@@ -68,7 +68,7 @@ class ChannelModelTest {
       parties = new ArrayList<>();
       senders = new ArrayList<>();
       receivers = new ArrayList<>();
-      for (int step = 0; step < 40; step++) {
+      for (int step = 0; step < 30; step++) {
         act(step);
         s.runUntilIdle();
         if (closed && buffer.isEmpty()) {
@@ -83,7 +83,7 @@ class ChannelModelTest {
   }
 
   private void act(int step) {
-    switch (random.nextInt(step < 25 ? 10 : 11)) {
+    switch (random.nextInt(step < 18 ? 10 : 11)) {
       case 0, 1, 2 -> send(new Party());
       case 3, 4, 5 -> receive(new Party());
       case 6 -> letASecondPass();

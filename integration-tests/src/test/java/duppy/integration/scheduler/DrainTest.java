@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
@@ -142,13 +143,16 @@ class DrainTest extends BothEngines {
     Runnable overrun = () -> LockSupport.parkNanos(3_000_000);
     s.every(direct(1), ofMillis(1), _ -> overrun.run());
     s.every(threaded(1), ofMillis(1), _ -> overrun.run());
-    for (int i = 0; i < 8; i++) {
-      s.executor(threaded(2)).scheduleAtFixedRate(overrun, 0, 1, MILLISECONDS);
-    }
+    var view = s.executor(threaded(2));
+    List<? extends Future<?>> series =
+        Stream.generate(() -> view.scheduleAtFixedRate(overrun, 0, 1, MILLISECONDS))
+            .limit(8)
+            .toList();
     s.async(direct(3), Optional::empty);
     s.schedule(direct(4), LONG.multipliedBy(2), note("too late"));
     assertThat(s.drain(LONG)).isTrue();
     assertThat(s.awaitTermination(Duration.ZERO)).isTrue();
+    assertThat(series).allMatch(Future::isCancelled);
     assertThat(trace).isEmpty();
   }
 

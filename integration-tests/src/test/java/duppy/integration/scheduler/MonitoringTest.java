@@ -65,7 +65,7 @@ class MonitoringTest extends BothEngines {
     assertThat(s.dump())
         .contains("1 of 1 slots in use", "direct(1) on duppy-", "direct(4) timer is due in")
         .containsPattern(
-            "direct\\(4\\) computation waits for \\[delay\\(PT24H\\)] at .*parkForever");
+            "direct\\(4\\) computation waits for \\[delay\\(PT24H\\)]\n *at .*parkForever");
   }
 
   @Test

@@ -541,7 +541,7 @@ class RankedThreadTest extends RankedFixture {
     assertThat(s.dump())
         .contains("direct(9) on report for")
         .containsPattern(
-            "direct.7. thread checkout.1 waits for a .*CompletableFuture.* at .*Gate.pass");
+            "direct.7. thread .checkout.1. waits for a .*CompletableFuture.*\n *at .*Gate.pass");
   }
 
   @Test
