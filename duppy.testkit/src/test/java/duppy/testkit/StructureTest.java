@@ -158,8 +158,23 @@ class StructureTest {
       assertThat(reports).hasSize(2);
       assertThat(reports.getFirst())
           .startsWith("A tick of priority direct(0) and period PT0.02S was 50 ms late.")
-          .contains("direct(30) on duppy-", "StructureTest");
+          .contains("direct(30) on duppy-", "StructureTest")
+          .doesNotContain("short runs");
       assertThat(reports.getLast()).contains("(2 more were late since the last report.)");
+    }
+  }
+
+  @Test
+  void aTickBehindManyShortTasksNamesTheirPriority() {
+    try (var s = VirtualScheduler.of(Scheduler.standard().log(log::add), 0)) {
+      s.start();
+      s.every(direct(9), ofMillis(20), _ -> {});
+      Priority flood = direct(5);
+      for (int i = 0; i < 100; i++) {
+        s.submit(flood, () -> s.spend(Duration.ofNanos(500_000)));
+      }
+      s.advance(ofMillis(60));
+      assertThat(log).anyMatch(line -> line.contains("direct(5) in short runs, seen for 2"));
     }
   }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import duppy.api.Event;
 import duppy.api.Priority;
+import duppy.testkit.VirtualScheduler;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,27 +79,19 @@ class FlightRecorderTest extends BothEngines {
   }
 
   @Test
-  void aLateTickIsLoggedAndRecorded() throws Exception {
-    start(on("domains:1").flightRecorder());
-    try (CapturedLog log = new CapturedLog()) {
-      List<RecordedEvent> events =
-          record(() -> {
-            s.launch(
-                direct(30),
-                () -> {
-                  Thread.currentThread().setName("export");
-                  s.every(direct(0), ofMillis(10), _ -> {});
-                  s.blocking(() -> s.await(Event.delay(ofMillis(200))));
-                });
-            until(() -> !log.records.isEmpty());
-          });
-      assertThat(log.records.take().getMessage())
-          .contains("A tick of priority direct(0)", "direct(30) on export", "FlightRecorderTest");
-      assertThat(field(events, "duppy.LateTick", "holders"))
-          .singleElement()
-          .asString()
-          .contains("direct(30) on export");
-    }
+  void aLateTickIsRecordedWithItsHolder() throws Exception {
+    var virtual = VirtualScheduler.of(on("domains:1").flightRecorder(), 0);
+    adopt(virtual);
+    s.start();
+    s.every(direct(0), ofMillis(20), _ -> {});
+    s.submit(direct(30), () -> virtual.spend(ofMillis(70)));
+    assertThat(record(() -> virtual.advance(ofMillis(100))))
+        .filteredOn(event -> event.getEventType().getName().equals("duppy.LateTick"))
+        .singleElement()
+        .satisfies(event -> {
+          assertThat(event.getDuration("lateness")).isEqualTo(ofMillis(50));
+          assertThat(event.getString("holders")).contains("direct(30) on duppy-");
+        });
   }
 
   @Test

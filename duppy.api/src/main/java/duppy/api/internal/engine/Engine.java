@@ -71,8 +71,11 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public void start() {
-    parts.lifecycle.start(
-        () -> mxBeanName == null ? () -> {} : Management.register(mxBeanName, this));
+    parts.lifecycle.start(() -> {
+      Runnable unregister = mxBeanName == null ? () -> {} : Management.register(mxBeanName, this);
+      parts.lateTicks.starting();
+      return unregister;
+    });
   }
 
   @Override

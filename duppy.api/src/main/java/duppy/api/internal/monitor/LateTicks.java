@@ -34,6 +34,9 @@ public final class LateTicks implements Ticker.Observer, Housekeeping {
   private static final int MOST_HOLDERS = 3;
   private static final int MOST_FRAMES = 12;
 
+  /** After a start, a JVM loads classes on the workers, and no rank could mend that. */
+  private static final long WARM_UP_NANOS = Nanos.SECOND;
+
   /** Taking a stack stops its thread, so a round takes few. */
   private static final int STACKS_PER_ROUND = 2;
 
@@ -43,9 +46,10 @@ public final class LateTicks implements Ticker.Observer, Housekeeping {
   /** A time for which one holder was seen on one runner, in round after round. */
   private static final class Hold {
     final long fromNanos;
-    final Holder holder;
+    Holder holder;
     long toNanos;
     int jobCount;
+    boolean isOneJob = true;
 
     Hold(Holder holder, long fromNanos) {
       this.holder = holder;
@@ -66,6 +70,9 @@ public final class LateTicks implements Ticker.Observer, Housekeeping {
   /** The newest last. Guarded by this, as are the holds themselves. */
   private final Deque<Hold> holds = new ArrayDeque<>();
 
+  /** Ticks that were due before this are not reported. */
+  private volatile long warmAtNanos;
+
   // Used by the event thread alone.
   private Map<Runner, Hold> lastRound = Map.of();
   private long lastRoundNanos;
@@ -83,6 +90,11 @@ public final class LateTicks implements Ticker.Observer, Housekeeping {
     this.waker = waker;
     this.reporter = reporter;
     this.tracer = tracer;
+  }
+
+  /** Called just before the workers start. */
+  public void starting() {
+    warmAtNanos = platform.isRealTime() ? platform.nowNanos() + WARM_UP_NANOS : 0;
   }
 
   @Override
@@ -141,6 +153,10 @@ public final class LateTicks implements Ticker.Observer, Housekeeping {
   private synchronized Hold note(
       @Nullable Hold last, boolean sameJob, Holder holder, int jobCount, long nowNanos) {
     Hold hold = last;
+    if (last != null && sameJob && last.isOneJob) {
+      // Its stack may have been taken only now.
+      last.holder = holder;
+    }
     boolean goesOn =
         last != null
             && (last.holder == holder
@@ -153,6 +169,8 @@ public final class LateTicks implements Ticker.Observer, Housekeeping {
       if (holds.size() > MOST_HOLDS) {
         holds.remove();
       }
+    } else {
+      hold.isOneJob &= sameJob;
     }
     hold.toNanos = nowNanos;
     hold.jobCount = jobCount;
@@ -163,7 +181,7 @@ public final class LateTicks implements Ticker.Observer, Housekeeping {
   public void ticked(
       Object priority, long periodNanos, long deadlineNanos, long freeNanos, long beganNanos) {
     long lateness = beganNanos - deadlineNanos;
-    if (lateness < Math.max(LEAST_LATENESS_NANOS, periodNanos / 2)) {
+    if (lateness < Math.max(LEAST_LATENESS_NANOS, periodNanos / 2) || deadlineNanos < warmAtNanos) {
       return;
     }
     if (!limit.allows(beganNanos)) {
