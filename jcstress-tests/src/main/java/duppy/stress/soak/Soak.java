@@ -38,6 +38,8 @@ public final class Soak {
     for (Setup setup : List.of(Setup.ALL.getFirst(), Setup.ALL.getLast())) {
       play(setup, (scheduler, ledger) -> RandomPhase.run(scheduler, ledger, WARM_UP, () -> {}));
     }
+    // The first line of a log loads the locale's data, and this load makes ticks late.
+    System.getLogger("duppy").log(System.Logger.Level.INFO, "Late ticks are expected in a soak.");
     baseline = new Baseline();
   }
 
