@@ -29,6 +29,8 @@ class NamesAndTracesTest extends BothEngines {
       String name = "client " + i;
       s.spawn(direct(5), () -> waitAs(name));
     }
+    // One that has just parked also shows as running, until the worker takes the next job.
+    runOne(direct(6));
     awaitWaiting(300);
     assertThat(s.dump())
         .contains("300 x direct(5) computation:", "\"client ", "and 295 more")
