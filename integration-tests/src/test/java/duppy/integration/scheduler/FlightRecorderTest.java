@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import duppy.api.Event;
 import duppy.api.Priority;
+import duppy.testkit.VirtualScheduler;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,6 +76,22 @@ class FlightRecorderTest extends BothEngines {
         .anyMatch(event ->
             "checkout".equals(event.getString("rankedThread")) && event.getInt("rank") == 4);
     assertThat(field(events, "duppy.Park", "waitedFor")).contains("[delay(PT0.1S)]");
+  }
+
+  @Test
+  void aLateTickIsRecordedWithItsHolder() throws Exception {
+    var virtual = VirtualScheduler.of(on("domains:1").flightRecorder(), 0);
+    adopt(virtual);
+    s.start();
+    s.every(direct(0), ofMillis(20), _ -> {});
+    s.submit(direct(30), () -> virtual.spend(ofMillis(70)));
+    assertThat(record(() -> virtual.advance(ofMillis(100))))
+        .filteredOn(event -> event.getEventType().getName().equals("duppy.LateTick"))
+        .singleElement()
+        .satisfies(event -> {
+          assertThat(event.getDuration("lateness")).isEqualTo(ofMillis(50));
+          assertThat(event.getString("holders")).contains("direct(30) on duppy-");
+        });
   }
 
   @Test
