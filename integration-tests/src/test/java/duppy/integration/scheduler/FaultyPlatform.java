@@ -1,16 +1,16 @@
 package duppy.integration.scheduler;
 
-import duppy.api.internal.platform.Platform.Role;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
 import duppy.api.internal.platform.Platform;
+import duppy.api.internal.platform.Platform.Role;
 import duppy.api.internal.platform.SystemPlatform;
 import duppy.api.internal.support.Nanos;
 import duppy.api.spi.Poller;
 import duppy.api.spi.PollerProvider;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The real machine, but its pollers break, it can run out of threads, and its clock can jump. */
 final class FaultyPlatform implements Platform {

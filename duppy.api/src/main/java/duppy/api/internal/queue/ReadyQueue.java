@@ -60,8 +60,12 @@ public final class ReadyQueue {
       level.add(job, first);
       return takeable;
     } finally {
-      // The caller is user code, whose stack may overflow at any call.
-      lock.unlock();
+      // The caller is user code, whose stack may overflow at any call, even this one.
+      try {
+        lock.unlock();
+      } catch (StackOverflowError full) {
+        lock.held = 0;
+      }
     }
   }
 
@@ -243,7 +247,11 @@ public final class ReadyQueue {
       }
       return present;
     } finally {
-      lock.unlock();
+      try {
+        lock.unlock();
+      } catch (StackOverflowError full) {
+        lock.held = 0;
+      }
     }
   }
 

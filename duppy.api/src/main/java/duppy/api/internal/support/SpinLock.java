@@ -14,7 +14,8 @@ public final class SpinLock {
   private static final int LONGEST_PAUSE = 512;
   private static final int TRIES_BEFORE_SLEEP = 6;
 
-  private volatile int held;
+  /** A holder whose stack is too full to call {@link #unlock} stores 0 here. */
+  public volatile int held;
 
   public void lock() {
     if (!HELD.compareAndSet(this, 0, 1)) {

@@ -89,7 +89,8 @@ public final class ParkingTransport {
 
   private int readOrWait(ByteBuffer target) throws IOException {
     // Waiting first saves the system call that would fail. Code that cannot park tries first.
-    boolean waitsFirst = emptied && wasPolled && closed == null && transport instanceof SocketTransport;
+    boolean waitsFirst =
+        emptied && wasPolled && closed == null && transport instanceof SocketTransport;
     boolean missed = waitsFirst && !tryAwaitInput();
     for (boolean expired = false; ; missed = false) {
       int count = readNow(target);
@@ -101,7 +102,7 @@ public final class ParkingTransport {
         throw readTimedOut();
       }
       expired =
-          missed || !tryAwaitInput()
+          (missed || !tryAwaitInput())
               ? !awaitUnlessExpired(transport.readable(), input.idleTimer())
               : timeouts.pastDeadline();
     }
