@@ -29,7 +29,7 @@ final class NioPoller implements Poller {
   /** It exists from a call of {@link #pollAmong} until none has come for a while. */
   private volatile @Nullable SideSelector side;
 
-  private final Supplier<@Nullable SideSelector> currentSide = () -> side;
+  private final Supplier<@Nullable SideSelector> currentSide = this::side;
 
   /** The selector's keys would not do, since a select drops them once their channel is closed. */
   private final Map<SelectableChannel, Watchers> channels = new ConcurrentHashMap<>();
@@ -171,6 +171,10 @@ final class NioPoller implements Poller {
     sideUsedNanos = System.nanoTime();
     current.select(onSelected);
     return notified;
+  }
+
+  private @Nullable SideSelector side() {
+    return side;
   }
 
   private void tidySide() throws IOException {
