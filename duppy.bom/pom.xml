@@ -49,6 +49,16 @@
         <artifactId>duppy.testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>duppy</groupId>
+        <artifactId>duppy.servlet</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>duppy</groupId>
+        <artifactId>duppy.micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 </project>

@@ -12,11 +12,6 @@
   <artifactId>examples</artifactId>
   <description>The radio server and short samples. Not published.</description>
 
-  <properties>
-    <!-- Micrometer is an automatic module. -->
-    <lint>all,-module,-processing,-try,-requires-automatic</lint>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>duppy</groupId>
@@ -50,11 +45,6 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.micrometer</groupId>
-      <artifactId>micrometer-core</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

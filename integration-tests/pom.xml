@@ -45,6 +45,16 @@
     </dependency>
     <dependency>
       <groupId>duppy</groupId>
+      <artifactId>duppy.servlet</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>duppy</groupId>
+      <artifactId>duppy.micrometer</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>duppy</groupId>
       <artifactId>duppy.testkit</artifactId>
       <scope>test</scope>
     </dependency>

@@ -21,6 +21,5 @@ module duppy.examples {
   requires static duppy.pool.threads;
   requires static java.net.http;
   requires static jdk.httpserver;
-  requires static micrometer.core;
   requires static org.slf4j;
 }

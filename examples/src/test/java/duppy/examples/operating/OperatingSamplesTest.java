@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import duppy.api.Priority;
 import duppy.api.Scheduler;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
@@ -18,43 +16,6 @@ import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
 
 class OperatingSamplesTest {
-  @Test
-  void metersFollowTheScheduler() throws Exception {
-    MeterRegistry registry = new SimpleMeterRegistry();
-    CountDownLatch failed = new CountDownLatch(1);
-    try (Scheduler<Priority> scheduler =
-        Scheduler.standard().pool("domains:1").onError((_, _) -> failed.countDown()).build()) {
-      SchedulerMetrics metrics = new SchedulerMetrics(scheduler, registry);
-      scheduler.schedule(Priority.threaded(9), Duration.ofHours(1), () -> {});
-      scheduler.submit(Priority.direct(3), () -> {});
-      scheduler.submit(
-          Priority.direct(3),
-          () -> {
-            throw new IllegalStateException();
-          });
-
-      metrics.refresh();
-      assertThat(
-              registry
-                  .get("duppy.tasks")
-                  .tags("class", "DIRECT", "rank", "3", "state", "ready")
-                  .gauge()
-                  .value())
-          .isEqualTo(2);
-      assertThat(registry.get("duppy.tasks").tags("rank", "9", "state", "waiting").gauge().value())
-          .isEqualTo(1);
-
-      scheduler.start();
-      failed.await();
-      metrics.refresh();
-      assertThat(registry.get("duppy.workers").gauge().value()).isEqualTo(1);
-      assertThat(registry.get("duppy.failures").functionCounter().count()).isEqualTo(1);
-      assertThat(registry.get("duppy.lateness.p99").tags("rank", "3").gauge().value()).isPositive();
-      assertThat(registry.find("duppy.tasks").tags("state", "ready").gauges())
-          .allMatch(gauge -> gauge.value() == 0);
-    }
-  }
-
   @Test
   void aStuckTaskIsReportedAndThenNamedAtShutdown() throws Exception {
     BlockingQueue<String> log = new LinkedBlockingQueue<>();

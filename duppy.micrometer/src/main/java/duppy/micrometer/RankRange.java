@@ -1,0 +1,53 @@
+package duppy.micrometer;
+
+import duppy.api.Execution;
+import duppy.api.Snapshot;
+import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+
+/** The ranks that share a set of meters, both ends included. */
+record RankRange(int from, int to) {
+  private static final int LAST_RANK = 63;
+
+  /** Returns the bands and the gaps around them, so that each rank is in exactly one. */
+  static List<RankRange> covering(List<Snapshot.BandCount> bands) {
+    List<RankRange> ranges = new ArrayList<>();
+    int next = 0;
+    for (Snapshot.BandCount band : bands) {
+      ranges.add(new RankRange(next, band.from() - 1));
+      ranges.add(new RankRange(band.from(), band.to()));
+      next = band.to() + 1;
+    }
+    ranges.add(new RankRange(next, LAST_RANK));
+    ranges.removeIf(range -> range.from > range.to);
+    return ranges;
+  }
+
+  Tags tags() {
+    return Tags.of("ranks", from == to ? "" + from : from + "-" + to);
+  }
+
+  long sum(Snapshot snapshot, Execution execution, ToLongFunction<Snapshot.Count> state) {
+    return snapshot.counts().stream()
+        .filter(count -> count.execution() == execution && includes(count.rank()))
+        .mapToLong(state)
+        .sum();
+  }
+
+  /** Percentiles cannot be added up, so this is the figure of the rank that fares worst. */
+  long worstNanos(Snapshot snapshot, Function<Snapshot.Lateness, Duration> figure) {
+    return snapshot.lateness().entrySet().stream()
+        .filter(rank -> includes(rank.getKey()))
+        .mapToLong(rank -> figure.apply(rank.getValue()).toNanos())
+        .max()
+        .orElse(0);
+  }
+
+  private boolean includes(int rank) {
+    return rank >= from && rank <= to;
+  }
+}

@@ -1,0 +1,2 @@
+/** Micrometer meters for a scheduler. */
+package duppy.micrometer;
