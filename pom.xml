@@ -20,6 +20,7 @@
     <module>duppy.micrometer</module>
     <module>duppy.bom</module>
     <module>examples</module>
+    <module>examples-web</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
     <module>jcstress-tests</module>

@@ -1,0 +1,61 @@
+package duppy.web.shop;
+
+import com.zaxxer.hikari.HikariDataSource;
+import java.sql.Connection;
+import java.sql.SQLException;
+import javax.sql.DataSource;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+
+/** Puts the shop together. */
+@SpringBootApplication(proxyBeanMethods = false)
+class ShopApplication {
+  static final String HOST = "127.0.0.1";
+
+  static final int CONNECTIONS = 10;
+
+  /** Returns once the shop is serving. A bad database fails here, before Spring starts. */
+  static ConfigurableApplicationContext start(Options options) throws SQLException {
+    // A database in memory lasts while it has a connection, so this stays until the pool has one.
+    try (Connection first = options.database().connect()) {
+      Seed.plant(first);
+      SpringApplication application = new SpringApplication(ShopApplication.class);
+      application.addInitializers(
+          context -> context.getBeanFactory().registerSingleton("options", options));
+      // As arguments, these outrank the environment, which could otherwise move it off loopback.
+      ConfigurableApplicationContext shop =
+          application.run(
+              "--spring.config.location=classpath:shop.properties",
+              "--server.address=" + HOST,
+              "--server.port=" + options.port(),
+              "--spring.profiles.active=" + options.threads(),
+              "--spring.threads.virtual.enabled=" + (options.threads() == Options.Threads.VIRTUAL));
+      shop.getBean(DataSource.class).getConnection().close();
+      return shop;
+    }
+  }
+
+  static int portOf(ConfigurableApplicationContext shop) {
+    return shop.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
+  }
+
+  @Bean(destroyMethod = "close")
+  DataSource dataSource(Options options) {
+    HikariDataSource pool = new HikariDataSource();
+    pool.setJdbcUrl(options.database().text());
+    pool.setMaximumPoolSize(CONNECTIONS);
+    pool.setConnectionTimeout(10_000);
+    return pool;
+  }
+
+  @Bean
+  FilterRegistrationBean<SemaphoreFilter> reportSemaphore(Options options) {
+    var registration = new FilterRegistrationBean<>(new SemaphoreFilter(options.semaphore()));
+    registration.addUrlPatterns("/report");
+    registration.setEnabled(options.semaphore() > 0);
+    return registration;
+  }
+}

@@ -1,0 +1,163 @@
+package duppy.web.shop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import duppy.web.rig.Postgres;
+import duppy.web.rig.ShopProcess;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.SocketException;
+import java.net.http.HttpResponse;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+
+/** The shop in a JVM of its own, on a real PostgreSQL. The last test ends it. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class PostgresTest {
+  private static final Queue<String> LOG = new ConcurrentLinkedQueue<>();
+
+  private static Postgres database;
+  private static ShopProcess shop;
+  private static Customer customer;
+
+  @BeforeAll
+  static void start() throws IOException {
+    assumeTrue(
+        Postgres.programs().isPresent() || "true".equals(System.getenv("CI")), "Needs PostgreSQL");
+    database = Postgres.create();
+    shop =
+        ShopProcess.start(
+            List.of("-XX:TieredStopAtLevel=1"), List.of("--db", database.url()), LOG::add);
+    customer = new Customer(shop.port());
+  }
+
+  @AfterAll
+  static void stop() {
+    try (Postgres _ = database;
+        ShopProcess _ = shop) {
+      LOG.clear();
+    }
+  }
+
+  @Test
+  void everyRouteAnswers() {
+    customer.checkEveryRoute();
+  }
+
+  @Test
+  void aWrongPasswordOrDatabaseGetsOneLine() {
+    Run.of("--db", database.url() + "x").assertOneLine(1, "password authentication failed");
+    Run.of("--db", database.url().replace("/postgres?", "/gone?"))
+        .assertOneLine(1, "\"gone\" does not exist");
+  }
+
+  @Test
+  void aSecondStartKeepsTheTables() throws SQLException {
+    try (Connection connection = DriverManager.getConnection(database.url())) {
+      Seed.plant(connection);
+
+      assertThat(count(connection, "shop_product")).isEqualTo(Seed.PRODUCTS);
+    }
+  }
+
+  @Test
+  void aRestartUnderLoadGives503AndLeaksNoPermit() throws Exception {
+    List<CompletableFuture<HttpResponse<String>>> reports;
+    try (Connection lock = lockTheProducts()) {
+      reports = sendReportsThatWaitFor(lock, 15);
+      database.stop();
+    }
+    var price = customer.send("/price/1");
+    var health = customer.send("/actuator/health");
+
+    // A session that is told to end after the lock's has ended may still finish a report.
+    assertThat(reports)
+        .map(report -> report.join().statusCode())
+        .contains(503)
+        .isSubsetOf(200, 503);
+    assertThat(price.join().statusCode()).isEqualTo(503);
+    assertThat(price.join().headers().firstValue("Retry-After")).contains("1");
+    assertThat(health.join().statusCode()).isEqualTo(503);
+    Run.of("--db", database.url()).assertOneLine(1, "refused");
+
+    database.start();
+    Customer.until(() -> customer.status("/price/1") == 200);
+    // The pool opens its other connections one by one, and a report waits only a second for one.
+    Customer.until(() -> customer.meters().matches("(?s).*hikaricp_connections_idle\\S+ 10\\.0.*"));
+    try (Connection lock = lockTheProducts()) {
+      reports = sendReportsThatWaitFor(lock, 15);
+    }
+    assertThat(reports).map(report -> report.join().statusCode()).containsOnly(200);
+  }
+
+  @Test
+  @Order(Order.DEFAULT + 1)
+  void sigtermLosesNoAcceptedRequest() throws Exception {
+    List<CompletableFuture<HttpResponse<String>>> reports;
+    LOG.clear();
+    try (Connection lock = lockTheProducts()) {
+      reports = sendReportsThatWaitFor(lock, 40);
+      shop.process().toHandle().destroy();
+      Customer.until(() -> !isListening());
+    }
+
+    assertThat(reports)
+        .map(CompletableFuture::join)
+        .allMatch(report -> report.statusCode() == 200 && report.body().endsWith("}}"));
+    assertThat(shop.process().waitFor()).isEqualTo(128 + 15);
+    assertThat(LOG).noneMatch(line -> line.contains("ERROR") || line.contains("unfinished"));
+  }
+
+  private static Connection lockTheProducts() throws SQLException {
+    Connection connection = DriverManager.getConnection(database.url());
+    connection.setAutoCommit(false);
+    try (Statement sql = connection.createStatement()) {
+      sql.execute("LOCK TABLE shop_product");
+    }
+    return connection;
+  }
+
+  /**
+   * Returns once all are admitted, and each of the pool's connections is in use: no permit is lost.
+   */
+  private static List<CompletableFuture<HttpResponse<String>>> sendReportsThatWaitFor(
+      Connection lock, int count) throws Exception {
+    var reports = IntStream.range(0, count).mapToObj(_ -> customer.send("/report")).toList();
+    Customer.until(() ->
+        count(lock, "pg_locks WHERE NOT granted") == ShopApplication.CONNECTIONS
+            && customer.meters().contains("duppy_band_pending{ranks=\"40-49\"} " + count));
+    return reports;
+  }
+
+  private static long count(Connection connection, String rows) throws SQLException {
+    try (Statement sql = connection.createStatement();
+        ResultSet result = sql.executeQuery("SELECT COUNT(*) FROM " + rows)) {
+      result.next();
+      return result.getLong(1);
+    }
+  }
+
+  private static boolean isListening() throws IOException {
+    try (Socket _ = new Socket(InetAddress.ofLiteral(ShopApplication.HOST), shop.port())) {
+      return true;
+    } catch (SocketException _) {
+      return false;
+    }
+  }
+}
