@@ -397,6 +397,34 @@ class RankedLivenessTest extends RankedFixture {
     assertThat(trace).containsExactly("urgent");
   }
 
+  /** While the others wait they lend their rank, and the borrowers make the backlog longer. */
+  @ParameterizedTest
+  @EnumSource(names = {"LOCK", "FAIR_LOCK", "MONITOR"})
+  void theNextInLineForALockDoesNotWaitOutTheBacklogOfItsOwnRank(Exclusion exclusion)
+      throws Exception {
+    Guard guard = exclusion.create();
+    Gate gate = holdOutside(guard);
+    AtomicInteger backlog = new AtomicInteger(10_000);
+    CompletableFuture<Integer> backlogAtFirstEntry = new CompletableFuture<>();
+    Steps enter = () -> guard.hold(() -> backlogAtFirstEntry.complete(backlog.get()));
+    Thread[] line = {waiting(direct(8), enter), waiting(direct(8), enter)};
+    for (int i = backlog.get(); i > 0; i--) {
+      s.submit(
+          direct(8),
+          () -> {
+            long endNanos = System.nanoTime() + 1_000_000;
+            while (!backlogAtFirstEntry.isDone() && System.nanoTime() < endNanos) {
+              Thread.onSpinWait();
+            }
+            backlog.decrementAndGet();
+          });
+    }
+    flood(direct(40), flag());
+    gate.open();
+    joinAll(line);
+    assertThat(backlogAtFirstEntry.get()).isGreaterThan(workers);
+  }
+
   @Test
   void aHolderThatIsStarvedOfSlotsRunsForAnUrgentThreadOrTask() throws Exception {
     flood(threaded(20), flag());

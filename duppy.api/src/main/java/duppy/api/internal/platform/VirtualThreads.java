@@ -32,7 +32,8 @@ public final class VirtualThreads {
       int started,
       int yielded,
       int parked,
-      int unparked) {}
+      int unparked,
+      int unblocked) {}
 
   /** What {@link #pin} did. */
   public enum Pin implements AutoCloseable {
@@ -100,6 +101,11 @@ public final class VirtualThreads {
   /** Returns whether the thread was started and has not run yet. */
   public static boolean isStarting(Thread thread) {
     return (int) opened().state.getVolatile(thread) == opened().started;
+  }
+
+  /** Returns whether the thread was woken to enter a monitor, and has not run since. */
+  public static boolean isUnblocked(Thread thread) {
+    return (int) opened().state.getVolatile(thread) == opened().unblocked;
   }
 
   /** Returns the thread of one of the JDK's own continuations. */
@@ -220,7 +226,8 @@ public final class VirtualThreads {
           (int) inside.findStaticVarHandle(type, "STARTED", int.class).get(),
           (int) inside.findStaticVarHandle(type, "YIELDED", int.class).get(),
           (int) inside.findStaticVarHandle(type, "PARKED", int.class).get(),
-          (int) inside.findStaticVarHandle(type, "UNPARKED", int.class).get());
+          (int) inside.findStaticVarHandle(type, "UNPARKED", int.class).get(),
+          (int) inside.findStaticVarHandle(type, "UNBLOCKED", int.class).get());
     } catch (ReflectiveOperationException | RuntimeException closedOrChanged) {
       return null;
     }

@@ -1,5 +1,6 @@
 package duppy.api.internal.ranked;
 
+import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.platform.WaitKind;
 import duppy.api.internal.queue.Among;
 import duppy.api.internal.queue.Job;
@@ -37,6 +38,14 @@ final class PriorityInheritance {
     @SuppressWarnings("ReferenceEquality")
     boolean stillWaits() {
       return WaitKind.of(thread) == kind && LockSupport.getBlocker(thread) == blocker;
+    }
+
+    /** A monitor shows no blocker, so any thread that was woken for one may be ahead. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean isBehind(Thread woken) {
+      return blocker == null
+          ? VirtualThreads.isUnblocked(woken)
+          : LockSupport.getBlocker(woken) == blocker;
     }
   }
 
@@ -118,6 +127,9 @@ final class PriorityInheritance {
       findWaiters(leastLeft, aged ? leastStarved : 0);
       promoteNextInLine(leftMark);
     }
+    if (lockWaiter != null) {
+      passBacklog(lockWaiter, leftMark);
+    }
     // The holder of a lock has run before, and the oldest is the likeliest to be it.
     ready.loans.keepLending(
         lockWaiter == null
@@ -195,6 +207,19 @@ final class PriorityInheritance {
       }
     } finally {
       byBlocker.clear();
+    }
+  }
+
+  /**
+   * Raises the thread that is next for a lock above the backlog of the waiter's own rank. Left in
+   * it, that thread keeps the waiter's loan standing, whose borrowers make the backlog grow.
+   */
+  private void passBacklog(Waiter waiter, long leftMark) {
+    for (ThreadJob job : ready.wokenThreads(leftMark, WOKEN_PER_ROUND)) {
+      PriorityLevel level = job.level;
+      if (level.urgency == waiter.urgency && waiter.isBehind(job.thread)) {
+        dispatcher.move(job, () -> job.level.raisedTo(Math.max(0, level.rank - 1)));
+      }
     }
   }
 
