@@ -33,6 +33,29 @@
       <groupId>duppy</groupId>
       <artifactId>examples</artifactId>
     </dependency>
+    <!-- The shop runs in a JVM of its own, so its libraries stay off this class path. -->
+    <dependency>
+      <groupId>duppy</groupId>
+      <artifactId>examples-web</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.micrometer</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.h2database</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.postgresql</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>

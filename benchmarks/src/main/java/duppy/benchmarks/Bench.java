@@ -100,7 +100,7 @@ public final class Bench implements Callable<Integer> {
 
   @Option(
       names = "--update-docs",
-      description = "Merge the results into docs/benchmarks.md, its JSON and its chart.")
+      description = "Merge the results into docs/benchmarks.md, its JSON and its charts.")
   private boolean updateDocs;
 
   @Option(

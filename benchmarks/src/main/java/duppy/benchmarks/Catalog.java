@@ -17,6 +17,7 @@ import duppy.benchmarks.tasks.TaskRows;
 import duppy.benchmarks.threads.ThreadsRow;
 import duppy.benchmarks.tick.TickRows;
 import duppy.benchmarks.timers.TimerRow;
+import duppy.benchmarks.web.WebRow;
 import java.util.List;
 
 /** Every benchmark, in the order of the report. */
@@ -25,6 +26,7 @@ final class Catalog {
 
   static List<Row> rows(Sizes sizes) {
     return List.of(
+        WebRow.of(sizes),
         TickSocketsRow.of(sizes),
         TickRows.tick(sizes),
         TickRows.uneven(sizes),

@@ -13,7 +13,7 @@ import org.HdrHistogram.Histogram;
 
 /** A sample as one line, in which it travels from a contender's JVM. */
 final class SampleText {
-  private static final String BEFORE_TICKS = ";";
+  private static final String BEFORE_NANOS = ";";
 
   private SampleText() {}
 
@@ -22,19 +22,19 @@ final class SampleText {
         sample.figures().entrySet().stream()
             .map(figure -> figure.getKey() + "=" + figure.getValue())
             .collect(Collectors.joining(" "));
-    Histogram ticks = sample.ticks();
-    if (ticks == null) {
+    Histogram nanos = sample.nanos();
+    if (nanos == null) {
       return figures;
     }
-    ByteBuffer bytes = ByteBuffer.allocate(ticks.getNeededByteBufferCapacity());
-    int length = ticks.encodeIntoCompressedByteBuffer(bytes);
+    ByteBuffer bytes = ByteBuffer.allocate(nanos.getNeededByteBufferCapacity());
+    int length = nanos.encodeIntoCompressedByteBuffer(bytes);
     return figures
-        + BEFORE_TICKS
+        + BEFORE_NANOS
         + Base64.getEncoder().encodeToString(Arrays.copyOf(bytes.array(), length));
   }
 
   static Sample decode(String text) throws IOException {
-    String[] parts = text.split(BEFORE_TICKS, 2);
+    String[] parts = text.split(BEFORE_NANOS, 2);
     Map<Metric, Double> figures =
         Arrays.stream(parts[0].split(" "))
             .map(figure -> figure.split("=", 2))

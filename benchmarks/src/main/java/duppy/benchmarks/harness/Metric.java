@@ -23,6 +23,10 @@ public enum Metric {
   URGENT_P50("urgent p50", "ms"),
   URGENT_P99("urgent p99", "ms"),
   BULK_REQUESTS("bulk", "requests/s"),
+  URGENT_REFUSED("urgent refused", "requests"),
+  OFFERED("offered", "× capacity"),
+  LIVE_HEAP("live heap", "MB"),
+  HEAP_GROWTH("live heap, to the first round's", "×"),
   BACKLOG_GROWTH("backlog, late to early", "×"),
   SHARE("share", "% of the workers' time");
 

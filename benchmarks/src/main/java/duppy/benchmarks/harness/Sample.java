@@ -8,9 +8,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The figures of one round.
  *
- * @param ticks the lateness of each tick in nanoseconds, to be pooled with that of other rounds
+ * @param nanos the lateness of each tick, or the latency of each urgent request, to be pooled with
+ *     those of other rounds
  */
-public record Sample(Map<Metric, Double> figures, @Nullable Histogram ticks) {
+public record Sample(Map<Metric, Double> figures, @Nullable Histogram nanos) {
   /** The lateness of a tick that did not run while the load lasted. */
   public static final double STARVED = Double.POSITIVE_INFINITY;
 
@@ -29,6 +30,14 @@ public record Sample(Map<Metric, Double> figures, @Nullable Histogram ticks) {
         lateness);
   }
 
+  public static Sample ofUrgentRequests(Histogram latency) {
+    return new Sample(
+        Map.of(
+            Metric.URGENT_P50, micros(latency, 50) / 1e3,
+            Metric.URGENT_P99, micros(latency, 99) / 1e3),
+        latency);
+  }
+
   private static double micros(Histogram lateness, double percentile) {
     return lateness.getTotalCount() == 0
         ? STARVED
@@ -38,7 +47,7 @@ public record Sample(Map<Metric, Double> figures, @Nullable Histogram ticks) {
   public Sample and(Metric metric, double value) {
     Map<Metric, Double> more = new EnumMap<>(figures);
     more.put(metric, value);
-    return new Sample(more, ticks);
+    return new Sample(more, nanos);
   }
 
   public double get(Metric metric) {

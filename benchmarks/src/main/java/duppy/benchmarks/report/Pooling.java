@@ -11,10 +11,12 @@ import org.HdrHistogram.Histogram;
 record Pooling(List<Sample> rounds) {
   double figure(Metric metric) {
     return switch (metric) {
-      case P50, P99, WORST -> rounds.getFirst().ticks() == null ? median(metric) : ofTicks(metric);
+      case P50, P99, WORST -> hasHistograms() ? ofTicks(metric) : median(metric);
+      case URGENT_P50, URGENT_P99 ->
+          hasHistograms() ? Sample.ofUrgentRequests(pooled()).get(metric) : median(metric);
       case P99_IN_REQUESTS -> figure(Metric.P99) / figure(Metric.REQUEST_CPU);
-      case TICKS -> each(metric).sum();
-      case REQUEST_WORST -> each(metric).max().orElseThrow();
+      case TICKS, URGENT_REFUSED -> each(metric).sum();
+      case REQUEST_WORST, HEAP_GROWTH -> each(metric).max().orElseThrow();
       default -> median(metric);
     };
   }
@@ -24,9 +26,17 @@ record Pooling(List<Sample> rounds) {
     if (each(metric).anyMatch(lateness -> lateness == Sample.STARVED)) {
       return Sample.STARVED;
     }
+    return Sample.ofTicks(pooled()).get(metric);
+  }
+
+  private boolean hasHistograms() {
+    return rounds.getFirst().nanos() != null;
+  }
+
+  private Histogram pooled() {
     Histogram all = new Histogram(3);
-    rounds.forEach(round -> all.add(Objects.requireNonNull(round.ticks())));
-    return Sample.ofTicks(all).get(metric);
+    rounds.forEach(round -> all.add(Objects.requireNonNull(round.nanos())));
+    return all;
   }
 
   private double median(Metric metric) {

@@ -56,12 +56,28 @@ class DocsTest {
   void theChartIsWellFormedAndShowsTheFigure() throws Exception {
     update("tick", 4_200, 5);
 
-    var chart =
-        DocumentBuilderFactory.newInstance()
-            .newDocumentBuilder()
-            .parse(folder.resolve("tick-lateness.svg").toFile());
+    assertThat(textOfChart("tick-lateness.svg")).contains("duppy", "4.20 ms");
+  }
 
-    assertThat(chart.getDocumentElement().getTextContent()).contains("duppy", "4.20 ms");
+  @Test
+  void theShopsChartShowsItsLatencyAndItsRate() throws Exception {
+    Case shop = Case.brief("PostgreSQL & <more>", WORK.contenders());
+    Sample round = Sample.of(Metric.URGENT_P99, 12.5).and(Metric.BULK_REQUESTS, 321);
+    List<Series> series = Series.allOf("duppy", Collections.nCopies(5, round));
+    Results results = new Results(List.of(new Outcome("web", shop.name(), "a machine", series)));
+
+    new Docs(folder).update(results, List.of(new Row("web", List.of(shop))));
+
+    assertThat(textOfChart("web-overload.svg"))
+        .containsSubsequence(shop.name(), "duppy", "12.5 ms", "321");
+  }
+
+  private String textOfChart(String file) throws Exception {
+    return DocumentBuilderFactory.newInstance()
+        .newDocumentBuilder()
+        .parse(folder.resolve(file).toFile())
+        .getDocumentElement()
+        .getTextContent();
   }
 
   @Test

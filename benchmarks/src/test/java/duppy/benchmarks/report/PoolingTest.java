@@ -37,6 +37,23 @@ class PoolingTest {
     assertThat(pooled.figure(Metric.P50)).isEqualTo(Sample.STARVED);
   }
 
+  @Test
+  void urgentRequestsArePooledAndNoRefusalIsAveragedAway() {
+    Pooling pooled =
+        new Pooling(
+            List.of(
+                requests(round(100, 0), 0),
+                requests(round(100, 0), 0),
+                requests(round(90, 10), 2)));
+
+    assertThat(pooled.figure(Metric.URGENT_P99)).isCloseTo(4, withinPercentage(1));
+    assertThat(pooled.figure(Metric.URGENT_REFUSED)).isEqualTo(2);
+  }
+
+  private static Sample requests(Sample timed, int refused) {
+    return Sample.ofUrgentRequests(timed.nanos()).and(Metric.URGENT_REFUSED, refused);
+  }
+
   private static Series times(double... rounds) {
     return Series.of(
         "duppy",

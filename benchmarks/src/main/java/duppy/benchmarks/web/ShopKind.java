@@ -1,0 +1,19 @@
+package duppy.benchmarks.web;
+
+import java.util.List;
+
+/** What runs the shop's requests. */
+enum ShopKind {
+  DUPPY("--threads=ranked"),
+  VIRTUAL_THREADS("--threads=virtual"),
+  PLATFORM_POOL("--threads=platform"),
+  /** The fewest reports at once that keep the throughput while queries are quick. */
+  SEMAPHORE("--threads=virtual", "--semaphore=4");
+
+  @SuppressWarnings("ImmutableEnumChecker")
+  final List<String> options;
+
+  ShopKind(String... options) {
+    this.options = List.of(options);
+  }
+}
