@@ -77,7 +77,7 @@ final class WebChart {
          font-family="system-ui, sans-serif" font-size="14" fill="%2$s">
     <title>An overloaded Spring Boot shop, on Duppy and on its peers</title>
     <text x="10" y="22" font-size="17" font-weight="bold">How long does a price take while reports overload a Spring Boot shop?</text>
-    <text x="%3$s" y="54">A price, at the 99th percentile: shorter is better</text>
+    <text x="%3$s" y="54">Latency of a price, p99: shorter is better</text>
     <text x="%4$s" y="54">Reports a second: longer is better</text>
     %5$s</svg>
     """

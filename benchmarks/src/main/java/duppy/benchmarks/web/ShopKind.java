@@ -7,7 +7,7 @@ enum ShopKind {
   DUPPY("--threads=ranked"),
   VIRTUAL_THREADS("--threads=virtual"),
   PLATFORM_POOL("--threads=platform"),
-  /** The fewest reports at once that keep the throughput while queries are quick. */
+  /** Sized for quick queries: three reports at once cost rate, and six cost latency. */
   SEMAPHORE("--threads=virtual", "--semaphore=4");
 
   @SuppressWarnings("ImmutableEnumChecker")
