@@ -23,7 +23,7 @@ class BenchTest {
 
   @ParameterizedTest
   @CsvSource({
-    "tock, Choose from: tick-sockets; tick",
+    "tock, Choose from: web; tick-sockets",
     "ivar --case=nothing, Choose from: full chain",
     "ivar --only=icecast, Choose from: duppy; completable-future",
     "--rounds=0, --rounds must be",
