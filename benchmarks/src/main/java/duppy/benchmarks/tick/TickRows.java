@@ -104,8 +104,9 @@ public final class TickRows {
 
   /** Without a load, the CPU shows what waking early and spinning costs. */
   public static Row idle() {
-    return new Row(
-        "tick-idle", List.of(ticks("no other work", 1_000, againstOwnThreads(1, Load::none))));
+    // So little work warms up slowly, and the compiler's CPU would hide the rest.
+    Case idle = Case.of("no other work", 4_000, 1_000, againstOwnThreads(1, Load::none));
+    return new Row("tick-idle", List.of(idle.overSeveralJvms()));
   }
 
   private static List<Contender> againstOwnThreads(int bulkThreads, Function<Workers, Load> load) {
