@@ -146,28 +146,28 @@ public final class EventLoop {
   }
 
   private boolean pollIfNeglected(Worker worker, boolean progressed, long now) {
-    long polledAt = worker.driver.polledAtNanos();
+    IoDriver driver = worker.driver;
+    long polledAt = driver.polledAtNanos();
     boolean wasPolled = polledAt != ownPollNanos[worker.index] && now - polledAt < NEGLECT_NANOS;
     // Other threads poll too, but only the worker and this one release the backlog.
-    if (wasPolled && (progressed || !worker.driver.hasBacklog())) {
+    if (wasPolled && (progressed || !driver.hasBacklog())) {
       return false;
     }
-    IoDriver driver = worker.driver;
+    boolean found = driver.hasBacklog() ? serveBacklog(worker, now) : driver.tryPoll();
+    ownPollNanos[worker.index] = driver.polledAtNanos();
+    return found;
+  }
+
+  /** Returns whether it released a slice, or found ready sockets outside the crowd. */
+  private boolean serveBacklog(Worker worker, long now) {
     // Slices that nobody takes would add up to one long batch. But a worker that is blocked may be
     // waiting for a ranked thread in the backlog.
     boolean mayRelease =
         !workers.hasUnclaimedJobs() || worker.thread.runner.observe(now) > BLOCKED_NANOS;
-    boolean found;
-    if (driver.hasBacklog()) {
-      if (mayRelease) {
-        driver.releaseSlice();
-      }
-      found = driver.tryPollOthers() || mayRelease;
-    } else {
-      found = driver.tryPoll();
+    if (mayRelease) {
+      worker.driver.releaseSlice();
     }
-    ownPollNanos[worker.index] = driver.polledAtNanos();
-    return found;
+    return worker.driver.tryPollOthers() || mayRelease;
   }
 
   private boolean mayGoDormant(long now) {

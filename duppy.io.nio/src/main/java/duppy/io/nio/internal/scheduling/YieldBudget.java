@@ -45,7 +45,7 @@ public final class YieldBudget {
   /** Lets other work run if the budget is used up and the caller can park. */
   public void yieldIfSpent() {
     if (spent > BUDGET) {
-      spent = 0;
+      renew();
       if (scheduler.inComputation() || inRankedThread()) {
         scheduler.await(AT_ONCE);
       }
@@ -70,14 +70,14 @@ public final class YieldBudget {
     return true;
   }
 
-  /** Notes that the socket has parked by other means. */
+  /** Starts the count again, as each park must. */
   public void renew() {
     spent = 0;
   }
 
   /** Parks, which renews the budget. */
   public List<Event> await(Event... events) {
-    spent = 0;
+    renew();
     return scheduler.await(events);
   }
 }
