@@ -2,6 +2,7 @@ package duppy.stress.race;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
+import duppy.api.Async;
 import duppy.api.Computation;
 import duppy.api.Event;
 import duppy.api.Handle;
@@ -12,7 +13,9 @@ import duppy.pool.domains.Domains;
 import duppy.pool.growing.Growing;
 import duppy.stress.rig.Race;
 import duppy.stress.rig.Rig;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jcstress.annotations.Actor;
@@ -73,6 +76,55 @@ public final class Lifecycles {
       } else {
         result.r1 = added == null ? "refused" : "dropped";
       }
+    }
+  }
+
+  /** No worker runs here, so a drain that says that all has finished has missed what was added. */
+  @JCStressTest
+  @State
+  @Outcome(
+      id = {"refused", "seen"},
+      expect = ACCEPTABLE)
+  public static class DrainAgainstAdd extends Race {
+    private final Rig rig = Rig.of(Domains.of(1));
+    private final Runnable adding =
+        switch (oneOf(4)) {
+          case 0 -> () -> rig.scheduler.submit(eitherQueue(), () -> {});
+          case 1 -> () -> rig.scheduler.launch(eitherQueue(), () -> {});
+          case 2 -> rig.scheduler.async(eitherQueue(), Optional::empty)::wakeUp;
+          default -> delayedAsync()::wakeUp;
+        };
+    private boolean finished;
+    private boolean refused;
+
+    private Async delayedAsync() {
+      Async async = rig.scheduler.async(eitherQueue(), () -> Optional.of(DELAY));
+      async.wakeUp();
+      rig.work();
+      return async;
+    }
+
+    @Actor
+    public void drain() {
+      meet();
+      finished = rig.scheduler.drain(Duration.ZERO);
+    }
+
+    @Actor
+    public void add() {
+      rig.slowDownCaller();
+      meet();
+      try {
+        adding.run();
+      } catch (RejectedExecutionException draining) {
+        refused = true;
+      }
+    }
+
+    @Arbiter
+    public void fate(L_Result result) {
+      rig.stop();
+      result.r1 = refused ? "refused" : finished ? "missed" : "seen";
     }
   }
 

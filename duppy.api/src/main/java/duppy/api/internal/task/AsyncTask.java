@@ -11,8 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A task that sleeps between runs. Asleep, it is in no queue and costs the scheduler nothing. */
 public final class AsyncTask implements Async {
-  // ASLEEP -> READY               wakeUp
-  // DELAYED -> READY              wakeUp, if it cancels the delayed run
+  // ASLEEP | DELAYED -> READY     wakeUp
   // READY | DELAYED -> RUNNING    the run begins
   // RUNNING -> WOKEN              wakeUp
   // RUNNING -> ASLEEP | DELAYED   the run ends, by its answer
@@ -27,6 +26,11 @@ public final class AsyncTask implements Async {
     STOPPED
   }
 
+  /** One run of the step. It does nothing if a wake-up has replaced it. */
+  private final class Run {
+    final OneShot task = new OneShot(tasks, priority, level, () -> run(this));
+  }
+
   private final Tasks tasks;
   private final Object priority;
   private final PriorityLevel level;
@@ -34,7 +38,7 @@ public final class AsyncTask implements Async {
 
   // Guarded by this, which also orders a wake-up before the run that follows it.
   private State state = State.ASLEEP;
-  private @Nullable OneShot nextRun;
+  private @Nullable Run nextRun;
 
   public AsyncTask(Tasks tasks, Object priority, Callable<Optional<Duration>> step) {
     this.tasks = tasks;
@@ -48,23 +52,17 @@ public final class AsyncTask implements Async {
   public synchronized void wakeUp() {
     requireNotStopped();
     tasks.state().requireTakesNewWork();
-    boolean wasAsleep = state == State.ASLEEP;
     switch (state) {
-      case ASLEEP -> runAfter(0);
-      case DELAYED -> {
-        if (Objects.requireNonNull(nextRun).cancel()) {
-          runAfter(0);
-        }
+      case ASLEEP, DELAYED -> {
+        // A drain may yet refuse this run, and must not miss the delayed one meanwhile.
+        Run now = new Run();
+        tasks.confirm(now.task.startAfter(0));
+        cancelNextRun();
+        nextRun = now;
+        state = State.READY;
       }
       case RUNNING -> state = State.WOKEN;
       case READY, WOKEN, STOPPED -> {}
-    }
-    if (wasAsleep
-        && tasks.state().drainRefusesCaller()
-        && Objects.requireNonNull(nextRun).cancel()) {
-      // A drain has begun meanwhile, and may have missed this run.
-      state = State.ASLEEP;
-      throw tasks.state().refusal();
     }
   }
 
@@ -72,13 +70,17 @@ public final class AsyncTask implements Async {
   public synchronized void stop() {
     requireNotStopped();
     state = State.STOPPED;
+    cancelNextRun();
+  }
+
+  private void cancelNextRun() {
     if (nextRun != null) {
-      nextRun.cancel();
+      nextRun.task.cancel();
     }
   }
 
-  private void run() {
-    if (!begin()) {
+  private void run(Run run) {
+    if (!begin(run)) {
       return;
     }
     Optional<Duration> again = Optional.empty();
@@ -91,8 +93,8 @@ public final class AsyncTask implements Async {
     finish(again);
   }
 
-  private synchronized boolean begin() {
-    if (state == State.STOPPED) {
+  private synchronized boolean begin(Run run) {
+    if (state == State.STOPPED || !run.equals(nextRun)) {
       return false;
     }
     state = State.RUNNING;
@@ -113,10 +115,9 @@ public final class AsyncTask implements Async {
   }
 
   private void runAfter(long delayNanos) {
-    OneShot run = new OneShot(tasks, priority, level, this::run);
     state = delayNanos == 0 ? State.READY : State.DELAYED;
-    nextRun = run;
-    run.startAfter(delayNanos);
+    nextRun = new Run();
+    nextRun.task.startAfter(delayNanos);
   }
 
   private void requireNotStopped() {
