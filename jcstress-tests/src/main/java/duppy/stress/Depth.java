@@ -19,7 +19,7 @@ enum Depth {
     PORTABLE("-Dduppy.engine=portable");
 
     private static final Pattern WITH_COMPUTATIONS =
-        Pattern.compile("Resum|Signal|AgainstPark|FirstSlice|HandOvers|Channels");
+        Pattern.compile("Resum|Signal|AgainstPark|FirstSlice|HandOvers|Channels|Scopes");
 
     final String flags;
 

@@ -187,4 +187,23 @@ class ScopeTest extends EachCaller {
     assertThat(owner.failure()).isInstanceOf(Cancelled.class);
     assertThat(trace).containsExactly("fork", "owner");
   }
+
+  @Test
+  void aStopFindsAForkThatCameAfterAllOthersHadEnded() {
+    start("domains:1");
+    Caller<Object> owner =
+        begin(() ->
+            Scope.run(
+                s,
+                scope -> {
+                  scope.launch(direct(1), () -> {});
+                  // On the one worker, this comes after the whole of that fork's end.
+                  s.spawn(direct(2), () -> true).join();
+                  return scope.fork(direct(20), () -> parkAndNote("fork"));
+                }));
+    until(() -> s.snapshot().counts().stream().anyMatch(c -> c.rank() == 20 && c.waiting() == 1));
+    s.stop();
+    assertThat(owner.failure()).isInstanceOf(Cancelled.class);
+    assertThat(trace).containsExactly("fork");
+  }
 }

@@ -6,7 +6,6 @@ import duppy.api.internal.cancel.Regions;
 import duppy.api.internal.ivar.Cell;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
-import duppy.api.internal.runtime.Abortable;
 import duppy.api.internal.runtime.Admission;
 import duppy.api.internal.runtime.Dispatcher;
 import duppy.api.internal.runtime.VirtualJob;
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * thread.
  */
 final class ComputationJob<T extends @Nullable Object> extends VirtualJob
-    implements Fork<T>, Abortable, Parkable, Wait.Owner {
+    implements Fork<T>, Parkable, Wait.Owner {
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
 
   // Each bit is set once.
@@ -66,7 +65,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   boolean firstSliceIsInline;
 
   /** Set before it is queued, if it is a fork. */
-  Fork.@Nullable Parent parent;
+  private Fork.@Nullable Parent parent;
 
   @Nullable String forkedName;
 
@@ -237,9 +236,11 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
       Fork.Parent scope = parent;
       parent = null;
       if (scope != null) {
-        scope.forkEnded(this, cancelled || unwound, unwound ? failure : null);
+        owner.admission().release(ownLevel);
+        scope.forkEnded(cancelled || unwound, unwound ? failure : null);
+      } else {
+        owner.admission().deregister(this, ownLevel);
       }
-      owner.admission().deregister(this, ownLevel);
     }
   }
 
@@ -448,9 +449,9 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   }
 
   @Override
-  public void start() {
+  public void start(Fork.Parent scope) {
+    parent = scope;
     owner.admission().count(ownLevel);
-    owner.admission().register(this);
     owner.dispatcher().enqueue(this, Dispatcher.NOW);
     // Look after queueing. Pairs with cancelByScope, which sets the bit and looks in the queue.
     if ((state & (STARTED | BY_SCOPE)) == BY_SCOPE) {

@@ -42,10 +42,8 @@ public record Computations(
   }
 
   /** Makes a fork that is not started yet, with the name of the calling computation. */
-  public <T extends @Nullable Object> Fork<T> fork(
-      Object priority, Callable<T> body, Fork.Parent parent) {
+  public <T extends @Nullable Object> Fork<T> fork(Object priority, Callable<T> body) {
     ComputationJob<T> job = new ComputationJob<>(this, priority, body);
-    job.parent = parent;
     job.forkedName = nameOfCaller();
     return job;
   }

@@ -18,26 +18,43 @@ import duppy.api.internal.support.SpinLock;
 import duppy.api.internal.wait.Wait;
 import duppy.api.sync.Scope;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** A scope: a region of its owner's code, and the forks that share the fate of that region. */
-final class ForkScope<P> extends Region
-    implements Scope<P>, Fork.Parent, Wait.Outlasted, WaitKind.Owed {
+final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, WaitKind.Owed {
+  /** What ties one fork to this scope. */
+  private final class Member extends ForkList.Link implements Fork.Parent {
+    Member(Fork<?> fork) {
+      super(fork);
+    }
+
+    @Override
+    public void forkFailed(Throwable failure) {
+      fail(failure);
+    }
+
+    @Override
+    public void forkEnded(boolean cancelled, @Nullable Throwable unwinding) {
+      if (cancelled && isCutShort()) {
+        noteCutShort(unwinding instanceof Cancelled own ? own : newCancellation());
+      }
+      remove(this);
+    }
+  }
+
   private static final int MOST_SUPPRESSED = 1_000;
 
   private final Computations computations;
   private final SpinLock lock = new SpinLock();
 
-  // Guarded by the lock. The forks are ordered, so that a cancel can be replayed in virtual time.
-  private final Set<Fork<?>> forks = new LinkedHashSet<>();
+  // Guarded by the lock. While no fork is unfinished, there is no list.
+  private @Nullable ForkList forks;
   private final List<Throwable> failures = new ArrayList<>(0);
   private Cause givenToForks = Cause.NONE;
   private boolean bodyEnded;
@@ -78,7 +95,7 @@ final class ForkScope<P> extends Region
         noteCutShort(cancelled);
         cancel(Cause.CANCEL);
       } catch (Throwable failure) {
-        forkFailed(failure);
+        fail(failure);
       }
       awaitForks(parking, parker);
     } catch (RuntimeException | Error cannotPark) {
@@ -115,7 +132,7 @@ final class ForkScope<P> extends Region
     wait.outlast(this);
     lock.lock();
     bodyEnded = true;
-    boolean mustWait = !forks.isEmpty();
+    boolean mustWait = forks != null;
     ownersWait = mustWait ? wait : null;
     lock.unlock();
     if (mustWait) {
@@ -138,30 +155,56 @@ final class ForkScope<P> extends Region
 
   @Override
   public <T extends @Nullable Object> Computation<T> fork(P priority, Callable<T> body) {
-    Fork<T> fork = computations.fork(Objects.requireNonNull(priority, "priority"), body, this);
+    Fork<T> fork = computations.fork(Objects.requireNonNull(priority, "priority"), body);
+    Member member = new Member(fork);
     // A ranked thread that left its carrier here would keep the scope waiting for its rank.
     try (var _ = VirtualThreads.pin()) {
-      lock.lock();
-      try {
-        if (bodyEnded && forks.isEmpty()) {
-          throw new IllegalStateException(
-              "This scope has ended. Fork inside Scope.run, or use spawn.");
-        }
-        forks.add(fork);
-      } finally {
-        lock.unlock();
-      }
+      add(member).ensureRegistered(computations.admission());
       // Look after adding. Pairs with a cancel, which sets the cause and then lists the forks.
       if (cause() != Cause.NONE) {
         fork.cancelByScope(cause());
       }
-      fork.start();
+      fork.start(member);
     }
     return fork;
   }
 
-  @Override
-  public void forkFailed(Throwable failure) {
+  private ForkList add(Member member) {
+    lock.lock();
+    try {
+      if (forks == null) {
+        if (bodyEnded) {
+          throw new IllegalStateException(
+              "This scope has ended. Fork inside Scope.run, or use spawn.");
+        }
+        forks = new ForkList();
+      }
+      forks.add(member);
+      return forks;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void remove(Member member) {
+    lock.lock();
+    ForkList list = Objects.requireNonNull(forks);
+    list.remove(member);
+    boolean wasLast = list.isEmpty();
+    if (wasLast) {
+      forks = null;
+    }
+    Wait owner = ownersWait;
+    lock.unlock();
+    if (wasLast) {
+      if (owner != null) {
+        owner.resume();
+      }
+      computations.admission().deregister(list, null);
+    }
+  }
+
+  private void fail(Throwable failure) {
     boolean cancelled = isCutShort();
     Throwable joined = failure instanceof CompletionException ? failure.getCause() : failure;
     lock.lock();
@@ -181,20 +224,6 @@ final class ForkScope<P> extends Region
   @SuppressWarnings("ReferenceEquality")
   private boolean isKnown(@Nullable Throwable failure) {
     return failures.stream().anyMatch(known -> known == failure);
-  }
-
-  @Override
-  public void forkEnded(Fork<?> fork, boolean cancelled, @Nullable Throwable unwinding) {
-    if (cancelled && isCutShort()) {
-      noteCutShort(unwinding instanceof Cancelled own ? own : newCancellation());
-    }
-    lock.lock();
-    forks.remove(fork);
-    Wait owner = forks.isEmpty() ? ownersWait : null;
-    lock.unlock();
-    if (owner != null) {
-      owner.resume();
-    }
   }
 
   private boolean isCutShort() {
@@ -239,18 +268,20 @@ final class ForkScope<P> extends Region
   @Override
   protected void cancelForks(Queue<Cancellable> reached) {
     Cause cause = cause();
-    List<Fork<?>> running;
+    ForkList running;
     lock.lock();
     try {
-      running = cause.compareTo(givenToForks) > 0 ? List.copyOf(forks) : List.of();
+      running = cause.compareTo(givenToForks) > 0 ? forks : null;
       givenToForks = givenToForks.max(cause);
     } finally {
       lock.unlock();
     }
-    for (Fork<?> fork : running) {
-      if (fork.cancelByScope(cause)) {
-        reached.add(fork);
-      }
+    if (running != null) {
+      running.forEach(fork -> {
+        if (fork.cancelByScope(cause)) {
+          reached.add(fork);
+        }
+      });
     }
   }
 
