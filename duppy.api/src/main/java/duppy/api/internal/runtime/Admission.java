@@ -30,7 +30,10 @@ public final class Admission {
   private final EventThreadWaker waker;
   private final int limit;
 
-  /** In virtual time a stop aborts the oldest work first, so that it can be replayed. */
+  /**
+   * In virtual time a stop aborts work in the order of its registration, so that it can be
+   * replayed.
+   */
   private final boolean ordered;
 
   private final AtomicInteger pending = new AtomicInteger();

@@ -24,6 +24,7 @@ import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A scope: a region of its owner's code, and the forks that share the fate of that region. */
@@ -159,7 +160,14 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
     Member member = new Member(fork);
     // A ranked thread that left its carrier here would keep the scope waiting for its rank.
     try (var _ = VirtualThreads.pin()) {
-      add(member).ensureRegistered(computations.admission());
+      ForkList list = add(member);
+      try {
+        list.ensureRegistered(computations.admission());
+      } catch (OutOfMemoryError full) {
+        // The owner would wait for a fork that never starts.
+        remove(member);
+        throw full;
+      }
       // Look after adding. Pairs with a cancel, which sets the cause and then lists the forks.
       if (cause() != Cause.NONE) {
         fork.cancelByScope(cause());
@@ -268,6 +276,13 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
   @Override
   protected void cancelForks(Queue<Cancellable> reached) {
     Cause cause = cause();
+    // Made first, so that a full heap leaves the cause to be given again.
+    Consumer<Fork<?>> give =
+        fork -> {
+          if (fork.cancelByScope(cause)) {
+            reached.add(fork);
+          }
+        };
     ForkList running;
     lock.lock();
     try {
@@ -277,11 +292,7 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
       lock.unlock();
     }
     if (running != null) {
-      running.forEach(fork -> {
-        if (fork.cancelByScope(cause)) {
-          reached.add(fork);
-        }
-      });
+      running.forEach(give);
     }
   }
 

@@ -1,6 +1,7 @@
 package duppy.api.internal.task;
 
 import duppy.api.Async;
+import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.support.Nanos;
 import java.time.Duration;
@@ -49,7 +50,14 @@ public final class AsyncTask implements Async {
   }
 
   @Override
-  public synchronized void wakeUp() {
+  public void wakeUp() {
+    // A ranked thread that left its carrier with the monitor would hold up the worker of the run.
+    try (var _ = VirtualThreads.pin()) {
+      markWoken();
+    }
+  }
+
+  private synchronized void markWoken() {
     requireNotStopped();
     tasks.state().requireTakesNewWork();
     switch (state) {
@@ -67,7 +75,13 @@ public final class AsyncTask implements Async {
   }
 
   @Override
-  public synchronized void stop() {
+  public void stop() {
+    try (var _ = VirtualThreads.pin()) {
+      markStopped();
+    }
+  }
+
+  private synchronized void markStopped() {
     requireNotStopped();
     state = State.STOPPED;
     cancelNextRun();
@@ -115,8 +129,9 @@ public final class AsyncTask implements Async {
   }
 
   private void runAfter(long delayNanos) {
-    state = delayNanos == 0 ? State.READY : State.DELAYED;
+    // Made first, so that a full heap leaves the task asleep.
     nextRun = new Run();
+    state = delayNanos == 0 ? State.READY : State.DELAYED;
     nextRun.task.startAfter(delayNanos);
   }
 
