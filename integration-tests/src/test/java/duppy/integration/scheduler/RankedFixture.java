@@ -101,9 +101,7 @@ abstract class RankedFixture extends Fixture {
           @Override
           public void run() {
             count.incrementAndGet();
-            for (long began = System.nanoTime(); System.nanoTime() - began < 20_000; ) {
-              Thread.onSpinWait();
-            }
+            compute(20_000);
             try {
               if (!over.get()) {
                 scheduler.submit(priority, this);
@@ -117,6 +115,12 @@ abstract class RankedFixture extends Fixture {
       s.submit(priority, task);
     }
     return count;
+  }
+
+  static void compute(long nanos) {
+    for (long began = System.nanoTime(); System.nanoTime() - began < nanos; ) {
+      Thread.onSpinWait();
+    }
   }
 
   static void joinAll(Thread... threads) throws InterruptedException {

@@ -158,6 +158,27 @@ class RankedLivenessTest extends RankedFixture {
   }
 
   @Test
+  void longJobsThatBorrowARankLeaveRoomForTheRanksThatTheyPass() throws Exception {
+    AtomicLong flooded = flood(direct(20), flag());
+    int jobs = 20;
+    CountDownLatch done = new CountDownLatch(jobs);
+    List<Long> floodedAtStarts = new CopyOnWriteArrayList<>();
+    for (int i = 0; i < jobs; i++) {
+      s.submit(
+          direct(50),
+          () -> {
+            floodedAtStarts.add(flooded.get());
+            compute(8_000_000);
+            done.countDown();
+          });
+    }
+    ranked(direct(10), done::await).join();
+
+    // Jobs that ran back to back saw the same count.
+    assertThat(floodedAtStarts.stream().distinct().count()).isGreaterThan(jobs / 2);
+  }
+
+  @Test
   void aThreadBehindItsWaiterInOneBatchStillRuns() {
     Gate gate = gate();
     s.submit(

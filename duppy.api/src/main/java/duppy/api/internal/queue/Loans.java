@@ -1,5 +1,6 @@
 package duppy.api.internal.queue;
 
+import duppy.api.Execution;
 import org.jspecify.annotations.Nullable;
 
 /** The loans that the next take from the ready queue honours. A race may lose or repeat one. */
@@ -9,6 +10,9 @@ public final class Loans {
 
   /** Written under the queue's lock. */
   private boolean lastTakeBorrowed;
+
+  /** The {@code order} of the last job that used a single loan. The job itself is not kept. */
+  private volatile long singleBorrower = -1;
 
   Loans() {}
 
@@ -20,6 +24,11 @@ public final class Loans {
   /** Lets every second job borrow, so that the ranks in between go on too. Null ends that. */
   public void keepLending(@Nullable Loan loan) {
     standing = loan;
+  }
+
+  /** A hint of whether a running job is the last that used a single loan. */
+  public boolean isSingleBorrower(Job job) {
+    return job.order == singleBorrower && job.level.execution != Execution.IMMEDIATE;
   }
 
   /** Called outside the queue's lock. */
@@ -37,10 +46,11 @@ public final class Loans {
 
   /** Notes a take, with the loan that chose its job. */
   @SuppressWarnings("ReferenceEquality")
-  void noteTake(@Nullable Loan used) {
+  void noteTake(Job job, @Nullable Loan used) {
     if (lastTakeBorrowed || used != null) {
       lastTakeBorrowed = used != null;
       if (used != null && used == single) {
+        singleBorrower = job.order;
         single = null;
       }
     }

@@ -91,7 +91,7 @@ public final class ReadyQueue {
     if (job != null && (loan != null || bands.haveShares())) {
       job = aheadOf(job, loan, worker, threaded, now, keepingSlot);
     } else if (job != null && (!keepingSlot || needsSlot(job))) {
-      loans.noteTake(null);
+      loans.noteTake(job, null);
     } else {
       job = null;
     }
@@ -112,7 +112,7 @@ public final class ReadyQueue {
       return null;
     }
     bands.noteTake(best, owed, now);
-    loans.noteTake(borrower != null ? loan : null);
+    loans.noteTake(job, borrower != null ? loan : null);
     return job;
   }
 

@@ -31,6 +31,9 @@ final class PriorityInheritance {
   /** A job that has been ready this long is starved, and may borrow on weak evidence. */
   private static final long STARVED_NANOS = 100 * Nanos.MILLI;
 
+  /** After a loan on weak evidence, the next waits this many times as long as its job has run. */
+  private static final int PAUSE_FACTOR = 4;
+
   private static final int WAITERS_PER_ROUND = 128;
   private static final int WOKEN_PER_ROUND = 512;
 
@@ -69,6 +72,8 @@ final class PriorityInheritance {
   private long agingMark;
   private long starvedMark;
   private long agingSinceNanos;
+  private long lentAtNanos;
+  private long pauseNanos;
 
   PriorityInheritance(
       ReadyQueue ready,
@@ -136,11 +141,31 @@ final class PriorityInheritance {
             ? null
             : new Loan(
                 lockWaiter.urgency, Among.WOKEN_THREADS, Long.MAX_VALUE, lockWaiter::stillWaits));
-    // Any job may owe a result, or be what the holder waits for. One in each round does no harm.
-    if (anyWaiter != null && anyWaiter.urgency < leastStarved) {
+    // Any job may owe a result, or be what the holder waits for.
+    if (isPauseOver(nowNanos) && anyWaiter != null && anyWaiter.urgency < leastStarved) {
+      lentAtNanos = nowNanos;
+      pauseNanos = 0;
       ready.loans.lendOnce(
           new Loan(anyWaiter.urgency, Among.ALL_JOBS, starvedMark, anyWaiter::stillWaits));
     }
+  }
+
+  /**
+   * With a loan in each round, jobs that outlast a round would take all of the workers' time. The
+   * pause has a limit, since the borrower may itself wait for the next one.
+   */
+  private boolean isPauseOver(long nowNanos) {
+    long elapsed = nowNanos - lentAtNanos;
+    if (elapsed >= STARVED_NANOS) {
+      return true;
+    }
+    for (Runner runner : threads.runners()) {
+      Job job = runner.running();
+      if (job != null && ready.loans.isSingleBorrower(job)) {
+        pauseNanos = PAUSE_FACTOR * elapsed;
+      }
+    }
+    return elapsed >= pauseNanos;
   }
 
   /**
