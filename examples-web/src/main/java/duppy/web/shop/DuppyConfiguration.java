@@ -18,6 +18,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
+import java.util.Optional;
 import javax.sql.DataSource;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -68,7 +69,8 @@ class DuppyConfiguration {
         if (bean instanceof HikariDataSource pool) {
           // With a permit, a caller waits in the pool only while the database is down.
           pool.setConnectionTimeout(1_000);
-          return ranked(pool, Permits.of(s.getObject(), pool.getMaximumPoolSize()));
+          Permits permits = Permits.of(s.getObject(), pool.getMaximumPoolSize());
+          return queriesFirst(ranked(pool, permits), s.getObject());
         }
         return bean;
       }
@@ -88,6 +90,22 @@ class DuppyConfiguration {
         } catch (Throwable failure) {
           permits.release();
           throw failure;
+        }
+      }
+    };
+  }
+
+  /** Reports that still hold a connection go before those that are done with theirs. */
+  static DataSource queriesFirst(DataSource pool, Scheduler<Priority> s) {
+    return new DelegatingDataSource(pool) {
+      @Override
+      public Connection getConnection() throws SQLException {
+        return Connections.afterClose(pool.getConnection(), this::stepBack);
+      }
+
+      private void stepBack() {
+        if (s.currentPriority().equals(Optional.of(Priority.direct(40)))) {
+          s.reschedule(Priority.direct(41));
         }
       }
     };

@@ -20,6 +20,8 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** The shop as it is shipped: on ranked threads and H2. */
@@ -108,6 +110,26 @@ class RankedShopTest {
     }
 
     assertThat(served).containsExactly(10, 40, 41);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"10, 10", "40, 41"})
+  void onlyAReportMovesDownAndOnlyOnceAfterItsQueries(int rank, int afterwards) throws Exception {
+    DataSource pool = shop.getBean(DataSource.class);
+    FutureTask<List<Integer>> request =
+        new FutureTask<>(() -> {
+          List<Integer> ranks = new ArrayList<>();
+          for (int i = 0; i < 2; i++) {
+            try (Connection _ = pool.getConnection()) {
+              ranks.add(scheduler.currentPriority().orElseThrow().rank());
+            }
+          }
+          ranks.add(scheduler.currentPriority().orElseThrow().rank());
+          return ranks;
+        });
+    scheduler.threadFactory(Priority.direct(rank)).newThread(request).start();
+
+    assertThat(request.get()).containsExactly(rank, afterwards, afterwards);
   }
 
   private static long waitingForPermits() {
