@@ -26,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -48,6 +49,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -157,25 +159,50 @@ class RankedLivenessTest extends RankedFixture {
     assertThat(joiners).allMatch(Computation::join);
   }
 
-  @Test
-  void longJobsThatBorrowARankLeaveRoomForTheRanksThatTheyPass() throws Exception {
+  @ParameterizedTest
+  @CsvSource({"20, 8, false", "20, 8, true", "4, 120, false"})
+  void longJobsThatBorrowARankLeaveRoomForTheRanksThatTheyPass(int jobs, int millis, boolean nested)
+      throws Exception {
     AtomicLong flooded = flood(direct(20), flag());
-    int jobs = 20;
     CountDownLatch done = new CountDownLatch(jobs);
     List<Long> floodedAtStarts = new CopyOnWriteArrayList<>();
+    Runnable job =
+        () -> {
+          floodedAtStarts.add(flooded.get());
+          compute(millis * 1_000_000L);
+          done.countDown();
+        };
     for (int i = 0; i < jobs; i++) {
-      s.submit(
-          direct(50),
-          () -> {
-            floodedAtStarts.add(flooded.get());
-            compute(8_000_000);
-            done.countDown();
-          });
+      s.submit(direct(50), nested ? () -> s.run(direct(50), Executors.callable(job)) : job);
     }
     ranked(direct(10), done::await).join();
 
     // Jobs that ran back to back saw the same count.
     assertThat(floodedAtStarts.stream().distinct().count()).isGreaterThan(jobs / 2);
+  }
+
+  @Test
+  void threadedJobsBorrowARankSideBySideWhileSlotsAreFree() throws Exception {
+    s.stop();
+    start(on("domains:" + workers));
+    flood(direct(20), flag());
+    int jobs = 10;
+    CountDownLatch done = new CountDownLatch(jobs);
+    AtomicLong running = new AtomicLong();
+    AtomicLong most = new AtomicLong();
+    Steps job =
+        () -> {
+          most.accumulateAndGet(running.incrementAndGet(), Math::max);
+          Thread.sleep(50);
+          running.decrementAndGet();
+          done.countDown();
+        };
+    for (int i = 0; i < jobs; i++) {
+      s.submit(threaded(50), unchecked(job));
+    }
+    ranked(direct(10), done::await).join();
+
+    assertThat(most).hasValueGreaterThan(2);
   }
 
   @Test

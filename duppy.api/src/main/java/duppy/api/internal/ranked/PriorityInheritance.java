@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +74,7 @@ final class PriorityInheritance {
   private long starvedMark;
   private long agingSinceNanos;
   private long lentAtNanos;
-  private long pauseNanos;
+  private long pausedUntilNanos = Long.MIN_VALUE;
 
   PriorityInheritance(
       ReadyQueue ready,
@@ -141,31 +142,49 @@ final class PriorityInheritance {
             ? null
             : new Loan(
                 lockWaiter.urgency, Among.WOKEN_THREADS, Long.MAX_VALUE, lockWaiter::stillWaits));
-    // Any job may owe a result, or be what the holder waits for.
-    if (isPauseOver(nowNanos) && anyWaiter != null && anyWaiter.urgency < leastStarved) {
-      lentAtNanos = nowNanos;
-      pauseNanos = 0;
-      ready.loans.lendOnce(
-          new Loan(anyWaiter.urgency, Among.ALL_JOBS, starvedMark, anyWaiter::stillWaits));
-    }
+    lendToStarved(nowNanos, leastStarved);
   }
 
   /**
-   * With a loan in each round, jobs that outlast a round would take all of the workers' time. The
-   * pause has a limit, since the borrower may itself wait for the next one.
+   * Any job may owe a result, or be what the holder waits for. With a loan in each round, jobs that
+   * outlast a round would take all of the workers' time, so a pause follows those.
    */
-  private boolean isPauseOver(long nowNanos) {
-    long elapsed = nowNanos - lentAtNanos;
-    if (elapsed >= STARVED_NANOS) {
-      return true;
+  private void lendToStarved(long nowNanos, int leastStarved) {
+    Runner busy = runnerOfBorrower();
+    if (busy != null) {
+      long ranNanos = Math.max(busy.observe(nowNanos), nowNanos - lentAtNanos);
+      pausedUntilNanos = nowNanos + Math.min(STARVED_NANOS, PAUSE_FACTOR * ranNanos);
     }
+    Waiter waiter = anyWaiter;
+    if (waiter == null || waiter.urgency >= leastStarved) {
+      return;
+    }
+    if (busy == null && nowNanos >= pausedUntilNanos) {
+      lendOnce(waiter, nowNanos, waiter::stillWaits);
+    } else if (busy != null && nowNanos - lentAtNanos >= STARVED_NANOS) {
+      // The borrower may itself wait for the next one. If it ends instead, the pause holds.
+      lendOnce(waiter, nowNanos, () -> waiter.stillWaits() && runsBorrower(busy));
+    }
+  }
+
+  private void lendOnce(Waiter waiter, long nowNanos, BooleanSupplier isWanted) {
+    lentAtNanos = nowNanos;
+    ready.loans.lendOnce(new Loan(waiter.urgency, Among.ALL_JOBS, starvedMark, isWanted));
+  }
+
+  /** Returns where the last borrower runs, if it holds a worker, or a slot that others wait for. */
+  private @Nullable Runner runnerOfBorrower() {
     for (Runner runner : threads.runners()) {
-      Job job = runner.running();
-      if (job != null && ready.loans.isSingleBorrower(job)) {
-        pauseNanos = PAUSE_FACTOR * elapsed;
+      if (runsBorrower(runner) && (runner.worker != null || ready.ranksWaitingForSlots() != 0)) {
+        return runner;
       }
     }
-    return elapsed >= pauseNanos;
+    return null;
+  }
+
+  private boolean runsBorrower(Runner runner) {
+    Job job = runner.outerJob();
+    return job != null && ready.loans.isSingleBorrower(job);
   }
 
   /**

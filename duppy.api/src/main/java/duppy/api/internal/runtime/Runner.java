@@ -226,6 +226,11 @@ public final class Runner {
     return inner != null ? inner : current.job;
   }
 
+  /** Returns the job that was taken to run here, even while another is nested in it. */
+  public @Nullable Job outerJob() {
+    return current.job;
+  }
+
   /** Returns whether the code that runs here is a job's, and so may not simply block. */
   public boolean isInJob() {
     return running() != null && role != Platform.Role.USER;
