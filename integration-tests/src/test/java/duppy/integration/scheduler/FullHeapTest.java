@@ -7,7 +7,9 @@ import static duppy.api.internal.support.Nanos.MILLI;
 import static duppy.api.internal.support.Nanos.SECOND;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import duppy.api.Async;
 import duppy.api.Computation;
 import duppy.api.Event;
 import duppy.api.Handle;
@@ -16,19 +18,26 @@ import duppy.api.Scheduler;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.timer.Timer;
 import duppy.api.internal.timer.Timers;
+import duppy.api.sync.Scope;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each program fills the heap of its own JVM for a while, and then lets go. */
@@ -65,6 +74,18 @@ class FullHeapTest {
   void aBusySchedulerOutlivesAFullHeap(String engine) throws Exception {
     assertThat(OwnJvm.run(Busy.class, engine, "-Xmx24m").output())
         .endsWith("the clock ticks, every computation ended, and new work runs");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"woken", "delayed"})
+  void anAsyncTaskKeepsItsNextRun(String reason) throws Exception {
+    assertThat(outputOf(NextRun.class, reason)).contains("ran again");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"failure, IllegalStateException", "cancel, CancellationException"})
+  void aScopeEndsWithAllOfItsForks(String reason, String thrown) throws Exception {
+    assertThat(outputOf(EndingScope.class, reason)).contains(thrown + ", and 40 forks unwound");
   }
 
   private static String outputOf(Class<?> program, String argument) throws Exception {
@@ -135,6 +156,96 @@ class FullHeapTest {
       String then = s.spawn(Priority.immediate(), () -> "went on").join();
       System.out.printf("%s, and %s%n", first, then);
       s.stop();
+    }
+  }
+
+  static final class NextRun {
+    private static volatile Async task;
+
+    public static void main(String[] args) throws Exception {
+      boolean woken = args[0].equals("woken");
+      Optional<Duration> again = woken ? Optional.empty() : Optional.of(ofMillis(1));
+      CountDownLatch runs = new CountDownLatch(4);
+      Scheduler<Priority> s = Scheduler.standard().pool("domains:1").build();
+      s.start();
+      Ballast.dropSoonAfterFill();
+      task =
+          s.async(
+              direct(0),
+              () -> {
+                runs.countDown();
+                if (woken) {
+                  task.wakeUp();
+                }
+                // The first runs link the calls.
+                if (runs.getCount() == 1) {
+                  Ballast.fill();
+                }
+                return again;
+              });
+      task.wakeUp();
+      System.out.println(runs.await(20, TimeUnit.SECONDS) ? "ran again" : "lost");
+      s.stop();
+    }
+  }
+
+  static final class EndingScope {
+    private static final int FORKS = 40;
+
+    public static void main(String[] args) throws Exception {
+      Scheduler<Priority> s = Scheduler.standard().pool("domains:1").onError((_, _) -> {}).build();
+      s.start();
+      boolean fails = args[0].equals("failure");
+      // The first round links the calls.
+      end(s, fails, () -> {});
+      Ballast.dropSoonAfterFill();
+      System.out.println(end(s, fails, Ballast::fill));
+      s.stop();
+    }
+
+    private static String end(Scheduler<Priority> s, boolean fails, Runnable first)
+        throws Exception {
+      AtomicInteger unwound = new AtomicInteger();
+      AtomicReference<Computation<?>> owner = new AtomicReference<>();
+      CountDownLatch known = new CountDownLatch(1);
+      Exception failure = new IllegalStateException();
+      Runnable sleeper =
+          () -> {
+            try {
+              s.reschedule(direct(1), Duration.ofHours(1));
+            } finally {
+              unwound.incrementAndGet();
+            }
+          };
+      Callable<Boolean> last =
+          () -> {
+            known.await();
+            first.run();
+            if (fails) {
+              throw failure;
+            }
+            return owner.get().cancel();
+          };
+      Scope.Owner<Priority, Object> body =
+          scope -> {
+            for (int i = 0; i < FORKS; i++) {
+              scope.fork(direct(1), Executors.callable(sleeper));
+            }
+            return scope.fork(direct(2), last);
+          };
+      owner.set(s.spawn(direct(0), () -> Scope.run(s, body)));
+      known.countDown();
+      for (int i = 0; !owner.get().result().isDone(); i++) {
+        if (i == 20_000) {
+          return "hung";
+        }
+        LockSupport.parkNanos(MILLI);
+      }
+      Throwable thrown = catchThrowable(owner.get()::join);
+      return (fails ? thrown.getCause() : thrown).getClass()
+          + ", and "
+          + unwound
+          + " forks unwound";
     }
   }
 
@@ -240,6 +351,7 @@ class FullHeapTest {
 
   private static final class Ballast {
     private static volatile Object[] held;
+    private static volatile boolean filled;
 
     static void fill() {
       for (int size = 1 << 16; size > 0; ) {
@@ -251,6 +363,23 @@ class FullHeapTest {
           size /= 2;
         }
       }
+      filled = true;
+    }
+
+    /** For a program whose own threads will all be waiting for memory. */
+    static void dropSoonAfterFill() {
+      // Linking these calls takes memory too.
+      drop();
+      QueuedTasks.spin(0);
+      Thread.ofPlatform()
+          .daemon()
+          .start(() -> {
+            while (!filled) {
+              QueuedTasks.spin(MILLI);
+            }
+            QueuedTasks.spin(300 * MILLI);
+            drop();
+          });
     }
 
     /** Other threads keep making room, so this takes whatever is free until the time is up. */

@@ -1,8 +1,9 @@
 package duppy.api.internal.cancel;
 
 import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.wait.Wait;
-import java.util.ArrayDeque;
+import java.util.LinkedList;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -36,13 +37,27 @@ public interface Cancellable {
         Wait awaited = each.currentWait();
         Regions entered = each.regions();
         if (entered != null) {
-          reached = reached == null ? new ArrayDeque<>() : reached;
-          entered.deliver(awaited == null, reached);
+          reached = passOn(entered, awaited == null, reached);
         }
         Cause cause = each.cause();
         if (awaited != null && cause != Cause.NONE) {
           awaited.abort(cause == Cause.TIMEOUT);
         }
+      }
+    }
+  }
+
+  /** Waits out a full heap, since nobody delivers a cause twice. Returns the queue. */
+  @SuppressWarnings("JdkObsolete") // An ArrayDeque that fails to grow loses what it holds.
+  private static Queue<Cancellable> passOn(
+      Regions entered, boolean outsideWaits, @Nullable Queue<Cancellable> reached) {
+    while (true) {
+      try {
+        reached = reached == null ? new LinkedList<>() : reached;
+        entered.deliver(outsideWaits, reached);
+        return reached;
+      } catch (OutOfMemoryError full) {
+        FullHeap.pause();
       }
     }
   }

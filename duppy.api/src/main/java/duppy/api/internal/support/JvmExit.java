@@ -4,6 +4,11 @@ import java.util.Arrays;
 
 /** Tells whether the JVM is exiting, and who is waiting for that. */
 public final class JvmExit {
+  static {
+    // The JDK's class of hooks is broken for good if it is first used while the heap is full.
+    var _ = hasBegun();
+  }
+
   private JvmExit() {}
 
   public static boolean hasBegun() {

@@ -14,6 +14,7 @@ import duppy.api.internal.computation.Parking;
 import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.platform.WaitKind;
 import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.SpinLock;
 import duppy.api.internal.wait.Wait;
 import duppy.api.sync.Scope;
@@ -43,7 +44,7 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
     @Override
     public void forkEnded(boolean cancelled, @Nullable Throwable unwinding) {
       if (cancelled && isCutShort()) {
-        noteCutShort(unwinding instanceof Cancelled own ? own : newCancellation());
+        noteCutShort(unwinding instanceof Cancelled own ? own : null);
       }
       remove(this);
     }
@@ -214,6 +215,18 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
 
   private void fail(Throwable failure) {
     boolean cancelled = isCutShort();
+    while (true) {
+      try {
+        record(failure, cancelled);
+        break;
+      } catch (OutOfMemoryError full) {
+        FullHeap.pause();
+      }
+    }
+    cancel(Cause.CANCEL);
+  }
+
+  private void record(Throwable failure, boolean cancelled) {
     Throwable joined = failure instanceof CompletionException ? failure.getCause() : failure;
     lock.lock();
     try {
@@ -226,7 +239,6 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
     } finally {
       lock.unlock();
     }
-    cancel(Cause.CANCEL);
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -255,16 +267,23 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
     }
   }
 
-  private void noteCutShort(Cancelled cancelled) {
-    lock.lock();
-    try {
-      if (cancellation == null) {
-        cancellation = cancelled;
-      } else {
-        addSuppressedOf(cancelled, cancellation);
+  /** Takes what unwound the owner or a fork, or null for a fork that was not unwound. */
+  private void noteCutShort(@Nullable Cancelled cancelled) {
+    while (true) {
+      lock.lock();
+      try {
+        if (cancellation == null) {
+          cancellation = cancelled != null ? cancelled : newCancellation();
+        } else if (cancelled != null) {
+          addSuppressedOf(cancelled, cancellation);
+        }
+        return;
+      } catch (OutOfMemoryError full) {
+        // The pause must not hold the lock.
+      } finally {
+        lock.unlock();
       }
-    } finally {
-      lock.unlock();
+      FullHeap.pause();
     }
   }
 
@@ -279,8 +298,13 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
     // Made first, so that a full heap leaves the cause to be given again.
     Consumer<Fork<?>> give =
         fork -> {
-          if (fork.cancelByScope(cause)) {
-            reached.add(fork);
+          boolean mustAdd = fork.cancelByScope(cause);
+          while (mustAdd) {
+            try {
+              mustAdd = !reached.add(fork);
+            } catch (OutOfMemoryError full) {
+              FullHeap.pause();
+            }
           }
         };
     ForkList running;

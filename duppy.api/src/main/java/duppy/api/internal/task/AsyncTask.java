@@ -3,6 +3,7 @@ package duppy.api.internal.task;
 import duppy.api.Async;
 import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import java.time.Duration;
 import java.util.Objects;
@@ -104,7 +105,14 @@ public final class AsyncTask implements Async {
     } catch (Throwable failure) {
       tasks.failures().report(priority, failure);
     }
-    finish(again);
+    while (true) {
+      try {
+        finish(again);
+        return;
+      } catch (OutOfMemoryError full) {
+        FullHeap.pause();
+      }
+    }
   }
 
   private synchronized boolean begin(Run run) {
@@ -119,20 +127,21 @@ public final class AsyncTask implements Async {
     if (state == State.STOPPED || tasks.state().isClosed()) {
       return;
     }
-    boolean woken = state == State.WOKEN;
-    state = State.ASLEEP;
-    if (woken) {
+    if (state == State.WOKEN) {
       runAfter(0);
     } else if (again.isPresent()) {
       runAfter(Nanos.of(again.get()));
+    } else {
+      state = State.ASLEEP;
     }
   }
 
   private void runAfter(long delayNanos) {
-    // Made first, so that a full heap leaves the task asleep.
-    nextRun = new Run();
+    // Started first, so that a full heap changes nothing.
+    Run next = new Run();
+    next.task.startAfter(delayNanos);
+    nextRun = next;
     state = delayNanos == 0 ? State.READY : State.DELAYED;
-    nextRun.task.startAfter(delayNanos);
   }
 
   private void requireNotStopped() {
