@@ -15,6 +15,7 @@ import duppy.api.Event;
 import duppy.api.Handle;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.timer.Timer;
 import duppy.api.internal.timer.Timers;
@@ -86,6 +87,22 @@ class FullHeapTest {
   @CsvSource({"failure, IllegalStateException", "cancel, CancellationException"})
   void aScopeEndsWithAllOfItsForks(String reason, String thrown) throws Exception {
     assertThat(outputOf(EndingScope.class, reason)).contains(thrown + ", and 40 forks unwound");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"scope", "shield", "timeout"})
+  void aBodyThatFillsTheHeapUnwindsToTheCodeThatCanEmptyIt(String region) throws Exception {
+    assertThat(outputOf(GreedyBody.class, region)).contains("ended");
+  }
+
+  @Test
+  void aCancelReachesTheForkThatHoldsTheMemory() throws Exception {
+    assertThat(outputOf(GreedyFork.class, "")).contains("ended");
+  }
+
+  @Test
+  void aVirtualThreadThatWaitsForMemoryGoesOnAsMemoryComesBack() throws Exception {
+    assertThat(outputOf(SlowRelief.class, "")).contains("ended");
   }
 
   private static String outputOf(Class<?> program, String argument) throws Exception {
@@ -249,6 +266,91 @@ class FullHeapTest {
     }
   }
 
+  static final class GreedyBody {
+    private static final CountDownLatch UNWOUND = new CountDownLatch(1);
+    private static final Error FULL = new OutOfMemoryError();
+
+    public static void main(String[] args) throws Exception {
+      Scheduler<Priority> s = Scheduler.standard().pool("domains:1").onError((_, _) -> {}).build();
+      s.start();
+      Ballast.drop();
+      s.spawn(direct(0), () -> fillInside(args[0], s));
+      Ballast.report(UNWOUND);
+    }
+
+    private static Object fillInside(String region, Scheduler<Priority> s) throws Exception {
+      try {
+        return switch (region) {
+          case "scope" -> Scope.run(s, _ -> fill());
+          case "shield" -> s.shielded(Duration.ofHours(1), GreedyBody::fill);
+          default -> Scope.withTimeout(s, Duration.ZERO, GreedyBody::fill);
+        };
+      } finally {
+        Ballast.drop();
+        UNWOUND.countDown();
+      }
+    }
+
+    private static Object fill() {
+      Ballast.fill();
+      throw FULL;
+    }
+  }
+
+  static final class GreedyFork {
+    public static void main(String[] args) throws Exception {
+      Scheduler<Priority> s = Scheduler.standard().pool("domains:1").onError((_, _) -> {}).build();
+      s.start();
+      // The first round links the calls.
+      cancel(s, () -> {}).await();
+      Ballast.report(cancel(s, Ballast::fill));
+    }
+
+    private static CountDownLatch cancel(Scheduler<Priority> s, Runnable first) {
+      CountDownLatch unwound = new CountDownLatch(1);
+      Runnable holder =
+          () -> {
+            try {
+              s.reschedule(direct(1), Duration.ofHours(1));
+            } finally {
+              Ballast.drop();
+              unwound.countDown();
+            }
+          };
+      Computation<?> owner =
+          s.spawn(
+              direct(0),
+              () -> Scope.run(s, scope -> scope.fork(direct(1), Executors.callable(holder))));
+      s.submit(
+          direct(2),
+          () -> {
+            first.run();
+            owner.cancel();
+          });
+      return unwound;
+    }
+  }
+
+  /** At some point there is room for the thread's stack, but not for a timer to wake it. */
+  static final class SlowRelief {
+    public static void main(String[] args) throws Exception {
+      CountDownLatch ended = new CountDownLatch(1);
+      Thread.startVirtualThread(() -> {
+        // The first round links the calls.
+        FullHeap.pause();
+        Object[][] crumbs = new Object[100][8];
+        Ballast.fill();
+        for (int i = 0; i < crumbs.length; i++) {
+          crumbs[i] = null;
+          FullHeap.pause();
+        }
+        Ballast.drop();
+        ended.countDown();
+      });
+      Ballast.report(ended);
+    }
+  }
+
   /** Clocks, sleepers, calls and socket reads, with the default collector and handlers. */
   static final class Busy {
     private static volatile boolean over;
@@ -393,6 +495,18 @@ class FullHeapTest {
           // It is meant to be.
         }
       }
+    }
+
+    /** Says whether the program got to its end without help, and exits. Waiting takes no memory. */
+    static void report(CountDownLatch end) {
+      long began = System.nanoTime();
+      while (end.getCount() > 0 && System.nanoTime() - began < 20 * SECOND) {
+        LockSupport.parkNanos(MILLI);
+      }
+      boolean ended = end.getCount() == 0;
+      drop();
+      System.out.println(ended ? "ended" : "hung");
+      System.exit(0);
     }
 
     static void drop() {

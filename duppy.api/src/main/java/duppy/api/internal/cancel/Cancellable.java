@@ -1,7 +1,6 @@
 package duppy.api.internal.cancel;
 
 import duppy.api.internal.platform.VirtualThreads;
-import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.wait.Wait;
 import java.util.LinkedList;
 import java.util.Queue;
@@ -37,7 +36,7 @@ public interface Cancellable {
         Wait awaited = each.currentWait();
         Regions entered = each.regions();
         if (entered != null) {
-          reached = passOn(entered, awaited == null, reached);
+          reached = entered.deliver(awaited == null, reached);
         }
         Cause cause = each.cause();
         if (awaited != null && cause != Cause.NONE) {
@@ -47,19 +46,19 @@ public interface Cancellable {
     }
   }
 
-  /** Waits out a full heap, since nobody delivers a cause twice. Returns the queue. */
+  /**
+   * Adds a {@link #deliverCancel} to the queue, which it makes if need be and returns. With no
+   * memory for that it delivers at once, since what is cancelled may be what holds the memory.
+   */
   @SuppressWarnings("JdkObsolete") // An ArrayDeque that fails to grow loses what it holds.
-  private static Queue<Cancellable> passOn(
-      Regions entered, boolean outsideWaits, @Nullable Queue<Cancellable> reached) {
-    while (true) {
-      try {
-        reached = reached == null ? new LinkedList<>() : reached;
-        entered.deliver(outsideWaits, reached);
-        return reached;
-      } catch (OutOfMemoryError full) {
-        FullHeap.pause();
-      }
+  default @Nullable Queue<Cancellable> deliverCancelLater(@Nullable Queue<Cancellable> reached) {
+    try {
+      reached = reached == null ? new LinkedList<>() : reached;
+      reached.add(this);
+    } catch (OutOfMemoryError full) {
+      deliverCancel();
     }
+    return reached;
   }
 
   /** Called when the time of one of its shields is up. */

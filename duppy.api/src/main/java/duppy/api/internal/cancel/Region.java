@@ -61,6 +61,8 @@ public abstract class Region extends Timer {
     return false;
   }
 
-  /** Gives its cause to its forks, and adds those for which that is news to {@code reached}. */
-  protected void cancelForks(Queue<Cancellable> reached) {}
+  /** Gives its cause to its forks. Returns {@code reached} with those for which that is news. */
+  protected @Nullable Queue<Cancellable> cancelForks(@Nullable Queue<Cancellable> reached) {
+    return reached;
+  }
 }

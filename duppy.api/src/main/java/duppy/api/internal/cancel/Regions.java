@@ -65,8 +65,11 @@ public final class Regions {
     return region != null;
   }
 
-  /** Passes a cancel on to the forks, and interrupts an owner that is {@code outsideWaits}. */
-  void deliver(boolean outsideWaits, Queue<Cancellable> reached) {
+  /**
+   * Passes a cancel on to the forks, and interrupts an owner that is {@code outsideWaits}. Returns
+   * {@code reached} with the forks that have yet to hear.
+   */
+  @Nullable Queue<Cancellable> deliver(boolean outsideWaits, @Nullable Queue<Cancellable> reached) {
     Region inner;
     lock.lock();
     try {
@@ -88,8 +91,9 @@ public final class Regions {
       lock.unlock();
     }
     for (Region region = inner; region != null; region = region.outer) {
-      region.cancelForks(reached);
+      reached = region.cancelForks(reached);
     }
+    return reached;
   }
 
   /** For the owner. Returns the former setting. */

@@ -7,7 +7,7 @@ import java.lang.invoke.VarHandle;
 public final class Handles {
   private Handles() {}
 
-  /** Loads and initializes classes of this package. */
+  /** Loads and initializes classes that are public or in this package. */
   public static void initialize(Class<?>... classes) {
     try {
       for (Class<?> each : classes) {

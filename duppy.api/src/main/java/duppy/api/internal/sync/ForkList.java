@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class ForkList implements Abortable {
   /** A fork's place in the list. */
   static class Link {
-    private final Fork<?> fork;
+    final Fork<?> fork;
     private long number;
     private @Nullable Link previous;
 
@@ -68,16 +68,23 @@ final class ForkList implements Abortable {
     return first == null;
   }
 
-  void forEach(Consumer<Fork<?>> visitor) {
-    long visited = 0;
-    for (Link link = first, next; link != null; link = next) {
+  /** Takes one step of a walk, which begins at null, and needs no memory. */
+  @Nullable Link after(@Nullable Link visited) {
+    long least = visited == null ? 0 : visited.number + 1;
+    for (Link link = visited == null ? first : visited, next; link != null; link = next) {
       next = link.next;
       if (link.equals(next)) {
         next = first;
-      } else if (link.number > visited) {
-        visited = link.number;
-        visitor.accept(link.fork);
+      } else if (link.number >= least) {
+        return link;
       }
+    }
+    return null;
+  }
+
+  void forEach(Consumer<Fork<?>> visitor) {
+    for (Link link = after(null); link != null; link = after(link)) {
+      visitor.accept(link.fork);
     }
   }
 

@@ -14,7 +14,7 @@ import duppy.api.internal.computation.Parking;
 import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.platform.WaitKind;
 import duppy.api.internal.runtime.Runner;
-import duppy.api.internal.support.FullHeap;
+import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.SpinLock;
 import duppy.api.internal.wait.Wait;
 import duppy.api.sync.Scope;
@@ -25,7 +25,6 @@ import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A scope: a region of its owner's code, and the forks that share the fate of that region. */
@@ -52,17 +51,26 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
 
   private static final int MOST_SUPPRESSED = 1_000;
 
+  static {
+    // Asking what kind a failure is would load these, which takes memory.
+    Handles.initialize(Cancelled.class, CancellationException.class, CompletionException.class);
+  }
+
   private final Computations computations;
   private final SpinLock lock = new SpinLock();
 
   // Guarded by the lock. While no fork is unfinished, there is no list.
   private @Nullable ForkList forks;
-  private final List<Throwable> failures = new ArrayList<>(0);
+  private @Nullable Throwable firstFailure;
+  private final List<Throwable> laterFailures = new ArrayList<>(0);
   private Cause givenToForks = Cause.NONE;
   private boolean bodyEnded;
   private @Nullable Wait ownersWait;
 
   /** Set once a cancel of the scope or a stop has cut its work short. */
+  private boolean wasCutShort;
+
+  /** The first that unwound the owner or a fork, if one did. */
   private @Nullable Cancelled cancellation;
 
   private ForkScope(Regions regions, Computations computations) {
@@ -106,7 +114,7 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
     } finally {
       leave();
     }
-    Throwable failure = firstFailure();
+    Throwable failure = outcome();
     if (failure == null) {
       return value;
     }
@@ -142,15 +150,21 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
     }
   }
 
-  /** For the owner, once everything has ended. */
-  private @Nullable Throwable firstFailure() {
-    if (failures.isEmpty()) {
-      return cancellation;
+  /** For the owner, once everything has ended: returns what it must throw. */
+  private @Nullable Throwable outcome() {
+    Throwable first = firstFailure;
+    if (first == null) {
+      return cancellation == null && wasCutShort ? newCancellation() : cancellation;
     }
-    Throwable first = failures.getFirst();
-    failures.stream().skip(1).forEach(first::addSuppressed);
-    if (cancellation != null) {
-      addSuppressedOf(cancellation, first);
+    try {
+      for (Throwable later : laterFailures) {
+        first.addSuppressed(later);
+      }
+      if (cancellation != null) {
+        addSuppressedOf(cancellation, first);
+      }
+    } catch (OutOfMemoryError full) {
+      // The first failure matters more than the later ones.
     }
     return first;
   }
@@ -213,37 +227,35 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
     }
   }
 
+  /** Never waits for memory, which the code that the failure will unwind may be holding. */
   private void fail(Throwable failure) {
     boolean cancelled = isCutShort();
-    while (true) {
-      try {
-        record(failure, cancelled);
-        break;
-      } catch (OutOfMemoryError full) {
-        FullHeap.pause();
-      }
-    }
-    cancel(Cause.CANCEL);
-  }
-
-  private void record(Throwable failure, boolean cancelled) {
     Throwable joined = failure instanceof CompletionException ? failure.getCause() : failure;
     lock.lock();
     try {
       // Whoever joins a fork that has failed or was cancelled with the scope adds nothing new.
       if (cancelled && failure instanceof CancellationException) {
-        cancellation = cancellation != null ? cancellation : newCancellation();
-      } else if (failures.size() <= MOST_SUPPRESSED && !isKnown(failure) && !isKnown(joined)) {
-        failures.add(failure);
+        wasCutShort = true;
+      } else if (firstFailure == null) {
+        firstFailure = failure;
+      } else if (laterFailures.size() < MOST_SUPPRESSED && !isKnown(failure) && !isKnown(joined)) {
+        laterFailures.add(failure);
       }
+    } catch (OutOfMemoryError full) {
+      // Only a later failure takes memory.
     } finally {
       lock.unlock();
     }
+    cancel(Cause.CANCEL);
   }
 
   @SuppressWarnings("ReferenceEquality")
   private boolean isKnown(@Nullable Throwable failure) {
-    return failures.stream().anyMatch(known -> known == failure);
+    boolean known = failure == firstFailure;
+    for (Throwable later : laterFailures) {
+      known |= failure == later;
+    }
+    return known;
   }
 
   private boolean isCutShort() {
@@ -269,21 +281,18 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
 
   /** Takes what unwound the owner or a fork, or null for a fork that was not unwound. */
   private void noteCutShort(@Nullable Cancelled cancelled) {
-    while (true) {
-      lock.lock();
-      try {
-        if (cancellation == null) {
-          cancellation = cancelled != null ? cancelled : newCancellation();
-        } else if (cancelled != null) {
-          addSuppressedOf(cancelled, cancellation);
-        }
-        return;
-      } catch (OutOfMemoryError full) {
-        // The pause must not hold the lock.
-      } finally {
-        lock.unlock();
+    lock.lock();
+    try {
+      wasCutShort = true;
+      if (cancellation == null) {
+        cancellation = cancelled;
+      } else if (cancelled != null) {
+        addSuppressedOf(cancelled, cancellation);
       }
-      FullHeap.pause();
+    } catch (OutOfMemoryError full) {
+      // Only what a later one has suppressed takes memory.
+    } finally {
+      lock.unlock();
     }
   }
 
@@ -293,20 +302,8 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
   }
 
   @Override
-  protected void cancelForks(Queue<Cancellable> reached) {
+  protected @Nullable Queue<Cancellable> cancelForks(@Nullable Queue<Cancellable> reached) {
     Cause cause = cause();
-    // Made first, so that a full heap leaves the cause to be given again.
-    Consumer<Fork<?>> give =
-        fork -> {
-          boolean mustAdd = fork.cancelByScope(cause);
-          while (mustAdd) {
-            try {
-              mustAdd = !reached.add(fork);
-            } catch (OutOfMemoryError full) {
-              FullHeap.pause();
-            }
-          }
-        };
     ForkList running;
     lock.lock();
     try {
@@ -316,8 +313,13 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
       lock.unlock();
     }
     if (running != null) {
-      running.forEach(give);
+      for (ForkList.Link link = running.after(null); link != null; link = running.after(link)) {
+        if (link.fork.cancelByScope(cause)) {
+          reached = link.fork.deliverCancelLater(reached);
+        }
+      }
     }
+    return reached;
   }
 
   /** The owner waits for its forks whatever happens. A stop unwinds those by itself. */
