@@ -1,5 +1,6 @@
 package duppy.benchmarks;
 
+import duppy.benchmarks.contention.ContentionRow;
 import duppy.benchmarks.coordination.CoordinationRows;
 import duppy.benchmarks.footprint.FootprintRow;
 import duppy.benchmarks.harness.Row;
@@ -40,6 +41,7 @@ final class Catalog {
         TimerRow.of(sizes),
         ResumeRow.of(sizes),
         ThreadsRow.of(sizes),
+        ContentionRow.of(sizes),
         JettyRow.of(sizes),
         BandsRow.of(),
         SyncRow.of(sizes),

@@ -23,6 +23,7 @@ public enum Metric {
   URGENT_P50("urgent p50", "ms"),
   URGENT_P99("urgent p99", "ms"),
   BULK_REQUESTS("bulk", "requests/s"),
+  BULK_STEPS("bulk work", "steps/µs"),
   URGENT_REFUSED("urgent refused", "requests"),
   OFFERED("offered", "× capacity"),
   LIVE_HEAP("live heap", "MB"),
@@ -41,6 +42,7 @@ public enum Metric {
   public boolean higherIsBetter() {
     return this == BULK
         || this == BULK_WORK
+        || this == BULK_STEPS
         || this == LEAST_SERVED
         || this == REQUESTS
         || this == BULK_REQUESTS;

@@ -2,8 +2,17 @@ package duppy.benchmarks.harness;
 
 import java.util.List;
 
-/** A claim about one contender's figure: alone, or against the best figure among {@code peers}. */
-public record Target(Metric metric, String subject, List<String> peers, Rule rule, double bound) {
+/** A claim about one contender's figure: alone, or against that of the best among {@code peers}. */
+public record Target(
+    Metric metric, String subject, List<String> peers, Rule rule, double bound, Best best) {
+  /** Which of the peers is the best. */
+  public enum Best {
+    /** The one with the best figure for the target's metric. */
+    FIGURE,
+    /** The one with the lowest urgent p99, among those within 0.9 of their highest bulk rate. */
+    TAIL_AT_FULL_RATE
+  }
+
   /** How the figure is made and compared with the bound. */
   public enum Rule {
     /** The subject does at least {@code bound} times as much in a second as the peer. */
@@ -18,6 +27,10 @@ public record Target(Metric metric, String subject, List<String> peers, Rule rul
     AT_MOST,
     /** The subject's figure is at least {@code bound}. */
     AT_LEAST
+  }
+
+  public Target(Metric metric, String subject, List<String> peers, Rule rule, double bound) {
+    this(metric, subject, peers, rule, bound, Best.FIGURE);
   }
 
   public static Target rate(Metric metric, double atLeast, String... peers) {
@@ -45,6 +58,10 @@ public record Target(Metric metric, String subject, List<String> peers, Rule rul
   }
 
   public Target about(String contender) {
-    return new Target(metric, contender, peers, rule, bound);
+    return new Target(metric, contender, peers, rule, bound, best);
+  }
+
+  public Target against(Best peer) {
+    return new Target(metric, subject, peers, rule, bound, peer);
   }
 }

@@ -1,10 +1,12 @@
 package duppy.benchmarks.report;
 
+import duppy.benchmarks.harness.Metric;
 import duppy.benchmarks.harness.Target;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Verdict(
     Target target, double own, @Nullable String peer, double peers, double value, boolean met) {
+  /** The share of the highest bulk rate that still counts as a full one. */
+  private static final double FULL_RATE = 0.9;
+
   /** Gives no verdict unless every contender that the target names was measured. */
   static Optional<Verdict> on(Target target, List<Series> all) {
     Optional<Series> subject = Series.find(all, target.subject(), target.metric());
@@ -32,12 +37,29 @@ public record Verdict(
     boolean higherIsBetter = target.metric().higherIsBetter();
     Comparator<Series> byValue = Comparator.comparingDouble(Series::value);
     Series best =
-        higherIsBetter ? Collections.max(peers, byValue) : Collections.min(peers, byValue);
+        switch (target.best()) {
+          case FIGURE ->
+              higherIsBetter ? Collections.max(peers, byValue) : Collections.min(peers, byValue);
+          case TAIL_AT_FULL_RATE -> lowestTailAtFullRate(peers, all);
+        };
     boolean rateFromTime = target.rule() == Target.Rule.RATE_AT_LEAST && !higherIsBetter;
     double ratio = rateFromTime ? best.value() / own : own / best.value();
     double value = target.rule() == Target.Rule.EXCESS_AT_MOST ? own - best.value() : ratio;
     return Optional.of(
         new Verdict(target, own, best.contender(), best.value(), value, meets(target, value)));
+  }
+
+  private static Series lowestTailAtFullRate(List<Series> peers, List<Series> all) {
+    ToDoubleFunction<Series> rate = peer -> figureOf(peer, Metric.BULK_STEPS, all);
+    double highest = peers.stream().mapToDouble(rate).max().orElseThrow();
+    return peers.stream()
+        .filter(peer -> rate.applyAsDouble(peer) >= FULL_RATE * highest)
+        .min(Comparator.comparingDouble(peer -> figureOf(peer, Metric.URGENT_P99, all)))
+        .orElseThrow();
+  }
+
+  private static double figureOf(Series peer, Metric metric, List<Series> all) {
+    return Series.find(all, peer.contender(), metric).orElseThrow().value();
   }
 
   private static boolean meets(Target target, double value) {

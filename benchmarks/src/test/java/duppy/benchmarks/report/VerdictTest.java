@@ -39,6 +39,26 @@ class VerdictTest {
         .containsExactly(best, ratio, met);
   }
 
+  @ParameterizedTest
+  @CsvSource({"URGENT_P99, 4", "BULK_STEPS, 91"})
+  void aPeerThatGivesUpBulkWorkForItsTailIsNotTheBest(Metric metric, double figure) {
+    Target target =
+        Target.ratio(metric, 2, "narrow", "right", "wide").against(Target.Best.TAIL_AT_FULL_RATE);
+    List<Series> all =
+        List.of(
+            one("duppy", metric, 1),
+            one("narrow", Metric.URGENT_P99, 1),
+            one("narrow", Metric.BULK_STEPS, 89),
+            one("right", Metric.URGENT_P99, 4),
+            one("right", Metric.BULK_STEPS, 91),
+            one("wide", Metric.URGENT_P99, 20),
+            one("wide", Metric.BULK_STEPS, 100));
+
+    assertThat(Verdict.on(target, all).orElseThrow())
+        .extracting(Verdict::peer, Verdict::peers)
+        .containsExactly("right", figure);
+  }
+
   @Test
   void aPeerThatWasLeftOutMeansNoVerdict() {
     List<Series> all = List.of(one("duppy", Metric.TIME, 1), one("slow", Metric.TIME, 40));
