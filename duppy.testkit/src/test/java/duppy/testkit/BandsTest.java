@@ -222,6 +222,39 @@ class BandsTest {
     assertThat(bulk().share()).isBetween(0.055, 0.08);
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {5, 50})
+  void aThreadedTaskThatKeepsSleepingLeavesTheBandsDirectWorkItsShare(int sleepMillis) {
+    start(on("domains:1", BULK.minShare(0.1)));
+    keepSleeping(threaded(40), ofMillis(sleepMillis));
+    s.runUntilIdle();
+    flood(direct(10), ofMillis(1));
+    AtomicLong direct = flood(direct(40), ofMillis(1));
+    s.advance(ofMillis(500));
+    assertThat(direct.get() / 500e6).isGreaterThan(0.08);
+  }
+
+  private void keepSleeping(Priority priority, Duration length) {
+    s.spawn(
+        priority,
+        () -> {
+          while (true) {
+            work(length);
+            s.reschedule(priority);
+          }
+        });
+  }
+
+  @Test
+  void busyDirectWorkLeavesTheBandsThreadedWorkItsShareOfTheSlots() {
+    start(on("domains:1", BULK.minShare(0.1)).maxBlocking(1));
+    flood(threaded(10), ofMillis(1));
+    flood(direct(50), ofMillis(1));
+    AtomicLong threaded = flood(threaded(40), ofMillis(1));
+    s.advance(ofMillis(500));
+    assertThat(threaded.get() / 500e6).isGreaterThan(0.05);
+  }
+
   @Test
   void aTickWaitsForOneTaskAtMostThoughTheBandIsOwedMany() {
     start(on("domains:1", BULK.minShare(0.5)));

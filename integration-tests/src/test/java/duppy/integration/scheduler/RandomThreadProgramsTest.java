@@ -7,29 +7,58 @@ import static java.time.Duration.ofNanos;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import duppy.api.Priority;
+import duppy.integration.scheduler.RankedLivenessTest.Exclusion;
+import duppy.integration.scheduler.RankedLivenessTest.Guard;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.concurrent.locks.StampedLock;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Seeded programs that are free of deadlock on plain threads, run beside a flood. */
-class RandomThreadProgramsTest extends RankedFixture {
+class RandomThreadProgramsTest extends RankedLoadFixture {
   private static final int PARTIES = 24;
   private static final int STEPS = 12;
 
-  private final List<RankedLivenessTest.Guard> guards =
-      Stream.of(RankedLivenessTest.Exclusion.values())
-          .map(RankedLivenessTest.Exclusion::create)
+  /** Longer than a thread that waits for a lock keeps its place. */
+  private static final int LONG_MILLIS = 12;
+
+  /** A lock's two sides, which are the same unless it lets readers share it. */
+  private record Shared(Guard writer, Guard reader) {
+    static Shared of(Guard guard) {
+      return new Shared(guard, guard);
+    }
+
+    static Shared of(ReadWriteLock lock) {
+      return new Shared(Guard.of(lock.writeLock()), Guard.of(lock.readLock()));
+    }
+  }
+
+  private final List<Shared> guards =
+      Stream.concat(
+              Stream.of(
+                      new ReentrantReadWriteLock(),
+                      new ReentrantReadWriteLock(true),
+                      new StampedLock().asReadWriteLock())
+                  .map(Shared::of),
+              Stream.of(Exclusion.values()).map(Exclusion::create).map(Shared::of))
           .toList();
   private final int[] entries = new int[guards.size()];
   private final AtomicInteger expectedEntries = new AtomicInteger();
+  private final AtomicInteger writesBesideReaders = new AtomicInteger();
+  private Logger logger;
 
   static Stream<Arguments> programs() {
     List<String> pools =
@@ -40,7 +69,8 @@ class RandomThreadProgramsTest extends RankedFixture {
 
   @ParameterizedTest
   @MethodSource("programs")
-  void everyPartyFinishes(int seed, String pool) throws Exception {
+  void everyPartyFinishes(int seed, String pool, @TempDir Path folder) throws Exception {
+    logger = loggerIn(folder);
     start(on(pool).maxBlocking(2));
     Random random = new Random(seed);
     AtomicBoolean over = flag();
@@ -74,6 +104,7 @@ class RandomThreadProgramsTest extends RankedFixture {
     over.set(true);
     ended.await();
     assertThat(IntStream.of(entries).sum()).isEqualTo(expectedEntries.get());
+    assertThat(writesBesideReaders).hasValue(0);
   }
 
   private static Priority priority(Random random, boolean urgent) {
@@ -88,7 +119,7 @@ class RandomThreadProgramsTest extends RankedFixture {
   /** Guards are taken in the order of the list, from {@code firstGuard} on. */
   private void step(Random random, int firstGuard, boolean urgent, boolean isThread)
       throws Exception {
-    switch (random.nextInt(8)) {
+    switch (random.nextInt(14)) {
       case 0 -> Thread.sleep(ofNanos(random.nextInt(500_000)));
       case 1 -> Thread.yield();
       case 2 -> {
@@ -102,12 +133,29 @@ class RandomThreadProgramsTest extends RankedFixture {
           Pinned.run(() -> step(random, firstGuard, urgent, false));
         }
       }
+      case 5 -> logger.info("step");
+      case 6 -> compute(random.nextInt(8) == 0 ? LONG_MILLIS * MILLI : 300_000);
+      case 7 -> Thread.sleep(random.nextInt(4) == 0 ? LONG_MILLIS : 1);
+      case 8, 9 -> {
+        if (firstGuard < guards.size()) {
+          int guard = random.nextInt(firstGuard, guards.size());
+          guards
+              .get(guard)
+              .reader()
+              .hold(() -> {
+                int before = entries[guard];
+                step(random, guard + 1, urgent, isThread);
+                writesBesideReaders.addAndGet(entries[guard] - before);
+              });
+        }
+      }
       default -> {
         if (firstGuard < guards.size()) {
           int guard = random.nextInt(firstGuard, guards.size());
           expectedEntries.incrementAndGet();
           guards
               .get(guard)
+              .writer()
               .hold(() -> {
                 int before = entries[guard];
                 step(random, guard + 1, urgent, isThread);
