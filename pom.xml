@@ -388,7 +388,7 @@
         <configuration>
           <!-- Tests run on the class path; integration-tests launches JVMs on the module path. -->
           <useModulePath>false</useModulePath>
-          <argLine>@{argLine} --add-opens=java.base/java.lang=ALL-UNNAMED "-javaagent:${org.mockito:mockito-core:jar}"</argLine>
+          <argLine>@{argLine} --add-opens=java.base/java.lang=ALL-UNNAMED --enable-native-access=ALL-UNNAMED "-javaagent:${org.mockito:mockito-core:jar}"</argLine>
           <forkedProcessTimeoutInSeconds>900</forkedProcessTimeoutInSeconds>
           <systemPropertyVariables>
             <checkout>${maven.multiModuleProjectDirectory}</checkout>

@@ -19,11 +19,13 @@ module duppy.api {
       duppy.testkit;
   exports duppy.api.internal.queue to
       duppy.testkit;
-  exports duppy.api.internal.runtime to
+  exports duppy.api.internal.runner to
       duppy.testkit;
   exports duppy.api.internal.support to
       duppy.testkit;
   exports duppy.api.internal.timer to
+      duppy.testkit;
+  exports duppy.api.internal.worker to
       duppy.testkit;
 
   uses duppy.api.spi.PollerProvider;

@@ -1,6 +1,6 @@
 package duppy.api;
 
-import duppy.api.internal.queue.BandLimits;
+import duppy.api.internal.band.BandLimits;
 import java.time.Duration;
 
 /**

@@ -88,9 +88,14 @@ class ArchitectureTest {
     List<String> layers =
         List.of(
             "support",
-            "platform timer",
+            "jdk",
+            "platform",
+            "timer band",
             "queue poll",
-            "runtime",
+            "runner",
+            "admission",
+            "worker",
+            "lifecycle",
             "ivar",
             "wait",
             "task cancel",

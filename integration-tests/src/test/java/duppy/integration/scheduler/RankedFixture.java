@@ -76,7 +76,7 @@ abstract class RankedFixture extends Fixture {
     until(() -> thread.getState() == Thread.State.RUNNABLE);
   }
 
-  /** Holds one worker in a ranked thread that spins, which no spare carrier stands in for. */
+  /** Holds one place in a ranked thread that spins. */
   AtomicBoolean spin(Priority priority) {
     AtomicBoolean over = flag();
     AtomicBoolean began = new AtomicBoolean();

@@ -161,7 +161,7 @@ class RankedLivenessTest extends RankedFixture {
 
   @ParameterizedTest
   @CsvSource({"20, 8, false", "20, 8, true", "4, 120, false"})
-  void longJobsThatBorrowARankLeaveRoomForTheRanksThatTheyPass(int jobs, int millis, boolean nested)
+  void longJobsOnTheFloorLeaveRoomForTheRanksThatTheyPass(int jobs, int millis, boolean nested)
       throws Exception {
     AtomicLong flooded = flood(direct(20), flag());
     CountDownLatch done = new CountDownLatch(jobs);
@@ -182,7 +182,7 @@ class RankedLivenessTest extends RankedFixture {
   }
 
   @Test
-  void threadedJobsBorrowARankSideBySideWhileSlotsAreFree() throws Exception {
+  void threadedJobsOnTheFloorSleepSideBySideWhileSlotsAreFree() throws Exception {
     s.stop();
     start(on("domains:" + workers));
     flood(direct(20), flag());
@@ -301,7 +301,7 @@ class RankedLivenessTest extends RankedFixture {
   }
 
   @Test
-  void immediateThreadsThatASpareRunsLeaveNothingBehind() throws Exception {
+  void immediateThreadsYieldWhileTasksWaitForThem() throws Exception {
     Steps yieldOften = () -> IntStream.range(0, 150_000).forEach(_ -> Thread.yield());
     Steps join = () -> joinAll(ranked(immediate(), yieldOften), ranked(immediate(), yieldOften));
     for (int i = 0; i < workers; i++) {
@@ -351,7 +351,7 @@ class RankedLivenessTest extends RankedFixture {
   }
 
   @Test
-  void noMoreTasksRunAtOnceThanThereAreWorkersWhileSparesRunThem() throws Exception {
+  void noMoreTasksRunAtOnceThanThereAreWorkersWhileThoseAreHandedOn() throws Exception {
     AtomicInteger running = new AtomicInteger();
     AtomicInteger most = new AtomicInteger();
     Runnable task =
@@ -445,7 +445,6 @@ class RankedLivenessTest extends RankedFixture {
     assertThat(trace).containsExactly("urgent");
   }
 
-  /** While the others wait they lend their rank, and the borrowers make the backlog longer. */
   @ParameterizedTest
   @EnumSource(names = {"LOCK", "FAIR_LOCK", "MONITOR"})
   void theNextInLineForALockDoesNotWaitOutTheBacklogOfItsOwnRank(Exclusion exclusion)
@@ -570,20 +569,31 @@ class RankedLivenessTest extends RankedFixture {
   }
 
   @Test
-  void anIdleConsumerOrASleeperLendsNothing() throws Exception {
+  void besideIdleConsumersStarvedWorkGetsOnlyTheFloor() throws Exception {
     BlockingQueue<String> queue = new LinkedBlockingQueue<>();
     BlockingQueue<String> handOver = new SynchronousQueue<>();
     Gate gate = gate();
-    Thread starved = waiting(direct(60), () -> trace.add("starved " + gate.pass()));
+    AtomicLong starvedSteps = new AtomicLong();
+    AtomicBoolean over = flag();
+    Steps steps =
+        () -> {
+          gate.pass();
+          while (!over.get()) {
+            starvedSteps.incrementAndGet();
+            s.reschedule(direct(60));
+          }
+        };
+    Thread starved = waiting(direct(60), steps);
     Thread first = waiting(direct(0), queue::take);
     Thread second = waiting(direct(0), handOver::take);
     waiting(direct(0), () -> Thread.sleep(ofSeconds(20)));
-    AtomicBoolean over = flag();
     AtomicLong tasks = flood(direct(20), over);
+    long beganNanos = System.nanoTime();
     gate.open();
-    // These take half a second at least, which is well past every delay before a loan.
-    until(() -> tasks.get() > 25_000L * workers);
-    assertThat(trace).isEmpty();
+    until(() -> tasks.get() > 25_000L * workers && starvedSteps.get() > 0);
+    // Each step has had to wait for 100 ms.
+    assertThat(starvedSteps.get())
+        .isLessThanOrEqualTo(1 + (System.nanoTime() - beganNanos) / 100_000_000);
     over.set(true);
     queue.put("end");
     handOver.put("end");

@@ -150,9 +150,10 @@ class RankedThreadTest extends RankedFixture {
     }
     AtomicBoolean over = spin(direct(0));
     threads.forEach((thread, wakeUp) -> wakeUp.wake().accept(thread));
+    until(() -> s.snapshot().ready() == 3);
     s.submit(direct(40), note("task 40"));
     s.submit(direct(20), note("task 20"));
-    until(() -> s.snapshot().ready() == 5);
+
     over.set(true);
     awaitTrace(5);
     assertThat(trace).containsExactly("thread 10", "task 20", "thread 30", "task 40", "thread 50");

@@ -9,8 +9,8 @@ import duppy.api.internal.engine.Engine;
 import duppy.api.internal.engine.EngineBuilder;
 import duppy.api.internal.engine.EngineParts;
 import duppy.api.internal.platform.Platform;
-import duppy.api.internal.runtime.WorkerSteps;
 import duppy.api.internal.support.Nanos;
+import duppy.api.internal.worker.WorkerSteps;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -182,11 +182,11 @@ public final class Rig {
 
   /** Counts the ready jobs of a Direct or Threaded priority, more cheaply than a snapshot. */
   public int ready(Priority priority) {
-    return parts.ready().size(parts.partitions().levelOf(priority));
+    return parts.partitions().levelOf(priority).size;
   }
 
   public int slotsInUse() {
-    return parts.ready().slotsInUse();
+    return parts.chooser().slots.inUse();
   }
 
   /** Runs all that is ready or due, and throws if any task has failed. */
@@ -194,7 +194,7 @@ public final class Rig {
     do {
       playAuxiliaries();
       work();
-    } while (parts.workers().hasWork() || parts.ready().isStarvedOfSlots());
+    } while (parts.workers().hasWork() || parts.chooser().isStarvedOfSlots());
     playAuxiliaries();
     otherActorIsDone = false;
     platform.workerWasUnparked = false;

@@ -1,6 +1,6 @@
 package duppy.api.internal.cancel;
 
-import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.wait.Wait;
 import java.util.LinkedList;
 import java.util.Queue;

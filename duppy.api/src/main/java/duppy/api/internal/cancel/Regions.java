@@ -1,7 +1,7 @@
 package duppy.api.internal.cancel;
 
 import duppy.api.Cancelled;
-import duppy.api.internal.support.SpinLock;
+import duppy.api.internal.platform.SpinLock;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package duppy.api.internal.cancel;
 
 import duppy.api.Body;
-import duppy.api.internal.runtime.Dispatcher;
 import duppy.api.internal.support.Nanos;
+import duppy.api.internal.worker.Dispatcher;
 import org.jspecify.annotations.Nullable;
 
 /** A region that the causes around it do not reach, until its deadline. */

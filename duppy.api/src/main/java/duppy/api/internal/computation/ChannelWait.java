@@ -47,7 +47,7 @@ public final class ChannelWait implements ReusableWait {
         wait = current;
         current.on(new Event[] {ready}, caller.level().partition);
       } else {
-        current.renew(caller, caller.level().partition);
+        current.renew(caller.job, caller.level().partition);
       }
       occurred = park(caller, current, timeoutNanos.getAsLong());
       return occurred;
@@ -62,7 +62,7 @@ public final class ChannelWait implements ReusableWait {
     if (caller.owner.engine() == ComputationEngine.PORTABLE) {
       StackProbe.requireRoom();
     }
-    return caller.owner.state().equals(waits.state())
+    return caller.owner.tasks().state().equals(waits.state())
         && waits.state().wasStarted()
         && !Sections.isBlocking(caller)
         && !caller.mustUnwind();

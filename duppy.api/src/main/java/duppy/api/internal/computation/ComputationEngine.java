@@ -1,7 +1,8 @@
 package duppy.api.internal.computation;
 
-import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.jdk.VirtualThreads;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The two engines for computations. */
@@ -11,7 +12,8 @@ public enum ComputationEngine {
 
   private static final String THREAD_NAME = "duppy-computation";
   private static final String PROPERTY = "duppy.engine";
-  private static @Nullable Boolean mountingWorks;
+
+  private static boolean mountingWorks;
 
   /** Returns the mounted engine where it works, unless the system property asks for the other. */
   public static ComputationEngine choose() {
@@ -19,13 +21,15 @@ public enum ComputationEngine {
     // The JDK's class starts a thread as it loads, and stays broken if there is none to be had.
     var _ = Thread.ofVirtual().unstarted(() -> {});
     return switch (asked) {
-      case "" -> mountingWorks() ? MOUNTED : PORTABLE;
+      case "" -> checkMounting().isEmpty() ? MOUNTED : PORTABLE;
       case "portable" -> PORTABLE;
       case "mounted" -> {
-        if (!mountingWorks()) {
+        Optional<String> failed = checkMounting();
+        if (failed.isPresent()) {
           throw new IllegalStateException(
-              "The mounted engine is not available. Start the JVM with --add-opens"
-                  + " java.base/java.lang=duppy.api, or =ALL-UNNAMED on the class path.");
+              "The mounted engine is not available: it failed at "
+                  + failed.get()
+                  + ". Start the JVM with --add-opens java.base/java.lang=duppy.api, or =ALL-UNNAMED on the class path.");
         }
         yield MOUNTED;
       }
@@ -48,11 +52,12 @@ public enum ComputationEngine {
     return coroutine;
   }
 
-  private static synchronized boolean mountingWorks() {
-    if (mountingWorks == null) {
-      mountingWorks = VirtualThreads.passes(MountedCoroutine::parksAndResumes);
-    }
-    return mountingWorks;
+  /** Returns the step at which the self-check failed, if it did. A pass is remembered. */
+  private static synchronized Optional<String> checkMounting() {
+    Optional<String> failed =
+        mountingWorks ? Optional.empty() : VirtualThreads.check(false, MountedCoroutine::check);
+    mountingWorks = failed.isEmpty();
+    return failed;
   }
 
   /** Returns the name of a computation's thread, if the body has given it one. */

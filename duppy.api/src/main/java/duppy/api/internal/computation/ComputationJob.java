@@ -1,21 +1,21 @@
 package duppy.api.internal.computation;
 
 import duppy.api.Cancelled;
+import duppy.api.internal.admission.Waiting;
 import duppy.api.internal.cancel.Cause;
 import duppy.api.internal.cancel.Regions;
 import duppy.api.internal.ivar.Cell;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
-import duppy.api.internal.runtime.Admission;
-import duppy.api.internal.runtime.Dispatcher;
-import duppy.api.internal.runtime.VirtualJob;
-import duppy.api.internal.runtime.Waiting;
-import duppy.api.internal.runtime.Worker;
+import duppy.api.internal.runner.Runner;
+import duppy.api.internal.runner.VirtualJob;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Handles;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
+import duppy.api.internal.worker.Carrier;
+import duppy.api.internal.worker.Dispatcher;
 import duppy.api.ivar.IVar;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -27,14 +27,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A computation: a job whose every run is one slice of its coroutine.
+ * A computation, whose job runs one slice of its coroutine each time.
  *
  * <p>To park, the body publishes its wait and suspends the coroutine. The thread that resumed it
  * then arms the wait, so the computation cannot be ready again before it has really left that
  * thread.
  */
-final class ComputationJob<T extends @Nullable Object> extends VirtualJob
-    implements Fork<T>, Parkable, Wait.Owner {
+final class ComputationJob<T extends @Nullable Object> extends Parkable implements Fork<T> {
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
 
   // Each bit is set once.
@@ -52,12 +51,9 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   final Computations owner;
   private final Cell<T> result;
   private volatile int state;
-  private volatile @Nullable Wait wait;
-  private volatile @Nullable Regions regions;
-  private volatile byte inheritedRank = PriorityLevel.RANKS;
 
-  /** The level of its priority. It is queued at {@code level}, which may be more urgent. */
-  private PriorityLevel ownLevel;
+  /** It is queued at its own level, or at a more urgent one that it has inherited. */
+  final Slices job;
 
   private @Nullable Callable<T> body;
   private @Nullable Coroutine coroutine;
@@ -69,47 +65,46 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
 
   @Nullable String forkedName;
 
-  // Used by the body alone.
-  private boolean blocking;
-  private boolean unlocked;
-
   ComputationJob(Computations owner, Object priority, Callable<T> body) {
     super(priority, owner.tasks().levelOf(priority));
     this.owner = owner;
-    ownLevel = level;
+    job = new Slices();
     this.body = owner.tasks().wrap(priority, body);
     result = Cell.readOnly(new Computations.CallbackExecutor(owner.tasks(), priority));
   }
 
   /** Returns the computation, of any scheduler, whose thread is calling. */
-  static @Nullable ComputationJob<?> ofCaller() {
-    return VirtualJob.current() instanceof ComputationJob<?> own ? own : null;
+  static @Nullable ComputationJob<?> current() {
+    return of(VirtualJob.current());
+  }
+
+  private static @Nullable ComputationJob<?> of(@Nullable Job job) {
+    return job instanceof ComputationJob<?>.Slices slices ? slices.computation() : null;
   }
 
   static @Nullable ComputationJob<?> unfinishedCaller() {
-    ComputationJob<?> caller = ofCaller();
+    ComputationJob<?> caller = current();
     return caller != null && !caller.isFinished() ? caller : null;
   }
 
   ComputationJob<T> admit() {
-    owner.admission().admit(this, level);
+    tasks().admission().admit(this, level());
     return this;
   }
 
-  @Override
-  public void run() {
+  private void runSlice() {
     boolean inline = firstSliceIsInline;
     firstSliceIsInline = false;
-    Worker worker = inline ? null : runner().worker;
-    Worker impatient = owner.platform().isRealTime() ? worker : null;
+    Carrier carrier = inline ? null : Carrier.of(runner());
+    Carrier impatient = tasks().platform().isRealTime() ? carrier : null;
     if (!inline && owner.engine() == ComputationEngine.MOUNTED) {
       runner().noteMount();
     }
     ComputationJob<?> parked =
         coroutine != null ? coroutine.resume(impatient) : begin(inline, impatient);
     if (parked != null) {
-      if (worker != null) {
-        worker.sliceEnded();
+      if (carrier != null) {
+        carrier.sliceEnded();
       }
       parked.arm();
     }
@@ -117,58 +112,39 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
 
   /** Lets the computation become ready again, now that it has parked. */
   void arm() {
-    Wait pending = wait;
+    Wait pending = currentWait();
     if (pending != null) {
       pending.arm();
     } else {
-      makeReady(Dispatcher.NOW);
+      job.makeReady(Dispatcher.NOW);
+    }
+  }
+
+  private Runner runner() {
+    return job.runner();
+  }
+
+  /** For one that was taken and could not run. It goes first in its rank. */
+  void putBack() {
+    tasks().dispatcher().putBack(job);
+    // It may have inherited a rank meanwhile.
+    if (inheritedRank() < PriorityLevel.RANKS) {
+      requeue();
     }
   }
 
   @Override
-  public void makeReady(long dueNanos) {
-    int inherited = inheritedRank;
-    queueAt(ownLevel.raisedTo(inherited));
-    owner.dispatcher().enqueue(this, dueNanos);
-    // Look after queueing. Pairs with inherit, which sets the rank and then looks in the queue.
-    if (inheritedRank != inherited) {
-      moveToInheritedRank();
-    }
-  }
-
-  @Override
-  public int inheritedRank() {
-    return inheritedRank;
-  }
-
-  @Override
-  public void inherit(int rank) {
-    inheritedRank = (byte) rank;
-    moveToInheritedRank();
-    Wait pending = wait;
-    if (pending != null) {
-      pending.lendRank(rank);
-    }
-  }
-
-  /** For one that was taken and then queued again, and so may have missed {@link #inherit}. */
-  void recheckInheritedRank() {
-    if (inheritedRank < PriorityLevel.RANKS) {
-      moveToInheritedRank();
-    }
-  }
-
-  private void moveToInheritedRank() {
-    owner.dispatcher().move(this, () -> ownLevel.raisedTo(inheritedRank));
+  protected void requeue() {
+    tasks().dispatcher().move(job, () -> level().raisedTo(inheritedRank()));
   }
 
   /** The thread is made only now, since the JDK keeps every started one reachable. */
-  private @Nullable ComputationJob<?> begin(boolean inline, @Nullable Worker worker) {
+  private @Nullable ComputationJob<?> begin(boolean inline, @Nullable Carrier carrier) {
     int seen = setBit(STARTED, STARTED | CANCELLED);
     if (seen != 0 && (seen & BY_SCOPE) == 0) {
       return null;
     }
-    if (seen != 0 || owner.state().isClosed()) {
+    if (seen != 0 || tasks().state().isClosed()) {
       finish(null, cancellation());
       return null;
     }
@@ -177,7 +153,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
       coroutine = made;
       return (inline && owner.engine() == ComputationEngine.MOUNTED)
           ? owner.resumeOnSpareThread(made)
-          : made.resume(worker);
+          : made.resume(carrier);
     } catch (RuntimeException | Error noThread) {
       finish(null, noThread);
       return null;
@@ -188,7 +164,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     T value = null;
     Throwable failure = null;
     try {
-      becomeCurrent();
+      job.becomeCurrent();
       if (forkedName != null) {
         Thread.currentThread().setName(forkedName);
       }
@@ -206,18 +182,18 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   @SuppressWarnings("NullAway") // Without a failure, the value is the body's own T.
   private void finish(@Nullable T value, @Nullable Throwable failure) {
     boolean cancelled = (setBit(FINISHED, 0) & CANCELLED) != 0;
-    boolean unwound = (cancelled || owner.state().isClosed()) && failure instanceof Cancelled;
+    boolean unwound = (cancelled || tasks().state().isClosed()) && failure instanceof Cancelled;
     body = null;
     try {
       if (failure != null && !unwound) {
         if (parent != null) {
           parent.forkFailed(failure);
         } else {
-          owner.failures().report(priority, failure);
+          tasks().failures().report(priority(), failure);
         }
       }
       if (cancelled || unwound) {
-        owner.failures().closeUnwanted(priority, value);
+        tasks().failures().closeUnwanted(priority(), value);
       }
       while (!result.isDone()) {
         try {
@@ -236,17 +212,17 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
       Fork.Parent scope = parent;
       parent = null;
       if (scope != null) {
-        owner.admission().release(ownLevel);
+        tasks().admission().release(level());
         scope.forkEnded(cancelled || unwound, unwound ? failure : null);
       } else {
-        owner.admission().deregister(this, ownLevel);
+        tasks().admission().deregister(this, level());
       }
     }
   }
 
   @Override
   public Wait newWait(Waits waits, PriorityLevel nextLevel) {
-    return waits.releasing(this, nextLevel);
+    return waits.releasing(job, nextLevel);
   }
 
   @Override
@@ -260,33 +236,31 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
 
   /** Returns false if it is pinned. */
   boolean tryPark(@Nullable Wait awaited, Object nextPriority, PriorityLevel nextLevel) {
-    Object ownPriority = priority;
-    PriorityLevel levelBefore = ownLevel;
+    Object ownPriority = priority();
+    PriorityLevel levelBefore = level();
     if (awaited != null) {
       publish(awaited);
     }
     Runnable parkEnded = runner().context.tracer().parkBegan(ownPriority, awaited);
     PortableCoroutine next = coroutine instanceof PortableCoroutine ? takeSuccessor() : null;
-    Admission.move(levelBefore, nextLevel);
-    setPriority(nextPriority, nextLevel);
+    moveTo(nextPriority, nextLevel);
     boolean parked = false;
     try {
       Object blocker = awaited == null ? null : awaited.blocker();
       if (next != null && coroutine instanceof PortableCoroutine own) {
         parked = own.parkInFavourOf(next, blocker);
         if (!parked) {
-          runner().show(this);
+          runner().show(job);
         }
       } else {
         parked = Objects.requireNonNull(coroutine).park(blocker);
       }
     } finally {
       if (awaited != null) {
-        wait = null;
+        setCurrentWait(null);
       }
       if (!parked) {
-        Admission.move(nextLevel, levelBefore);
-        setPriority(ownPriority, levelBefore);
+        moveTo(ownPriority, levelBefore);
       }
     }
     if (parked) {
@@ -298,28 +272,21 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     return parked;
   }
 
-  /** G1 fences each store into a computation that has grown old, and most would change nothing. */
   @SuppressWarnings("ReferenceEquality")
-  private void setPriority(Object nextPriority, PriorityLevel nextLevel) {
-    if (priority != nextPriority || ownLevel != nextLevel) {
-      priority = nextPriority;
-      ownLevel = nextLevel;
-    }
-    queueAt(nextLevel);
-  }
-
-  @SuppressWarnings("ReferenceEquality")
-  private void queueAt(PriorityLevel nextLevel) {
-    if (level != nextLevel) {
-      level = nextLevel;
+  private void moveTo(Object nextPriority, PriorityLevel nextLevel) {
+    setPriority(nextPriority, nextLevel);
+    if (job.priority != nextPriority || job.level != nextLevel) {
+      job.priority = nextPriority;
+      job.level = nextLevel;
     }
   }
 
   /** If a parked computation is next in the worker's batch, takes it without waking the worker. */
   private @Nullable PortableCoroutine takeSuccessor() {
-    if (runner().successor() instanceof ComputationJob<?> next
-        && next.coroutine instanceof PortableCoroutine theirs) {
-      runner().switchToSuccessor();
+    Carrier carrier = Carrier.of(runner());
+    ComputationJob<?> next = carrier == null ? null : of(carrier.successor());
+    if (carrier != null && next != null && next.coroutine instanceof PortableCoroutine theirs) {
+      carrier.switchToSuccessor();
       return theirs;
     }
     return null;
@@ -327,16 +294,16 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
 
   private void publish(Wait awaited) {
     // Publish before looking. Pairs with a cancel or a stop, which sets a flag and reads the wait.
-    wait = awaited;
+    setCurrentWait(awaited);
     if (mustUnwind()) {
       awaited.abort(cause() == Cause.TIMEOUT);
     }
-    awaited.lendRank(inheritedRank);
+    awaited.lendRank(inheritedRank());
   }
 
   @Override
   public boolean mustUnwind() {
-    return cause() != Cause.NONE || owner.state().isClosed();
+    return cause() != Cause.NONE || tasks().state().isClosed();
   }
 
   @Override
@@ -345,30 +312,6 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     return (seen & CANCELLED) == 0
         ? Cause.NONE
         : (seen & TIMED_OUT) == 0 ? Cause.CANCEL : Cause.TIMEOUT;
-  }
-
-  @Override
-  public @Nullable Regions regions() {
-    return regions;
-  }
-
-  @Override
-  public Regions openRegions() {
-    Regions known = regions;
-    if (known == null) {
-      regions = known = new Regions(this, false);
-    }
-    return known;
-  }
-
-  @Override
-  public @Nullable Wait currentWait() {
-    return wait;
-  }
-
-  @Override
-  public void setCurrentWait(@Nullable Wait awaited) {
-    wait = awaited;
   }
 
   @Override
@@ -398,39 +341,8 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   }
 
   @Override
-  public Object priority() {
-    return priority;
-  }
-
-  @Override
-  public PriorityLevel level() {
-    return ownLevel;
-  }
-
-  @Override
   public boolean isFinished() {
     return (state & FINISHED) != 0;
-  }
-
-  @Override
-  public boolean isBlocking() {
-    return blocking;
-  }
-
-  @Override
-  public void setBlocking(boolean blocking) {
-    this.blocking = blocking;
-  }
-
-  @Override
-  public void noteUnlocked() {
-    unlocked = true;
-  }
-
-  @Override
-  public void relock() {
-    unlocked = false;
-    runner().relock();
   }
 
   @Override
@@ -440,7 +352,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
       return false;
     }
     if ((seen & STARTED) == 0) {
-      owner.dispatcher().withdraw(this);
+      tasks().dispatcher().withdraw(job);
       finish(null, null);
     } else {
       deliverCancel();
@@ -451,11 +363,11 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   @Override
   public void start(Fork.Parent scope) {
     parent = scope;
-    owner.admission().count(ownLevel);
-    owner.dispatcher().enqueue(this, Dispatcher.NOW);
+    tasks().admission().count(level());
+    tasks().dispatcher().enqueue(job, Dispatcher.NOW);
     // Look after queueing. Pairs with cancelByScope, which sets the bit and looks in the queue.
     if ((state & (STARTED | BY_SCOPE)) == BY_SCOPE) {
-      owner.dispatcher().hurry(this);
+      tasks().dispatcher().hurry(job);
     }
   }
 
@@ -464,7 +376,7 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
     int before = setBit(CANCELLED | BY_SCOPE, CANCELLED | FINISHED);
     if (before == 0) {
       // It ends on a worker, since its callbacks are user code; and at once, whatever its rank.
-      owner.dispatcher().hurry(this);
+      tasks().dispatcher().hurry(job);
     }
     return (cause == Cause.TIMEOUT && (setBit(TIMED_OUT, FINISHED) & (TIMED_OUT | FINISHED)) == 0)
         || (before & (CANCELLED | FINISHED)) == 0;
@@ -476,19 +388,6 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   }
 
   @Override
-  public void abort() {
-    Wait pending = wait;
-    if (pending != null) {
-      pending.abort();
-    }
-  }
-
-  @Override
-  public void drop() {
-    owner.unwinder().add(unwinder -> unwinder.execute(this, false));
-  }
-
-  @Override
   public IVar<T> result() {
     return result;
   }
@@ -496,32 +395,64 @@ final class ComputationJob<T extends @Nullable Object> extends VirtualJob
   @Override
   public T join() {
     if (!result.isDone()) {
-      if (equals(ofCaller())) {
+      if (equals(current())) {
         throw new IllegalStateException("A computation cannot join itself.");
       }
-      result.await(owner.platform());
+      result.await(tasks().platform());
     }
     return result.join();
   }
 
   @Override
-  protected @Nullable Thread thread() {
-    Coroutine own = coroutine;
-    return own != null ? own.thread() : null;
-  }
-
-  @Override
-  protected @Nullable String name() {
-    Thread thread = thread();
-    return thread == null ? null : ComputationEngine.nameOf(thread);
-  }
-
-  @Override
   public void forEachWaiting(BiConsumer<Job, Supplier<Waiting>> visitor) {
-    Wait pending = wait;
+    Wait pending = currentWait();
     Coroutine own = coroutine;
     if (pending != null && own != null && !pending.isBlocking() && !pending.hasEnded()) {
-      visitor.accept(this, () -> Waiting.of("computation", name(), pending, own.thread()));
+      visitor.accept(job, () -> Waiting.of("computation", job.name(), pending, own.thread()));
+    }
+  }
+
+  /** The computation as a queue and a runner see it. */
+  final class Slices extends VirtualJob implements Wait.Owner {
+    private Slices() {
+      super(priority(), level());
+    }
+
+    private ComputationJob<T> computation() {
+      return ComputationJob.this;
+    }
+
+    @Override
+    public void run() {
+      runSlice();
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    public void makeReady(long dueNanos) {
+      int inherited = inheritedRank();
+      PriorityLevel raised = level().raisedTo(inherited);
+      if (level != raised) {
+        level = raised;
+      }
+      enqueue(this, inherited, dueNanos);
+    }
+
+    @Override
+    public void drop() {
+      owner.tasks().unwinder().add(unwinder -> unwinder.execute(this, false));
+    }
+
+    @Override
+    public @Nullable Thread thread() {
+      Coroutine own = coroutine;
+      return own != null ? own.thread() : null;
+    }
+
+    @Override
+    public @Nullable String name() {
+      Thread thread = thread();
+      return thread == null ? null : ComputationEngine.nameOf(thread);
     }
   }
 }

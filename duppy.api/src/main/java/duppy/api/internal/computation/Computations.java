@@ -2,18 +2,13 @@ package duppy.api.internal.computation;
 
 import duppy.api.Action;
 import duppy.api.Computation;
-import duppy.api.internal.platform.Platform;
 import duppy.api.internal.queue.ThreadJob;
-import duppy.api.internal.runtime.Admission;
-import duppy.api.internal.runtime.BackgroundQueue;
-import duppy.api.internal.runtime.Dispatcher;
-import duppy.api.internal.runtime.Failures;
-import duppy.api.internal.runtime.OnDemandPool;
-import duppy.api.internal.runtime.RunState;
-import duppy.api.internal.runtime.Runner;
-import duppy.api.internal.runtime.ThreadRegistry;
+import duppy.api.internal.runner.OnDemandPool;
+import duppy.api.internal.runner.Runner;
+import duppy.api.internal.runner.ThreadRegistry;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.task.Tasks;
+import duppy.api.internal.worker.Dispatcher;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
@@ -23,35 +18,29 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts one scheduler's computations, and holds what they share. */
 public record Computations(
-    Platform platform,
-    RunState state,
     Tasks tasks,
-    Admission admission,
-    Dispatcher dispatcher,
-    Failures failures,
-    BackgroundQueue unwinder,
     ThreadRegistry threads,
     OnDemandPool spareThreads,
     ComputationEngine engine,
     JdkCarriers carriers,
     ClassLoader classLoader) {
   public <T extends @Nullable Object> Computation<T> spawn(Object priority, Callable<T> body) {
-    ComputationJob<T> job = new ComputationJob<>(this, priority, body).admit();
-    dispatcher.enqueue(job, Dispatcher.NOW);
-    return job;
+    ComputationJob<T> made = new ComputationJob<>(this, priority, body).admit();
+    tasks.dispatcher().enqueue(made.job, Dispatcher.NOW);
+    return made;
   }
 
   /** Makes a fork that is not started yet, with the name of the calling computation. */
   public <T extends @Nullable Object> Fork<T> fork(Object priority, Callable<T> body) {
-    ComputationJob<T> job = new ComputationJob<>(this, priority, body);
-    job.forkedName = nameOfCaller();
-    return job;
+    ComputationJob<T> made = new ComputationJob<>(this, priority, body);
+    made.forkedName = nameOfCaller();
+    return made;
   }
 
   /** Returns the name of the calling computation, if it is one and was given one. */
   public static @Nullable String nameOfCaller() {
-    ComputationJob<?> caller = ComputationJob.ofCaller();
-    return caller == null ? null : caller.name();
+    ComputationJob<?> caller = ComputationJob.current();
+    return caller == null ? null : caller.job.name();
   }
 
   public static Callable<@Nullable Void> withoutResult(Action body) {
@@ -64,23 +53,23 @@ public record Computations(
 
   /** Runs the first slice before returning, on the caller's runner or else on one made for it. */
   public <T extends @Nullable Object> Computation<T> run(Object priority, Callable<T> body) {
-    ComputationJob<T> job = new ComputationJob<>(this, priority, body).admit();
-    job.firstSliceIsInline = true;
-    Runner caller = Runner.current(state);
+    ComputationJob<T> made = new ComputationJob<>(this, priority, body).admit();
+    made.firstSliceIsInline = true;
+    Runner caller = Runner.current(tasks.state());
     if (caller != null && caller.running() instanceof ThreadJob) {
       // A ranked thread leaves its runner while it waits, so nothing can be nested in that.
       Sections.unlocked(
-          state,
+          tasks.state(),
           () -> {
-            threads.runOnCaller(own -> own.execute(job, false));
+            threads.runOnCaller(own -> own.execute(made.job, false));
             return true;
           });
     } else if (caller != null && caller.isInsideHooks()) {
-      caller.executeNested(job, job::run);
+      caller.executeNested(made.job, made.job::run);
     } else {
-      threads.runOnCaller(own -> own.execute(job, false));
+      threads.runOnCaller(own -> own.execute(made.job, false));
     }
-    return job;
+    return made;
   }
 
   /** The caller of {@link #run} may be virtual or hold a monitor, and so cannot be a carrier. */
@@ -89,9 +78,9 @@ public record Computations(
     Thread caller = Thread.currentThread();
     spareThreads.execute(_ -> {
       slice.run();
-      platform.unpark(caller);
+      tasks.platform().unpark(caller);
     });
-    platform.blockUntil(Nanos.NEVER, slice::isDone);
+    tasks.platform().blockUntil(Nanos.NEVER, slice::isDone);
     if (slice.state() == FutureTask.State.FAILED) {
       throw new IllegalStateException("Could not start a computation", slice.exceptionNow());
     }

@@ -1,9 +1,9 @@
 package duppy.api.internal.computation;
 
 import duppy.api.Computation;
+import duppy.api.internal.admission.Abortable;
 import duppy.api.internal.cancel.Cancellable;
 import duppy.api.internal.cancel.Cause;
-import duppy.api.internal.runtime.Abortable;
 import org.jspecify.annotations.Nullable;
 
 /** A computation, as its scope sees it. */

@@ -1,7 +1,7 @@
 package duppy.api.internal.computation;
 
-import duppy.api.internal.platform.Platform;
 import duppy.api.internal.support.Housekeeping;
+import duppy.api.internal.support.Joins;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -45,7 +45,7 @@ public final class JdkCarriers implements Housekeeping {
       return;
     }
     // While no thread can be made this throws, since filling the queue would only make it longer.
-    Platform.join(Thread.ofPlatform().name("duppy-probe").daemon().start(() -> {}));
+    Joins.join(Thread.ofPlatform().name("duppy-probe").daemon().start(() -> {}));
     for (int i = 0; i < MOST_WAKE_UPS && !exist(); i++) {
       Thread.startVirtualThread(this::noteCarrier);
     }

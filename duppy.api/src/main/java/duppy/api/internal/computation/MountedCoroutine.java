@@ -1,7 +1,7 @@
 package duppy.api.internal.computation;
 
-import duppy.api.internal.platform.VirtualThreads;
-import duppy.api.internal.runtime.Worker;
+import duppy.api.internal.jdk.VirtualThreads;
+import duppy.api.internal.worker.Carrier;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
@@ -36,20 +36,19 @@ final class MountedCoroutine implements Coroutine {
     thread = ComputationEngine.unstarted(VirtualThreads.builder(relay), body);
   }
 
-  static boolean parksAndResumes() {
+  static void check() {
     MountedCoroutine[] coroutine = new MountedCoroutine[1];
     int[] steps = new int[1];
     coroutine[0] =
         new MountedCoroutine(null, () -> steps[0] = coroutine[0].park("a check") ? 1 : -1);
-    return coroutine[0].runSlice()
-        && coroutine[0].thread.getState() == Thread.State.WAITING
-        && steps[0] == 0
-        && !coroutine[0].runSlice()
-        && steps[0] == 1;
+    VirtualThreads.require(coroutine[0].runSlice() && steps[0] == 0, "parking a thread");
+    VirtualThreads.require(
+        coroutine[0].thread.getState() == Thread.State.WAITING, "showing it as waiting");
+    VirtualThreads.require(!coroutine[0].runSlice() && steps[0] == 1, "resuming it");
   }
 
   @Override
-  public @Nullable ComputationJob<?> resume(@Nullable Worker worker) {
+  public @Nullable ComputationJob<?> resume(@Nullable Carrier worker) {
     return runSlice() ? computation : null;
   }
 

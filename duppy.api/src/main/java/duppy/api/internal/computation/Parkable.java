@@ -1,60 +1,156 @@
 package duppy.api.internal.computation;
 
 import duppy.api.Cancelled;
+import duppy.api.internal.admission.Admission;
 import duppy.api.internal.cancel.Cancellable;
 import duppy.api.internal.cancel.Regions;
-import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.jdk.VirtualThreads;
+import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
 import org.jspecify.annotations.Nullable;
 
-/** What can park and so give up its worker: a computation or a ranked thread. */
-public interface Parkable extends Cancellable {
-  /** Returns what is calling, of any scheduler. A ranked thread is its own continuation. */
-  static @Nullable Parkable ofCaller() {
-    return VirtualThreads.continuationOf(Thread.currentThread()) instanceof Parkable ranked
-        ? ranked
-        : ComputationJob.ofCaller();
+/**
+ * What can park and so give up its worker: a computation or a ranked thread. It owns the state that
+ * both have: the priority, the wait, the regions, the inherited rank and the sections.
+ */
+public abstract class Parkable implements Cancellable {
+  /** The scheduler of virtual threads that may be ranked. */
+  public interface Family {
+    @Nullable Parkable memberFor(Thread thread);
+  }
+
+  private volatile @Nullable Wait wait;
+  private volatile @Nullable Regions regions;
+  private volatile byte inheritedRank = PriorityLevel.RANKS;
+
+  // Written by the body, and published by its park.
+  private Object priority;
+  private PriorityLevel level;
+
+  /** Whether the body is inside {@code blocking}. */
+  protected boolean blocking;
+
+  /** Whether the body has left the pool's hooks, and so stays outside them after a park. */
+  protected boolean unlocked;
+
+  protected Parkable(Object priority, PriorityLevel level) {
+    this.priority = priority;
+    this.level = level;
+  }
+
+  /** Returns what is calling, of any scheduler. */
+  public static @Nullable Parkable ofCaller() {
+    Thread caller = Thread.currentThread();
+    return VirtualThreads.schedulerOf(caller) instanceof Family family
+        ? family.memberFor(caller)
+        : ComputationJob.current();
   }
 
   /** Returns the tasks of its scheduler. */
-  Tasks tasks();
+  public abstract Tasks tasks();
 
-  Object priority();
-
-  /** Returns the level of its own priority. */
-  PriorityLevel level();
-
-  /** Returns the rank that it has from the waiters of its mutexes, or 64. */
-  int inheritedRank();
-
-  /** Sets that rank. Any thread may, one at a time. */
-  void inherit(int rank);
-
-  /** A computation's thread also runs {@code onError}, when its body has ended. */
-  boolean isFinished();
-
-  Wait newWait(Waits waits, PriorityLevel nextLevel);
+  protected abstract Wait newWait(Waits waits, PriorityLevel nextLevel);
 
   /** Called by the body. Without a wait, it is ready again at once. */
-  void park(@Nullable Wait awaited, Object nextPriority, PriorityLevel nextLevel);
+  protected abstract void park(
+      @Nullable Wait awaited, Object nextPriority, PriorityLevel nextLevel);
 
   /** Returns whether it may no longer wait. Any thread may ask. */
-  boolean mustUnwind();
+  protected abstract boolean mustUnwind();
 
-  Cancelled cancellation();
+  protected abstract Cancelled cancellation();
 
-  boolean isBlocking();
+  /** Moves it to its inherited rank, if it is in the ready queue. */
+  protected abstract void requeue();
 
-  void setBlocking(boolean blocking);
+  /** A computation's thread also runs {@code onError}, when its body has ended. */
+  public boolean isFinished() {
+    return false;
+  }
 
-  /** Notes that the body has left the pool's hooks, and stays outside them after a park. */
-  void noteUnlocked();
+  public final Object priority() {
+    return priority;
+  }
 
-  void relock();
+  /** Returns the level of its own priority. */
+  public final PriorityLevel level() {
+    return level;
+  }
+
+  /** Counts it at its new level. */
+  @SuppressWarnings("ReferenceEquality")
+  protected final void setPriority(Object nextPriority, PriorityLevel nextLevel) {
+    // G1 fences each store into an object that has grown old, and most would change nothing.
+    if (priority != nextPriority || level != nextLevel) {
+      Admission.move(level, nextLevel);
+      priority = nextPriority;
+      level = nextLevel;
+    }
+  }
+
+  /** Returns the rank that it has from the waiters of its mutexes, or 64. */
+  public final int inheritedRank() {
+    return inheritedRank;
+  }
+
+  /** Sets that rank. Any thread may, one at a time. */
+  public final void inherit(int rank) {
+    inheritedRank = (byte) rank;
+    requeue();
+    Wait awaited = wait;
+    if (awaited != null) {
+      awaited.lendRank(rank);
+    }
+  }
+
+  /** Queues its job, whose level was raised to the rank that it had {@code inherited}. */
+  protected final void enqueue(Job job, int inherited, long dueNanos) {
+    tasks().dispatcher().enqueue(job, dueNanos);
+    // Look after queueing. Pairs with inherit, which sets the rank and then looks in the queue.
+    if (inheritedRank != inherited) {
+      requeue();
+    }
+  }
+
+  /** Ends its wait, for a stop. */
+  public void abort() {
+    Wait awaited = wait;
+    if (awaited != null) {
+      awaited.abort();
+    }
+  }
 
   /** Called by the body, which is about to enter a region. */
-  Regions openRegions();
+  final Regions openRegions() {
+    Regions known = regions;
+    if (known == null) {
+      regions = known = new Regions(this, isCancelledByInterrupt());
+    }
+    return known;
+  }
+
+  /** Called once the body has ended. The regions know its thread. */
+  protected final void forgetRegions() {
+    if (regions != null) {
+      regions = null;
+    }
+  }
+
+  @Override
+  public final @Nullable Regions regions() {
+    return regions;
+  }
+
+  @Override
+  public final @Nullable Wait currentWait() {
+    return wait;
+  }
+
+  @Override
+  public final void setCurrentWait(@Nullable Wait awaited) {
+    wait = awaited;
+  }
 }

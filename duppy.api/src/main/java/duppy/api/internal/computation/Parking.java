@@ -2,19 +2,17 @@ package duppy.api.internal.computation;
 
 import duppy.api.Cancelled;
 import duppy.api.Event;
+import duppy.api.internal.admission.Abortable;
 import duppy.api.internal.cancel.Cancellable;
 import duppy.api.internal.cancel.Cause;
 import duppy.api.internal.cancel.PlainThread;
 import duppy.api.internal.cancel.Regions;
 import duppy.api.internal.platform.Platform;
-import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ThreadJob;
-import duppy.api.internal.runtime.Abortable;
-import duppy.api.internal.runtime.Admission;
-import duppy.api.internal.runtime.RunState;
-import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.runner.RunState;
+import duppy.api.internal.runner.Runner;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.support.StackProbe;
 import duppy.api.internal.task.Tasks;
@@ -28,11 +26,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The ways to wait. Each parks its caller, or inside {@code blocking} blocks the thread. */
-public record Parking(
-    Platform platform, RunState state, Tasks tasks, Waits waits, Admission admission) {
+public record Parking(Platform platform, RunState state, Tasks tasks, Waits waits) {
   public boolean inComputation() {
     ComputationJob<?> computation = ComputationJob.unfinishedCaller();
-    return computation != null && computation.owner.state().equals(state);
+    return computation != null && computation.owner.tasks().state().equals(state);
   }
 
   /** Returns the priority of the calling code, if this scheduler runs it. */
@@ -88,10 +85,11 @@ public record Parking(
       }
     } catch (Cancelled cancelled) {
       // A ranked thread outlives a stop, and this waits for nothing that the stop has taken away.
-      Thread thread = Thread.currentThread();
-      if (thread.isInterrupted()
-          || !(VirtualThreads.continuationOf(thread) instanceof Parkable ranked)
-          || ranked.cause() != Cause.NONE) {
+      Parkable caller = Parkable.ofCaller();
+      if (Thread.currentThread().isInterrupted()
+          || caller == null
+          || caller instanceof ComputationJob<?>
+          || caller.cause() != Cause.NONE) {
         throw cancelled;
       }
     }
@@ -235,7 +233,7 @@ public record Parking(
 
   private void blockUntilEnd(@Nullable Cancellable caller, Wait wait) {
     Abortable blocked = wait::abort;
-    admission.register(blocked);
+    tasks.admission().register(blocked);
     // On the threads pool, what it waits for may need another body to run.
     Runner runner = Runner.current(state);
     // A ranked thread leaves the hooks as it leaves its carrier.
@@ -260,7 +258,7 @@ public record Parking(
       if (caller != null) {
         caller.setCurrentWait(null);
       }
-      admission.deregister(blocked, null);
+      tasks.admission().deregister(blocked, null);
       if (runner != null && unlocked) {
         runner.relock();
       }

@@ -1,10 +1,10 @@
 package duppy.api.internal.computation;
 
-import duppy.api.internal.platform.VirtualThreads;
-import duppy.api.internal.runtime.Dispatcher;
-import duppy.api.internal.runtime.Worker;
+import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
+import duppy.api.internal.worker.Carrier;
+import duppy.api.internal.worker.Dispatcher;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
@@ -54,7 +54,7 @@ final class PortableCoroutine implements Coroutine {
   }
 
   @Override
-  public @Nullable ComputationJob<?> resume(@Nullable Worker worker) {
+  public @Nullable ComputationJob<?> resume(@Nullable Carrier worker) {
     Handoff given;
     try {
       given = new Handoff();
@@ -63,8 +63,7 @@ final class PortableCoroutine implements Coroutine {
         throw full;
       }
       // It is as if it had parked again at once.
-      computation.owner.dispatcher().enqueue(computation, Dispatcher.NOW);
-      computation.recheckInheritedRank();
+      computation.job.makeReady(Dispatcher.NOW);
       return null;
     }
     if (started) {
@@ -127,7 +126,7 @@ final class PortableCoroutine implements Coroutine {
 
   /** For the resumer. It counts rounds and not time, so that a long collection is only one. */
   @SuppressWarnings("ReferenceEquality")
-  private void awaitReturn(Handoff given, @Nullable Worker worker) {
+  private void awaitReturn(Handoff given, @Nullable Carrier worker) {
     boolean interrupted = false;
     Object seenBefore = null;
     for (Object seen = given.state; seen != Handoff.RETURNED; seen = given.state) {
@@ -153,9 +152,9 @@ final class PortableCoroutine implements Coroutine {
   }
 
   /** A coroutine that missed a hand-off is holding a carrier for this one, so it gets a round. */
-  private boolean isWorthWithdrawing(Worker worker, boolean waited) {
+  private boolean isWorthWithdrawing(Carrier worker, boolean waited) {
     return waited
-        ? carriers.areScarce() || worker.hasMoreUrgentWork(computation.level.rank)
+        ? carriers.areScarce() || worker.hasMoreUrgentWork(computation.job.level.rank)
         : carriers.areScarce() && missed == 0;
   }
 
@@ -222,8 +221,7 @@ final class PortableCoroutine implements Coroutine {
   private void queueAgain() {
     long holdNanos = ROUND_NANOS << Math.min(missed++, MOST_HOLD_DOUBLINGS);
     handoff = null;
-    computation.owner.dispatcher().putBack(computation);
-    computation.recheckInheritedRank();
+    computation.putBack();
     long began = System.nanoTime();
     while (handoff == null && System.nanoTime() - began < holdNanos) {
       Thread.onSpinWait();

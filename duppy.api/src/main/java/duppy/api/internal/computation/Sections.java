@@ -4,8 +4,9 @@ import duppy.api.Body;
 import duppy.api.internal.cancel.PlainThread;
 import duppy.api.internal.cancel.Regions;
 import duppy.api.internal.cancel.Shield;
-import duppy.api.internal.runtime.RunState;
-import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.jdk.VirtualThreads;
+import duppy.api.internal.runner.RunState;
+import duppy.api.internal.runner.Runner;
 import duppy.api.internal.task.Tasks;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,7 @@ public final class Sections {
   }
 
   static boolean isBlocking(@Nullable Parkable caller) {
-    return caller != null ? caller.isBlocking() : BLOCKING.get() != null;
+    return caller != null ? caller.blocking : BLOCKING.get() != null;
   }
 
   public static <T extends @Nullable Object, X extends Exception> T blocking(Body<T, X> function)
@@ -46,16 +47,20 @@ public final class Sections {
     }
     Parkable caller = Parkable.ofCaller();
     if (caller != null) {
-      caller.noteUnlocked();
+      caller.unlocked = true;
     }
     try {
       return function.run();
     } finally {
       if (caller != null) {
-        // It may have parked and moved.
-        caller.relock();
-      } else {
-        runner.relock();
+        caller.unlocked = false;
+      }
+      // It may have parked and moved. The hook may block, and must return on the same runner.
+      try (var _ = VirtualThreads.pin()) {
+        Runner present = Runner.current(state);
+        if (present != null) {
+          present.relock();
+        }
       }
     }
   }
@@ -76,7 +81,7 @@ public final class Sections {
 
   private static void setBlocking(@Nullable Parkable caller, boolean blocking) {
     if (caller != null) {
-      caller.setBlocking(blocking);
+      caller.blocking = blocking;
     } else if (blocking) {
       BLOCKING.set(true);
     } else {

@@ -16,14 +16,14 @@ import duppy.api.internal.computation.ConditionQueue;
 import duppy.api.internal.computation.Sections;
 import duppy.api.internal.executor.LibrarySupport;
 import duppy.api.internal.executor.PriorityExecutor;
+import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.monitor.Management;
-import duppy.api.internal.platform.VirtualThreads;
-import duppy.api.internal.runtime.Worker;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.sync.Synchronizers;
 import duppy.api.internal.task.AsyncTask;
 import duppy.api.internal.task.Chain;
 import duppy.api.internal.task.Ticker;
+import duppy.api.internal.worker.Worker;
 import duppy.api.spi.SchedulerSupport;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
@@ -80,7 +80,7 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public boolean started() {
-    return parts.state.wasStarted();
+    return parts.shared.state().wasStarted();
   }
 
   @Override
@@ -111,7 +111,7 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public Duration now() {
-    return Duration.ofNanos(parts.platform.nowNanos());
+    return Duration.ofNanos(parts.shared.platform().nowNanos());
   }
 
   @Override
@@ -204,7 +204,7 @@ public class Engine<P> implements Scheduler<P> {
   @Override
   public <T extends @Nullable Object, X extends Exception> T unlocked(Body<T, X> function)
       throws X {
-    return Sections.unlocked(parts.state, function);
+    return Sections.unlocked(parts.shared.state(), function);
   }
 
   @Override
@@ -241,7 +241,7 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public Reservation reserveBlocking() {
-    return parts.blockingPool.reserve();
+    return parts.workers.blockingPool.reserve();
   }
 
   @Override
@@ -251,7 +251,7 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public Condition condition() {
-    return new ConditionQueue(parts.platform, parts.parking, parts.support);
+    return new ConditionQueue(parts.shared.platform(), parts.parking, parts.support);
   }
 
   @Override
@@ -274,10 +274,10 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public String toString() {
-    return "Scheduler[" + parts.partitions.poolName() + "]";
+    return "Scheduler[" + parts.shared.partitions().poolName() + "]";
   }
 
   private long deadlineAfter(Duration delay) {
-    return Nanos.after(parts.platform.nowNanos(), Nanos.of(delay));
+    return Nanos.after(parts.shared.platform().nowNanos(), Nanos.of(delay));
   }
 }

@@ -3,12 +3,19 @@ package duppy.api.internal.engine;
 import duppy.api.Event;
 import duppy.api.Pool;
 import duppy.api.Stall;
+import duppy.api.internal.admission.Admission;
+import duppy.api.internal.admission.Chooser;
+import duppy.api.internal.band.BandAccount;
 import duppy.api.internal.computation.Checkpoints;
 import duppy.api.internal.computation.ComputationEngine;
 import duppy.api.internal.computation.Computations;
 import duppy.api.internal.computation.JdkCarriers;
 import duppy.api.internal.computation.Parking;
 import duppy.api.internal.executor.LibrarySupport;
+import duppy.api.internal.lifecycle.Drain;
+import duppy.api.internal.lifecycle.EventLoop;
+import duppy.api.internal.lifecycle.Lifecycle;
+import duppy.api.internal.lifecycle.Shutdown;
 import duppy.api.internal.monitor.FlightRecording;
 import duppy.api.internal.monitor.Inspector;
 import duppy.api.internal.monitor.LateTicks;
@@ -16,52 +23,37 @@ import duppy.api.internal.monitor.StallWarning;
 import duppy.api.internal.monitor.StallWatch;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.Platform.Role;
-import duppy.api.internal.queue.Bands;
 import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.queue.Partitions;
-import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.ranked.RankedThreads;
-import duppy.api.internal.runtime.Admission;
-import duppy.api.internal.runtime.BackgroundQueue;
-import duppy.api.internal.runtime.BlockingPool;
-import duppy.api.internal.runtime.Dispatcher;
-import duppy.api.internal.runtime.Drain;
-import duppy.api.internal.runtime.EventLoop;
-import duppy.api.internal.runtime.EventThreadWaker;
-import duppy.api.internal.runtime.Failures;
-import duppy.api.internal.runtime.Lifecycle;
-import duppy.api.internal.runtime.OnDemandPool;
-import duppy.api.internal.runtime.PoolGrowth;
-import duppy.api.internal.runtime.Reporter;
-import duppy.api.internal.runtime.RunState;
-import duppy.api.internal.runtime.Runner;
-import duppy.api.internal.runtime.Shutdown;
-import duppy.api.internal.runtime.SpareCarriers;
-import duppy.api.internal.runtime.ThreadRegistry;
-import duppy.api.internal.runtime.TickGate;
-import duppy.api.internal.runtime.Tracer;
-import duppy.api.internal.runtime.Worker;
-import duppy.api.internal.runtime.Workers;
+import duppy.api.internal.runner.BackgroundQueue;
+import duppy.api.internal.runner.EventThreadWaker;
+import duppy.api.internal.runner.Failures;
+import duppy.api.internal.runner.OnDemandPool;
+import duppy.api.internal.runner.Reporter;
+import duppy.api.internal.runner.RunState;
+import duppy.api.internal.runner.Runner;
+import duppy.api.internal.runner.ThreadRegistry;
+import duppy.api.internal.runner.TickGate;
+import duppy.api.internal.runner.Tracer;
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.sync.Synchronizers;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.task.UserThreads;
 import duppy.api.internal.timer.Timers;
 import duppy.api.internal.wait.Waits;
+import duppy.api.internal.worker.Dispatcher;
+import duppy.api.internal.worker.PoolGrowth;
+import duppy.api.internal.worker.Shared;
+import duppy.api.internal.worker.Workers;
 import duppy.api.ivar.IVar;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the parts of one scheduler, from the lowest layer up. Only {@link Engine} holds it. */
 final class Wiring {
-  final Platform platform;
-  final RunState state = new RunState();
-  final Partitions partitions;
-  final ReadyQueue ready;
-  final Timers timers;
-  final BlockingPool blockingPool;
+  final Shared shared;
   final Workers workers;
   final PoolGrowth growth;
   final Lifecycle lifecycle;
@@ -85,22 +77,23 @@ final class Wiring {
       ComputationEngine engine,
       Fallbacks<Object> fallbacks,
       ClassLoader loader) {
-    this.platform = platform;
     boolean inPlace = pool.runsThreadedInPlace();
     Tracer tracer = settings.flightRecorder ? FlightRecording.tracer() : Tracer.NONE;
-
-    var bands = new Bands(settings.bands, this::workerCount, platform::nowNanos);
-    partitions = new Partitions(pool, settings.rank, settings.classifier, bands);
-    ready = new ReadyQueue(partitions, settings.maxBlocking, !inPlace);
-    var lateness = new LatenessSampler(platform, partitions, settings.sampleLateness);
-    timers = new Timers(partitions.initialWorkers(), platform::nowNanos, this::onEarlierTimer);
-
+    var state = new RunState();
+    var bands =
+        settings.bands.stream().map(band -> new BandAccount(band, this::workerCount)).toList();
+    var partitions = new Partitions(pool, settings.rank, settings.classifier, bands);
+    var chooser =
+        new Chooser(
+            partitions, settings.maxBlocking, !inPlace, this::workerCount, this::anyJobRuns);
+    var timers = new Timers(partitions.initialWorkers(), platform::nowNanos, this::onEarlierTimer);
     var waker = new EventThreadWaker(platform);
-    var admission = new Admission(platform, partitions, state, waker, settings.maxPending);
+    shared = new Shared(platform, state, partitions, chooser, timers, waker);
+
+    var lateness = new LatenessSampler(platform, partitions, settings.sampleLateness);
     var failures =
         new Failures(state, settings.onError != null ? settings.onError : fallbacks.onError());
-    boolean plain = !settings.flightRecorder && !pool.hasHooks() && settings.bands.isEmpty();
-    var ticks = new TickGate();
+    boolean plain = !settings.flightRecorder && !pool.hasHooks() && bands.isEmpty();
     var context =
         new Runner.Context(
             platform,
@@ -111,157 +104,59 @@ final class Wiring {
             failures,
             lateness,
             tracer,
-            ticks,
+            new TickGate(),
             this::awaitCell);
     var threads = new ThreadRegistry(context, waker, loader);
-    Function<Role, OnDemandPool> newPool = role -> new OnDemandPool(platform, state, threads, role);
-    OnDemandPool auxiliaries = newPool.apply(Role.AUXILIARY);
-    OnDemandPool spares = newPool.apply(Role.SPARE);
-    var unwinder = new BackgroundQueue(newPool.apply(Role.UNWINDER), threads);
-    var reports = new BackgroundQueue(newPool.apply(Role.REPORTER), threads);
+    var spares = new OnDemandPool(threads, Role.SPARE);
+    var unwinder = new BackgroundQueue(threads, Role.UNWINDER);
+    var reports = new BackgroundQueue(threads, Role.REPORTER);
     var reporter = new Reporter(reports, settings.log);
-    blockingPool =
-        new BlockingPool(platform, ready, auxiliaries, waker, reporter, this::onFreeSlot);
-    workers =
-        new Workers(
-            state,
-            partitions,
-            ready,
-            threads,
-            (group, index) ->
-                new Worker(
-                    platform,
-                    state,
-                    partitions,
-                    ready,
-                    timers,
-                    group,
-                    blockingPool,
-                    waker,
-                    threads,
-                    this::onCrash,
-                    index));
-    var dispatcher = new Dispatcher(platform, state, partitions, ready, timers, workers, lateness);
+    workers = new Workers(shared, threads, reporter, this::onCrash);
+    var dispatcher = new Dispatcher(shared, workers, lateness);
+    var admission = new Admission(platform, partitions, state, waker, settings.maxPending);
 
     waits = new Waits(platform, state, dispatcher, workers);
-    tasks =
-        new Tasks(
-            platform,
-            state,
-            partitions,
-            settings.wrapper,
-            admission,
-            dispatcher,
-            failures,
-            unwinder);
-    userThreads = new UserThreads(tasks, threads, workers, waker, !inPlace);
+    tasks = new Tasks(shared, settings.wrapper, admission, dispatcher, failures, unwinder);
+    userThreads = new UserThreads(tasks, workers, !inPlace);
     var carriers = new JdkCarriers();
-    computations =
-        new Computations(
-            platform,
-            state,
-            tasks,
-            admission,
-            dispatcher,
-            failures,
-            unwinder,
-            threads,
-            spares,
-            engine,
-            carriers,
-            loader);
-    parking = new Parking(platform, state, tasks, waits, admission);
-    checkpoints = new Checkpoints(parking, ready, timers);
-    rankedThreads = new RankedThreads(tasks, ready, threads, waker, tracer, inPlace);
-    var spareCarriers =
-        new SpareCarriers(
-            platform,
-            state,
-            partitions,
-            ready,
-            blockingPool,
-            dispatcher,
-            workers,
-            threads,
-            spares,
-            rankedThreads::exist);
+    computations = new Computations(tasks, threads, spares, engine, carriers, loader);
+    parking = new Parking(platform, state, tasks, waits);
+    checkpoints = new Checkpoints(parking, shared);
+    rankedThreads = new RankedThreads(tasks, tracer, inPlace);
+
     var warning = new StallWarning(platform);
     var onStall = reporting(reporter, tracer, settings.onStall, warning);
     var onCycle = reporting(reporter, tracer, settings.onStall, warning::acceptCycle);
     long stallAfter = settings.stallAfterNanos;
-    var synchronizers = new Synchronizers(parking, computations, waker, stallAfter, onCycle);
-    support = new LibrarySupport(state, tasks, waits, admission, failures, unwinder, synchronizers);
-    inspector =
-        new Inspector(
-            platform,
-            state,
-            engine.label(),
-            partitions,
-            ready,
-            timers,
-            workers,
-            threads,
-            userThreads,
-            admission,
-            failures,
-            lateness,
-            synchronizers);
+    var synchronizers = new Synchronizers(parking, computations, stallAfter, onCycle);
+    support = new LibrarySupport(tasks, waits, synchronizers);
+    inspector = new Inspector(tasks, engine.label(), workers, userThreads, synchronizers);
+    lateTicks = new LateTicks(shared, threads, reporter);
+    var stalls = new StallWatch(threads, chooser, stallAfter, onStall);
+    growth = new PoolGrowth(workers, reporter, partitions.poolName(), settings.growAfterNanos);
 
-    lateTicks = new LateTicks(platform, threads, ready, waker, reporter, tracer);
-    var stalls = new StallWatch(threads, ready, stallAfter, inPlace, onStall);
-    growth =
-        new PoolGrowth(context, workers, reporter, partitions.poolName(), settings.growAfterNanos);
     // Those that may find no memory or no thread come last.
     List<Housekeeping> housekeeping =
         List.of(
-            blockingPool,
+            workers.blockingPool,
             reports,
             workers,
             stalls,
             growth,
             lateness,
             threads,
-            rankedThreads,
-            spareCarriers,
+            workers.preemption,
             synchronizers,
             lateTicks,
             carriers);
-    var eventLoop =
-        new EventLoop(platform, state, timers, workers, waker, housekeeping, stallAfter);
-    var shutdown =
-        new Shutdown(
-            platform,
-            state,
-            admission,
-            timers,
-            ready,
-            dispatcher,
-            workers,
-            threads,
-            List.of(auxiliaries, spares),
-            unwinder,
-            reports);
-    lifecycle =
-        new Lifecycle(
-            platform,
-            state,
-            threads,
-            waker,
-            workers,
-            reporter,
-            eventLoop,
-            shutdown,
-            settings.onFatal != null ? settings.onFatal : fallbacks.onFatal(),
-            partitions.poolName());
-    drain = new Drain(shutdown, lifecycle, eventLoop, ticks, spares, userThreads::exist);
-    view =
-        new EngineView(
-            state,
-            timers,
-            workers,
-            threads,
-            Math.max(stallAfter, settings.growAfterNanos),
-            synchronizers::isPending);
+    var eventLoop = new EventLoop(shared, workers, housekeeping, stallAfter);
+    var shutdown = new Shutdown(shared, admission, dispatcher, workers, spares, unwinder, reports);
+    Consumer<? super Throwable> onFatal =
+        settings.onFatal != null ? settings.onFatal : fallbacks.onFatal();
+    lifecycle = new Lifecycle(eventLoop, shutdown, reporter, onFatal);
+    drain = new Drain(lifecycle, userThreads::exist);
+    long longestWatch = Math.max(stallAfter, settings.growAfterNanos);
+    view = new EngineView(state, timers, workers, threads, longestWatch, synchronizers::isPending);
   }
 
   /** Returns what has a stall recorded and given to its handler, on the reporter's thread. */
@@ -288,8 +183,8 @@ final class Wiring {
     return workers.all().length;
   }
 
-  private void onFreeSlot() {
-    workers.wakeForReadyWork();
+  private boolean anyJobRuns() {
+    return workers.anyJobRuns();
   }
 
   private void onCrash(Throwable cause) {

@@ -2,7 +2,7 @@ package duppy.api.internal.ivar;
 
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.SystemPlatform;
-import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.runner.Runner;
 import duppy.api.internal.support.Nanos;
 import duppy.api.ivar.IVar;
 import java.util.Objects;

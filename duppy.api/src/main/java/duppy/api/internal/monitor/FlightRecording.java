@@ -1,12 +1,12 @@
 package duppy.api.internal.monitor;
 
 import duppy.api.Stall;
-import duppy.api.internal.platform.JfrRepair;
+import duppy.api.internal.jdk.JfrRepair;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ThreadJob;
-import duppy.api.internal.runtime.Runner;
-import duppy.api.internal.runtime.Tracer;
+import duppy.api.internal.runner.Runner;
+import duppy.api.internal.runner.Tracer;
 import java.util.List;
 import java.util.stream.Collectors;
 import jdk.jfr.Category;
@@ -50,7 +50,7 @@ public final class FlightRecording implements Tracer {
         event.priority = priority.toString();
         event.execution = level.execution.name();
         event.rank = level.rank;
-        event.rankedThread = job instanceof ThreadJob ranked ? ranked.threadName() : null;
+        event.rankedThread = job instanceof ThreadJob ranked ? ranked.name() : null;
         event.commit();
       }
     }

@@ -2,29 +2,21 @@ package duppy.api.internal.monitor;
 
 import duppy.api.Execution;
 import duppy.api.Snapshot;
+import duppy.api.internal.admission.Waiting;
+import duppy.api.internal.band.BandAccount;
+import duppy.api.internal.band.BandLimits;
 import duppy.api.internal.platform.Platform;
-import duppy.api.internal.queue.BandAccount;
-import duppy.api.internal.queue.BandLimits;
 import duppy.api.internal.queue.Job;
-import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.queue.Partition;
-import duppy.api.internal.queue.Partitions;
 import duppy.api.internal.queue.PriorityLevel;
-import duppy.api.internal.queue.ReadyQueue;
-import duppy.api.internal.queue.ThreadJob;
-import duppy.api.internal.runtime.Admission;
-import duppy.api.internal.runtime.Failures;
-import duppy.api.internal.runtime.RunState;
-import duppy.api.internal.runtime.Runner;
-import duppy.api.internal.runtime.ThreadRegistry;
-import duppy.api.internal.runtime.Waiting;
-import duppy.api.internal.runtime.Worker;
-import duppy.api.internal.runtime.Workers;
+import duppy.api.internal.runner.Runner;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.sync.Synchronizers;
 import duppy.api.internal.task.OneShot;
+import duppy.api.internal.task.Tasks;
 import duppy.api.internal.task.UserThreads;
-import duppy.api.internal.timer.Timers;
+import duppy.api.internal.worker.Worker;
+import duppy.api.internal.worker.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,18 +27,10 @@ import java.util.function.Supplier;
 
 /** Makes snapshots and dumps by walking the queues, so that tasks pay nothing to be counted. */
 public record Inspector(
-    Platform platform,
-    RunState state,
+    Tasks tasks,
     String engine,
-    Partitions partitions,
-    ReadyQueue ready,
-    Timers timers,
     Workers workers,
-    ThreadRegistry threads,
     UserThreads userThreads,
-    Admission admission,
-    Failures failures,
-    LatenessSampler lateness,
     Synchronizers synchronizers) {
   private record Figures(
       String pool,
@@ -64,39 +48,42 @@ public record Inspector(
   public Snapshot snapshot() {
     List<Snapshot.Count> counts = counts();
     return new Figures(
-        partitions.poolName(),
+        tasks.shared().partitions().poolName(),
         engine,
         workers.all().length,
         userThreads.perWorker(),
-        ready.slots(),
-        ready.slotsInUse(),
-        failures.count(),
+        tasks.shared().chooser().slots.limit(),
+        tasks.shared().chooser().slots.inUse(),
+        tasks.failures().count(),
         counts,
-        partitions.bands.all().stream().map(band -> countOf(band, counts)).toList(),
-        lateness.byRank());
+        tasks.shared().partitions().bands.stream().map(band -> countOf(band, counts)).toList(),
+        tasks.dispatcher().lateness.byRank());
   }
 
   public String dump() {
-    Dump dump = new Dump(snapshot(), threads.describe(_ -> true));
+    Dump dump = new Dump(snapshot(), workers.threads.describe(_ -> true));
     forEachWaiting(dump::addWaiting);
     return dump.finish(synchronizers.describeMutexes());
   }
 
   private void forEachWaiting(BiConsumer<Job, Supplier<Waiting>> visitor) {
-    admission.registered().forEach(work -> work.forEachWaiting(visitor));
-    long now = platform.nowNanos();
-    timers.forEach((timer, deadline) -> {
-      if (timer instanceof Job job) {
-        visitor.accept(
-            job,
-            () ->
-                new Waiting(
-                    "timer",
-                    null,
-                    "is due in " + Duration.ofMillis((deadline - now) / Nanos.MILLI),
-                    List.of()));
-      }
-    });
+    tasks.admission().registered().forEach(work -> work.forEachWaiting(visitor));
+    long now = tasks.platform().nowNanos();
+    tasks
+        .shared()
+        .timers()
+        .forEach((timer, deadline) -> {
+          if (timer instanceof Job job) {
+            visitor.accept(
+                job,
+                () ->
+                    new Waiting(
+                        "timer",
+                        null,
+                        "is due in " + Duration.ofMillis((deadline - now) / Nanos.MILLI),
+                        List.of()));
+          }
+        });
   }
 
   private List<Snapshot.Count> counts() {
@@ -106,20 +93,20 @@ public record Inspector(
     Consumer<Job> countQueued =
         job -> {
           // An Immediate job that will run empty stays in its queue until the next batch.
-          if (!(job instanceof OneShot task && task.isCancelled())
-              && !(job instanceof ThreadJob thread && !thread.isPending())) {
+          if (!(job instanceof OneShot task && task.isCancelled())) {
             queued[indexOf(job.level)]++;
           }
         };
-    for (Partition partition : partitions.all()) {
+    var _ = tasks.shared().chooser().synchronize();
+    for (Partition partition : tasks.shared().partitions().all()) {
       partition.unclaimed.forEach(countQueued);
-      partition.levels().forEach(level -> queued[indexOf(level)] += ready.size(level));
+      partition.levels().forEach(level -> queued[indexOf(level)] += level.size);
     }
     for (Worker worker : workers.all()) {
       worker.forEachReady(countQueued);
     }
     forEachWaiting((job, _) -> waiting[indexOf(job.level)]++);
-    for (Runner runner : threads.runners()) {
+    for (Runner runner : workers.threads.runners()) {
       Job job = runner.running();
       if (job != null && runner.role != Platform.Role.USER) {
         running[indexOf(job.level)]++;
@@ -143,17 +130,18 @@ public record Inspector(
     List<Snapshot.Count> own =
         counts.stream().filter(count -> (limits.ranks() & 1L << count.rank()) != 0).toList();
     long ready = own.stream().mapToLong(Snapshot.Count::ready).sum();
-    long now = platform.nowNanos();
+    long now = tasks.platform().nowNanos();
     return new Snapshot.BandCount(
         limits.from(),
         limits.to(),
         ready,
         own.stream().mapToLong(Snapshot.Count::running).sum(),
         // A stop drops work without counting it out.
-        state.isClosed() ? 0 : band.pending.get(),
+        tasks.state().isClosed() ? 0 : band.pending.get(),
         band.refused.sum(),
-        ready == 0 ? 0 : band.oldestWaitNanos(partitions, now),
-        band.time.recentShare(now));
+        ready == 0 ? 0 : tasks.shared().partitions().oldestWaitNanos(band, now),
+        band.time(Execution.DIRECT).recentShare(now)
+            + band.time(Execution.THREADED).recentShare(now));
   }
 
   private static int indexOf(PriorityLevel level) {

@@ -3,17 +3,15 @@ package duppy.api.internal.monitor;
 import duppy.api.RunningTask;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.queue.Job;
-import duppy.api.internal.queue.ReadyQueue;
-import duppy.api.internal.runtime.EventThreadWaker;
-import duppy.api.internal.runtime.Reporter;
-import duppy.api.internal.runtime.Runner;
-import duppy.api.internal.runtime.ThreadRegistry;
-import duppy.api.internal.runtime.Tracer;
+import duppy.api.internal.runner.Reporter;
+import duppy.api.internal.runner.Runner;
+import duppy.api.internal.runner.ThreadRegistry;
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.support.Log;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.support.RateLimit;
 import duppy.api.internal.task.Ticker;
+import duppy.api.internal.worker.Shared;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -57,12 +55,11 @@ public final class LateTicks implements Ticker.Observer, Housekeeping {
     }
   }
 
-  private final Platform platform;
+  private final Shared shared;
   private final ThreadRegistry threads;
-  private final ReadyQueue ready;
-  private final EventThreadWaker waker;
+
   private final Reporter reporter;
-  private final Tracer tracer;
+
   private final RateLimit limit = new RateLimit();
   private final AtomicInteger due = new AtomicInteger();
   private final AtomicInteger unreported = new AtomicInteger();
@@ -77,24 +74,15 @@ public final class LateTicks implements Ticker.Observer, Housekeeping {
   private Map<Runner, Hold> lastRound = Map.of();
   private long lastRoundNanos;
 
-  public LateTicks(
-      Platform platform,
-      ThreadRegistry threads,
-      ReadyQueue ready,
-      EventThreadWaker waker,
-      Reporter reporter,
-      Tracer tracer) {
-    this.platform = platform;
+  public LateTicks(Shared shared, ThreadRegistry threads, Reporter reporter) {
+    this.shared = shared;
     this.threads = threads;
-    this.ready = ready;
-    this.waker = waker;
     this.reporter = reporter;
-    this.tracer = tracer;
   }
 
   /** Called just before the workers start. */
   public void starting() {
-    warmAtNanos = platform.isRealTime() ? platform.nowNanos() + WARM_UP_NANOS : 0;
+    warmAtNanos = shared.platform().isRealTime() ? shared.platform().nowNanos() + WARM_UP_NANOS : 0;
   }
 
   @Override
@@ -106,13 +94,15 @@ public final class LateTicks implements Ticker.Observer, Housekeeping {
   @Override
   public void queued() {
     if (needsEveryRound()) {
-      waker.ensureAlert();
+      shared.waker().ensureAlert();
     }
   }
 
   @Override
   public boolean needsEveryRound() {
-    return due.get() > 0 && ready.ranksWaitingForSlots() != 0 && limit.isOpen(platform.nowNanos());
+    return due.get() > 0
+        && shared.chooser().ranksWaitingForSlots() != 0
+        && limit.isOpen(shared.platform().nowNanos());
   }
 
   @Override
@@ -121,14 +111,14 @@ public final class LateTicks implements Ticker.Observer, Housekeeping {
       lastRound = Map.of();
       return;
     }
-    boolean slotsAreShort = ready.ranksWaitingForSlots() != 0;
+    boolean slotsAreShort = shared.chooser().ranksWaitingForSlots() != 0;
     Map<Runner, Hold> round = new HashMap<>();
     int stacks = 0;
     for (Runner runner : threads.runners()) {
       int jobCount = runner.jobCount();
       Job job = runner.running();
       if (job != null
-          && (runner.worker != null || (slotsAreShort && runner.role == Platform.Role.AUXILIARY))) {
+          && (runner.duty != null || (slotsAreShort && runner.role == Platform.Role.AUXILIARY))) {
         Hold last = lastRound.get(runner);
         boolean sameJob = last != null && last.jobCount == jobCount;
         Holder holder =
@@ -191,7 +181,7 @@ public final class LateTicks implements Ticker.Observer, Housekeeping {
     int earlier = unreported.getAndSet(0);
     reporter.report(() -> {
       String why = explain(deadlineNanos, freeNanos, beganNanos);
-      tracer.tickWasLate(priority, lateness, periodNanos, why);
+      threads.context.tracer().tickWasLate(priority, lateness, periodNanos, why);
       String message =
           Log.oneLine(
                   "A tick of priority %s and period %s was %d ms late."

@@ -2,10 +2,10 @@ package duppy.api.internal.monitor;
 
 import duppy.api.RunningTask;
 import duppy.api.Stall;
+import duppy.api.internal.admission.Chooser;
 import duppy.api.internal.platform.Platform;
-import duppy.api.internal.queue.ReadyQueue;
-import duppy.api.internal.runtime.Runner;
-import duppy.api.internal.runtime.ThreadRegistry;
+import duppy.api.internal.runner.Runner;
+import duppy.api.internal.runner.ThreadRegistry;
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.support.Nanos;
 import java.time.Duration;
@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 /** Reports, once each, a job that holds up a worker, and a budget that stays exhausted. */
 public final class StallWatch implements Housekeeping {
   private final ThreadRegistry threads;
-  private final ReadyQueue ready;
+  private final Chooser chooser;
   private final long thresholdNanos;
   private final boolean threadedInPlace;
   private final Consumer<Stall<Object>> onStall;
@@ -32,14 +32,13 @@ public final class StallWatch implements Housekeeping {
   /** {@code onStall} is called on the event thread. */
   public StallWatch(
       ThreadRegistry threads,
-      ReadyQueue ready,
+      Chooser chooser,
       long thresholdNanos,
-      boolean threadedInPlace,
       Consumer<Stall<Object>> onStall) {
     this.threads = threads;
-    this.ready = ready;
+    this.chooser = chooser;
     this.thresholdNanos = thresholdNanos;
-    this.threadedInPlace = threadedInPlace;
+    threadedInPlace = threads.context.threadedInPlace();
     this.onStall = onStall;
   }
 
@@ -48,7 +47,7 @@ public final class StallWatch implements Housekeeping {
     for (Runner runner : threads.runners()) {
       int count = runner.jobCount();
       if (runner.observe(nowNanos) >= thresholdNanos
-          && (threadedInPlace ? runner.isInsideHooks() : runner.worker != null)
+          && (threadedInPlace ? runner.isInsideHooks() : runner.duty != null)
           && !Objects.equals(reported.put(runner, count), count)) {
         runner
             .describe()
@@ -57,7 +56,7 @@ public final class StallWatch implements Housekeeping {
       }
     }
     if (starvedSinceNanos == Nanos.NEVER) {
-      starvedSinceNanos = ready.isStarvedOfSlots() ? nowNanos : Nanos.NEVER;
+      starvedSinceNanos = chooser.isStarvedOfSlots() ? nowNanos : Nanos.NEVER;
     } else if (!starvationReported && nowNanos - starvedSinceNanos >= thresholdNanos) {
       List<RunningTask<Object>> holders =
           threads.describe(runner -> runner.role == Platform.Role.AUXILIARY);
@@ -73,7 +72,7 @@ public final class StallWatch implements Housekeeping {
   /** Any round may be the last before a long sleep, which must not pass for a long starvation. */
   @Override
   public void observe(long nowNanos, boolean saturated) {
-    if (starvedSinceNanos != Nanos.NEVER && !ready.isStarvedOfSlots()) {
+    if (starvedSinceNanos != Nanos.NEVER && !chooser.isStarvedOfSlots()) {
       starvedSinceNanos = Nanos.NEVER;
       starvationReported = false;
     }

@@ -72,19 +72,4 @@ public interface Platform {
       }
     }
   }
-
-  /** Waits for a thread that has nothing left to do but end. An interrupt stays set. */
-  static void join(Thread thread) {
-    boolean interrupted = false;
-    while (thread.isAlive()) {
-      try {
-        thread.join();
-      } catch (InterruptedException e) {
-        interrupted = true;
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
-  }
 }

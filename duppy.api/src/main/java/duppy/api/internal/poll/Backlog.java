@@ -1,6 +1,6 @@
 package duppy.api.internal.poll;
 
-import duppy.api.internal.support.SpinLock;
+import duppy.api.internal.platform.SpinLock;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,7 @@
 package duppy.api.internal.poll;
 
+import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.platform.Platform;
-import duppy.api.internal.platform.VirtualThreads;
 import duppy.api.internal.support.Log;
 import duppy.api.internal.support.Nanos;
 import duppy.api.spi.Poller;

@@ -50,20 +50,6 @@ public final class ImmediateQueue {
     return rest;
   }
 
-  /**
-   * Takes the newest job if it is a ranked thread's. Such a job is never pushed twice, so its link
-   * is still good if it is still the newest.
-   */
-  public @Nullable ThreadJob takeNewestThread() {
-    while (newest instanceof ThreadJob job) {
-      if (NEWEST.compareAndSet(this, (Job) job, job.next)) {
-        job.next = null;
-        return job;
-      }
-    }
-    return null;
-  }
-
   /** Joins two lists that are each sorted by {@code order}. */
   public static @Nullable Job merge(@Nullable Job left, @Nullable Job right) {
     Job first = null;

@@ -10,7 +10,7 @@ public abstract class Job extends Timer {
 
   public PriorityLevel level;
 
-  /** When this became ready, if that was sampled or it is in a band; otherwise 0. */
+  /** When this became ready, if it is a sample, is in a band, or ranked threads exist; or 0. */
   public long readyStamp;
 
   public @Nullable Job next;
@@ -29,6 +29,16 @@ public abstract class Job extends Timer {
    */
   public boolean isPeriodic() {
     return false;
+  }
+
+  /** Returns the virtual thread on which its code runs, if it has one. */
+  public @Nullable Thread thread() {
+    return null;
+  }
+
+  /** Returns the name by which users know it, if it has one. */
+  public @Nullable String name() {
+    return null;
   }
 
   @Override

@@ -33,11 +33,14 @@ public final class LatenessSampler implements Housekeeping {
     this.enabled = enabled;
   }
 
-  /** Returns the {@code readyStamp} of a job that is due then, or now if that is negative. */
-  public long stamp(PriorityLevel level, long dueNanos, int random) {
+  /**
+   * Returns the {@code readyStamp} of a job that is due then, or now if that is negative. It may be
+   * 0 unless the time is {@code needed}.
+   */
+  public long stamp(PriorityLevel level, long dueNanos, int random, boolean needed) {
     int halvings = enabled ? level.sampleRate.draw(random) : SampleRate.SKIP;
     boolean sampled = halvings != SampleRate.SKIP;
-    if (!sampled && level.band == null) {
+    if (!sampled && !needed && level.band == null) {
       return 0;
     }
     long readyAt = dueNanos < 0 ? platform.nowNanos() : dueNanos;
@@ -49,11 +52,11 @@ public final class LatenessSampler implements Housekeeping {
     return (job.readyStamp & WEIGHT_BITS) != 0;
   }
 
-  static long readyNanos(Job job) {
+  public static long readyNanos(Job job) {
     return rounded(job.readyStamp);
   }
 
-  static long rounded(long nanos) {
+  public static long rounded(long nanos) {
     return nanos & ~WEIGHT_BITS;
   }
 

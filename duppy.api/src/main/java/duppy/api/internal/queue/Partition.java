@@ -6,6 +6,7 @@ import duppy.api.internal.support.Nanos;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The ready jobs that one set of workers accepts, so that nobody scans past a refused job. */
 public final class Partition {
@@ -20,16 +21,17 @@ public final class Partition {
   private final long refusingWorkers;
   private final PriorityLevel[] levels = new PriorityLevel[PriorityLevel.KINDS];
 
-  // Bit r is set when rank r has a job. Written under the queue's lock; read without it as a hint.
-  volatile long directRanks;
-  volatile long threadedRanks;
+  // Bit r is set when rank r has a job. Written under the chooser's lock; read without it as a
+  // hint.
+  public volatile long directRanks;
+  public volatile long threadedRanks;
 
-  Partition(long refusingWorkers, Bands bands) {
+  Partition(long refusingWorkers, Partitions all) {
     this.refusingWorkers = refusingWorkers;
     for (Execution execution : Execution.values()) {
       for (int rank = 0; rank < PriorityLevel.RANKS; rank++) {
         levels[PriorityLevel.indexOf(execution, rank)] =
-            new PriorityLevel(this, execution, rank, bands.of(rank));
+            new PriorityLevel(this, execution, rank, all.bandOf(rank));
       }
     }
   }
@@ -44,6 +46,21 @@ public final class Partition {
 
   public List<PriorityLevel> levels() {
     return List.of(levels);
+  }
+
+  /** Takes a step, from null on, through the levels of those ranks that have a job for a worker. */
+  @Nullable PriorityLevel after(
+      @Nullable PriorityLevel visited, int worker, long direct, long threaded) {
+    long later = visited == null ? -1L : -2L << visited.rank;
+    boolean amongThreaded = visited != null && visited.execution == Execution.THREADED;
+    long directLeft = amongThreaded ? 0 : directRanks & direct & later;
+    long threadedLeft = threadedRanks & threaded & (amongThreaded ? later : -1L);
+    if ((directLeft | threadedLeft) == 0 || !isServedBy(worker)) {
+      return null;
+    }
+    return directLeft != 0
+        ? level(Execution.DIRECT, Long.numberOfTrailingZeros(directLeft))
+        : level(Execution.THREADED, Long.numberOfTrailingZeros(threadedLeft));
   }
 
   /** Returns when the oldest Direct or Threaded job of some ranks in a band became ready. */

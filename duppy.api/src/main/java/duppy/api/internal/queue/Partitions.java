@@ -3,7 +3,9 @@ package duppy.api.internal.queue;
 import duppy.api.Classifier;
 import duppy.api.Execution;
 import duppy.api.Pool;
+import duppy.api.internal.band.BandAccount;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,7 +21,8 @@ public final class Partitions {
   @SuppressWarnings("UnnecessaryLambda") // It is recognized by identity.
   private static final Predicate<Object> ACCEPT_ALL = _ -> true;
 
-  public final Bands bands;
+  /** In the order of their ranks. */
+  public final List<BandAccount> bands;
 
   private final String poolName;
   private final ToIntFunction<Object> ranker;
@@ -36,8 +39,12 @@ public final class Partitions {
 
   @SuppressWarnings("ReferenceEquality")
   public Partitions(
-      Pool<Object> pool, ToIntFunction<Object> ranker, Classifier<Object> classifier, Bands bands) {
-    this.bands = bands;
+      Pool<Object> pool,
+      ToIntFunction<Object> ranker,
+      Classifier<Object> classifier,
+      List<BandAccount> bands) {
+    this.bands =
+        bands.stream().sorted(Comparator.comparingInt(band -> band.limits.from())).toList();
     this.ranker = ranker;
     this.classifier = classifier;
     poolName = Objects.requireNonNull(pool.name(), "The pool has no name.");
@@ -48,7 +55,7 @@ public final class Partitions {
       throw new IllegalArgumentException(
           "Pool %s has %d workers. Give it 1 to %d.".formatted(poolName, predicates.size(), most));
     }
-    only = selective ? null : new Partition(0, bands);
+    only = selective ? null : new Partition(0, this);
     all = only == null ? new Partition[0] : new Partition[] {only};
   }
 
@@ -72,6 +79,25 @@ public final class Partitions {
   /** The caller must not change the array. */
   public Partition[] all() {
     return all;
+  }
+
+  /** It allocates nothing. */
+  public @Nullable BandAccount bandOf(int rank) {
+    for (int i = 0; i < bands.size(); i++) {
+      if ((bands.get(i).limits.ranks() & 1L << rank) != 0) {
+        return bands.get(i);
+      }
+    }
+    return null;
+  }
+
+  /** Returns how long a band's oldest ready job has waited. It takes no lock, and no memory. */
+  public long oldestWaitNanos(BandAccount band, long nowNanos) {
+    long since = band.oldestImmediateNanos();
+    for (Partition partition : all) {
+      since = Math.min(since, partition.oldestReadyNanos(band.limits.ranks()));
+    }
+    return Math.max(0, LatenessSampler.rounded(nowNanos) - since);
   }
 
   /** Runs the rank function, the classifier and the pool's predicates. */
@@ -115,7 +141,7 @@ public final class Partitions {
 
   private synchronized Partition addPartition(long refusing) {
     Partition[] longer = Arrays.copyOf(all, all.length + 1);
-    longer[all.length] = new Partition(refusing, bands);
+    longer[all.length] = new Partition(refusing, this);
     all = longer;
     return longer[longer.length - 1];
   }

@@ -1,6 +1,7 @@
 package duppy.api.internal.queue;
 
 import duppy.api.Execution;
+import duppy.api.internal.band.BandAccount;
 import duppy.api.internal.support.Nanos;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -8,11 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A class and a rank within a partition: what a priority resolves to. It also lists the ready
- * Direct or Threaded jobs of that level, oldest first, under the lock of {@link ReadyQueue}.
+ * Direct or Threaded jobs of that level, for {@link ReadyQueue}.
  */
 public final class PriorityLevel {
   public static final int RANKS = Long.SIZE;
   public static final int KINDS = Execution.values().length * RANKS;
+
+  /** A thread that ran a moment ago was also queued a moment ago, and so is among the newest. */
+  private static final int MOST_SEARCHED = 64;
 
   public final Partition partition;
   public final Execution execution;
@@ -28,12 +32,16 @@ public final class PriorityLevel {
 
   final SampleRate sampleRate = new SampleRate();
 
-  int size;
+  /** Written under the chooser's lock. */
+  public int size;
 
-  // Three lists, so that a ranked thread is found without a walk past other jobs.
-  private final JobList plain = new JobList();
-  private final JobList newThreads = new JobList();
-  private final JobList wokenThreads = new JobList();
+  /**
+   * The oldest job of each {@link Lane}. Jobs are linked through their own fields. The oldest one's
+   * {@code previous} is the newest, since G1 fences a store into this old array and none into a
+   * young job.
+   */
+  private final @Nullable Job[] heads = new Job[Lane.values().length];
+
   private int threadCount;
 
   PriorityLevel(Partition partition, Execution execution, int rank, @Nullable BandAccount band) {
@@ -68,41 +76,56 @@ public final class PriorityLevel {
     return execution.ordinal() * RANKS + rank;
   }
 
-  /** Returns the oldest ready job of those that are considered. */
-  @Nullable Job oldest(Among among) {
+  /** Returns the job that goes next, which is a stretch unless {@code tasksToo}. */
+  @Nullable Job first(boolean tasksToo) {
+    Job task = tasksToo ? head(Lane.TASKS) : null;
     if (threadCount == 0) {
-      return among == Among.ALL_JOBS ? plain.head : null;
+      return task;
     }
-    Job thread =
-        among == Among.WOKEN_THREADS
-            ? wokenThreads.head
-            : older(wokenThreads.head, newThreads.head);
-    return among == Among.ALL_JOBS ? older(thread, plain.head) : thread;
+    Job front = head(Lane.FRONT);
+    Job woken = older(head(Lane.WOKEN), head(Lane.SIGNALLED));
+    return front != null ? front : older(task, woken != null ? woken : head(Lane.UNSTARTED));
+  }
+
+  /** Returns the oldest job of a set of lanes. The lane that {@code skipped} heads is left out. */
+  @SuppressWarnings("ReferenceEquality")
+  @Nullable Job oldest(int lanes, @Nullable Job skipped) {
+    Job oldest = null;
+    for (int lane = 0; lane < heads.length; lane++) {
+      if ((lanes & 1 << lane) != 0 && heads[lane] != skipped) {
+        oldest = older(oldest, heads[lane]);
+      }
+    }
+    return oldest;
+  }
+
+  /** Returns the stretch whose thread ran last, of those here and {@code latest}. */
+  @Nullable ThreadJob ranLatest(@Nullable ThreadJob latest) {
+    for (Job head : heads) {
+      Job job = head == null ? null : head.previous;
+      for (int seen = 0; job instanceof ThreadJob stretch && seen < MOST_SEARCHED; seen++) {
+        if (latest == null || stretch.lastRanNanos() > latest.lastRanNanos()) {
+          latest = stretch;
+        }
+        job = job.equals(head) ? null : job.previous;
+      }
+    }
+    return latest;
   }
 
   boolean anyMatch(Predicate<Job> wanted) {
-    return Stream.of(plain, newThreads, wokenThreads)
-        .anyMatch(list -> ImmediateQueue.walk(list.head).anyMatch(wanted));
-  }
-
-  /** The caller knows that the job is at this level, if it is in the queue at all. */
-  boolean contains(Job job) {
-    return job.previous != null;
+    return Stream.of(heads).anyMatch(head -> ImmediateQueue.walk(head).anyMatch(wanted));
   }
 
   void add(Job job, boolean first) {
-    JobList list = listOf(job);
-    long oldestNanos = oldestReadyNanos;
-    if (band != null) {
-      long readyNanos = LatenessSampler.readyNanos(job);
-      band.noteReady(readyNanos);
-      oldestNanos = size == 0 || first ? Math.min(oldestNanos, readyNanos) : oldestNanos;
-    }
+    int lane = laneOf(job);
+    long oldestNanos =
+        band == null ? 0 : Math.min(oldestReadyNanos, LatenessSampler.readyNanos(job));
     if (size == 0) {
       partition.flip(this);
     }
     // No call follows, so a stack overflow leaves the queue unchanged.
-    Job head = list.head;
+    Job head = heads[lane];
     Job last = head == null ? job : head.previous;
     job.previous = last;
     job.next = first ? head : null;
@@ -110,30 +133,29 @@ public final class PriorityLevel {
       head.previous = job;
     }
     if (head == null || first) {
-      list.head = job;
+      heads[lane] = job;
     } else if (last != null) {
       last.next = job;
     }
     size++;
     threadCount += job instanceof ThreadJob ? 1 : 0;
     if (band != null) {
-      band.readyJobs++;
       oldestReadyNanos = oldestNanos;
     }
   }
 
   @SuppressWarnings("ReferenceEquality")
   void remove(Job job) {
-    JobList list = listOf(job);
+    int lane = laneOf(job);
     if (size == 1) {
       partition.flip(this);
     }
     // No call follows until the queue is whole again.
-    Job head = list.head;
+    Job head = heads[lane];
     Job before = job.previous;
     Job after = job.next;
     if (job == head) {
-      list.head = after;
+      heads[lane] = after;
     } else if (before != null) {
       before.next = after;
     }
@@ -146,25 +168,22 @@ public final class PriorityLevel {
     size--;
     threadCount -= job instanceof ThreadJob ? 1 : 0;
     if (band != null) {
-      band.readyJobs--;
-      Job oldest = oldest(Among.ALL_JOBS);
+      Job oldest = oldest(Lane.ALL, null);
       oldestReadyNanos = oldest == null ? Nanos.NEVER : LatenessSampler.readyNanos(oldest);
     }
   }
 
-  private JobList listOf(Job job) {
-    return job instanceof ThreadJob thread ? (thread.woken ? wokenThreads : newThreads) : plain;
+  @SuppressWarnings("EnumOrdinal")
+  private @Nullable Job head(Lane lane) {
+    return heads[lane.ordinal()];
   }
 
-  private static @Nullable Job older(@Nullable Job one, @Nullable Job other) {
+  @SuppressWarnings("EnumOrdinal")
+  private static int laneOf(Job job) {
+    return (job instanceof ThreadJob stretch ? stretch.lane : Lane.TASKS).ordinal();
+  }
+
+  public static @Nullable Job older(@Nullable Job one, @Nullable Job other) {
     return one == null || (other != null && other.order < one.order) ? other : one;
-  }
-
-  /**
-   * Jobs that are linked through their own fields, oldest first. The oldest one's {@code previous}
-   * is the newest, since G1 fences a store into this old object and none into a young job.
-   */
-  private static final class JobList {
-    @Nullable Job head;
   }
 }

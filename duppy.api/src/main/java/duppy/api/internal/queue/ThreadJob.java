@@ -1,23 +1,35 @@
 package duppy.api.internal.queue;
 
-/** A job that mounts a ranked thread, once. Running it again, from any thread, does nothing. */
+/** A stretch, as the choice of what runs next sees it: it mounts a ranked thread, once. */
 public abstract class ThreadJob extends Job {
-  public final Thread thread;
+  final Lane lane;
 
-  /** Whether the thread has run before, and so may hold a lock or be next in line for one. */
-  final boolean woken;
+  /** Set if its thread keeps yielding, until another job has gone ahead of it. */
+  public boolean givesWay;
 
-  protected ThreadJob(Object priority, PriorityLevel level, Thread thread, boolean woken) {
+  private final Thread thread;
+
+  protected ThreadJob(Object priority, PriorityLevel level, Thread thread, Lane lane) {
     super(priority, level);
     this.thread = thread;
-    this.woken = woken;
+    this.lane = lane;
   }
 
-  /** Returns false once it has run or been replaced, though a queue may still hold it. */
-  public abstract boolean isPending();
-
-  /** Returns the thread's name, or its number if it has none. */
-  public final String threadName() {
-    return thread.getName().isEmpty() ? "#" + thread.threadId() : thread.getName();
+  @Override
+  public final Thread thread() {
+    return thread;
   }
+
+  public final boolean isInFront() {
+    return lane == Lane.FRONT;
+  }
+
+  /** Returns when the thread's last stretch ended. It is negative if there was none. */
+  public abstract long lastRanNanos();
+
+  /** Returns whether it has ended in a wait for a lock, from which nothing has woken its thread. */
+  public abstract boolean waitsForLock();
+
+  /** For two that wait for a lock. It may take their stacks. */
+  public abstract boolean waitsForSameLock(ThreadJob other);
 }

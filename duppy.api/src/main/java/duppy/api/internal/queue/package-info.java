@@ -1,5 +1,5 @@
 /**
- * Ready jobs, the blocking budget, and how long jobs wait. Any thread adds; workers and auxiliary
- * threads take. It does not know who runs a job. It imports {@code timer} and below.
+ * Ready jobs in their order, and how long they wait. It does not know whether there is room for
+ * one. It imports {@code band} and below.
  */
 package duppy.api.internal.queue;

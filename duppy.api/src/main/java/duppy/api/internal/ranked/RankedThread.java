@@ -1,232 +1,267 @@
 package duppy.api.internal.ranked;
 
 import duppy.api.Cancelled;
-import duppy.api.Execution;
+import duppy.api.internal.admission.Waiting;
 import duppy.api.internal.cancel.Cause;
 import duppy.api.internal.cancel.Regions;
 import duppy.api.internal.computation.Parkable;
-import duppy.api.internal.platform.VirtualThreads;
-import duppy.api.internal.queue.Among;
+import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.queue.Job;
-import duppy.api.internal.queue.Loan;
+import duppy.api.internal.queue.Lane;
 import duppy.api.internal.queue.PriorityLevel;
-import duppy.api.internal.runtime.Admission;
-import duppy.api.internal.runtime.EngineThread;
-import duppy.api.internal.runtime.Runner;
-import duppy.api.internal.runtime.Waiting;
+import duppy.api.internal.runner.EngineThread;
+import duppy.api.internal.runner.Runner;
 import duppy.api.internal.support.Handles;
-import duppy.api.internal.support.Nanos;
 import duppy.api.internal.task.Tasks;
-import duppy.api.internal.wait.Events;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
+import duppy.api.internal.worker.Carrier;
+import duppy.api.internal.worker.Dispatcher;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.AbstractQueuedSynchronizer;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The priority of one virtual thread. It takes the place of that thread's continuation, so the JDK
- * hands it over with each wake-up, and the thread finds it without a thread-local.
+ * The priority of one virtual thread. It is the scheduler of a factory's thread, so the JDK calls
+ * it for each wake-up, and the thread finds it without a thread-local. The threads that are made
+ * inside that one inherit the scheduler, and have their own priorities looked up.
  */
-final class RankedThread extends IndexedSet.Member
-    implements Runnable, Parkable, Thread.UncaughtExceptionHandler {
+final class RankedThread extends Parkable
+    implements Executor, Parkable.Family, Thread.UncaughtExceptionHandler {
   private static final VarHandle PENDING =
       Handles.field(MethodHandles.lookup(), "pending", Stretch.class);
 
   /** A thread that yields this often in a row may be waiting for less urgent work. */
-  private static final int YIELDS_PER_LOAN = 4;
+  private static final int YIELDS_BEFORE_GIVING_WAY = 4;
 
-  /** A sleep this short may be over before its worker looks for other work, and so is a yield. */
-  private static final long YIELD_NANOS = 100 * Nanos.MICRO;
+  private static final Runnable ENDED = () -> {};
 
   final RankedThreads owner;
-  final Thread thread;
-  private final Runnable continuation;
+
+  /** A hint. */
+  long lastRanNanos = -1;
 
   /** The stretch that will mount the thread next. Whoever clears it must see to that. */
   private volatile @Nullable Stretch pending;
 
-  private volatile @Nullable Wait wait;
-  private volatile @Nullable Regions regions;
-  private volatile byte inheritedRank = PriorityLevel.RANKS;
+  private volatile int wakeUps;
 
-  // Written by the thread or for its wake-up, and published by the JDK's state of the thread.
-  private Object priority;
-  private PriorityLevel level;
-  private boolean started;
-  private boolean blocking;
-  private boolean unlocked;
-  private boolean sleptBriefly;
+  // Let go of once it has ended, since a child may keep this object for long.
+  private @Nullable Thread thread;
+  private @Nullable Runnable continuation;
+
+  // Hints, written by its carrier or for its wake-up.
+  private boolean hasRunAtRank;
+  private boolean mayWaitForMonitor;
+  private boolean waitedWithTimeout;
   private byte yields;
 
-  private RankedThread(Thread thread, RankedThreads owner, Object priority, PriorityLevel level) {
-    this.thread = thread;
+  RankedThread(RankedThreads owner, Object priority, PriorityLevel level) {
+    super(priority, level);
     this.owner = owner;
-    this.priority = priority;
-    this.level = level;
-    continuation = Objects.requireNonNull(VirtualThreads.continuationOf(thread));
   }
 
   /** Ranks a thread that has not run yet. */
-  static RankedThread adopt(
-      Thread thread, RankedThreads owner, Object priority, PriorityLevel level) {
-    RankedThread ranked = new RankedThread(thread, owner, priority, level);
-    VirtualThreads.replaceContinuation(thread, ranked);
-    if (thread.getUncaughtExceptionHandler() instanceof ThreadGroup) {
-      thread.setUncaughtExceptionHandler(ranked);
+  Thread adopt(Thread unstarted) {
+    thread = unstarted;
+    if (unstarted.getUncaughtExceptionHandler() instanceof ThreadGroup) {
+      unstarted.setUncaughtExceptionHandler(this);
     }
-    return ranked;
+    return unstarted;
   }
 
-  /** Mounts the thread, if it can go on. */
   @Override
-  public void run() {
-    continuation.run();
+  public @Nullable RankedThread memberFor(Thread member) {
+    return member.equals(thread) ? this : owner.find(member);
+  }
+
+  /**
+   * The JDK calls this from its own threads, from carriers and from pinned threads. So it never
+   * refuses, mounts or runs user code.
+   */
+  @Override
+  public void execute(Runnable task) {
+    Thread woken = VirtualThreads.threadOf(task);
+    RankedThread ranked = memberFor(woken);
+    ranked = ranked != null ? ranked : owner.adoptChild(woken);
+    if (ranked != null && !tasks().state().isClosed()) {
+      ranked.wake(woken, task);
+    } else {
+      VirtualThreads.defaultScheduler().execute(task);
+    }
   }
 
   /** Queues a stretch. The JDK may ask twice for one wake-up, and even while the thread runs. */
-  void wake() {
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Any change will do.
+  private void wake(Thread woken, Runnable task) {
+    if (continuation == null) {
+      owner.register(woken, this);
+      continuation = task;
+    }
+    VirtualThreads.WakeUp why = VirtualThreads.wakeUpOf(woken);
+    int inherited = inheritedRank();
+    Stretch next = new Stretch(this, woken, inherited, laneFor(woken, why));
     Stretch replaced;
-    Stretch next;
-    int inherited = inheritedRank;
     do {
       replaced = pending;
-      PriorityLevel ownLevel = level;
-      if (replaced != null && replaced.ownLevel.equals(ownLevel)) {
+      if (replaced != null && replaced.ownLevel.equals(next.ownLevel)) {
         return;
       }
-      PriorityLevel queuedAt = owner.inheritance.levelOfWoken(thread, ownLevel).raisedTo(inherited);
-      next = new Stretch(this, priority, ownLevel, queuedAt, started);
-    } while (!replace(replaced, next));
+    } while (!PENDING.compareAndSet(this, replaced, next));
+    wakeUps++;
+    yields =
+        (byte) (why == VirtualThreads.WakeUp.YIELDED ? yields % YIELDS_BEFORE_GIVING_WAY + 1 : 0);
+    next.givesWay = yields == YIELDS_BEFORE_GIVING_WAY;
     boolean queued = false;
     try {
-      if (!started) {
-        started = true;
-        owner.listOf(level).add(this);
-        owner.tasks.admission().count(level);
-      }
-      noteWaker(next);
-      owner.enqueue(next);
+      noteEndOfStretch();
+      enqueue(next, inherited, Dispatcher.NOW);
       queued = true;
     } finally {
       if (!queued) {
         // The JDK tries again when memory was short, and must not find this pending.
-        replace(next, null);
+        claim(next);
       }
     }
-    // Look after queueing. Pairs with inherit, which sets the rank and then looks in the queue.
-    if (inheritedRank != inherited) {
-      moveToInheritedRank(next);
+    // Publish before looking. A stop sets its flag and then releases the pending stretches.
+    if (tasks().state().isClosed()) {
+      next.drop();
     }
+  }
+
+  /** A woken thread still shows its blocker. */
+  private Lane laneFor(Thread woken, VirtualThreads.WakeUp why) {
+    if (!hasRunAtRank) {
+      return Lane.UNSTARTED;
+    }
+    if (why == VirtualThreads.WakeUp.UNBLOCKED) {
+      return mayWaitForMonitor ? Lane.FRONT : Lane.SIGNALLED;
+    }
+    Object blocker = LockSupport.getBlocker(woken);
+    return isLock(blocker)
+        ? Lane.FRONT
+        : blocker instanceof AbstractQueuedSynchronizer.ConditionObject
+            ? Lane.SIGNALLED
+            : Lane.WOKEN;
+  }
+
+  private static boolean isLock(@Nullable Object blocker) {
+    return blocker != null
+        && !(blocker instanceof java.util.concurrent.locks.Condition)
+        && blocker.getClass().getPackageName().equals(Lock.class.getPackageName());
   }
 
   /** A wake-up that comes from a carrier, just after a stretch, is a yield or the end of a join. */
-  private void noteWaker(Stretch next) {
-    Runner runner = Thread.currentThread() instanceof EngineThread ? Runner.current() : null;
-    Stretch ended = runner != null && runner.running() instanceof Stretch each ? each : null;
-    if (runner != null && runner.worker != null && ended != null) {
-      runner.worker.sliceEnded();
-    }
-    boolean yielded = sleptBriefly || (ended != null && equals(ended.owner));
-    sleptBriefly = false;
-    if (!yielded) {
-      yields = 0;
-    } else if (++yields >= YIELDS_PER_LOAN) {
-      yields = 0;
-      owner.ready.loans.lendOnce(
-          new Loan(next.level.urgency, Among.ALL_JOBS, Long.MAX_VALUE, next::isPending));
+  private static void noteEndOfStretch() {
+    if (Thread.currentThread() instanceof EngineThread own
+        && own.runner.running() instanceof Stretch
+        && own.runner.duty instanceof Carrier carrier) {
+      carrier.sliceEnded();
     }
   }
 
-  void noteTimeout(long delayNanos) {
-    sleptBriefly = delayNanos < YIELD_NANOS;
+  int wakeUps() {
+    return wakeUps;
+  }
+
+  boolean claim(Stretch stretch) {
+    return PENDING.compareAndSet(this, stretch, (Stretch) null);
+  }
+
+  /**
+   * Runs the thread until it next waits, and returns the lock for which it may keep its place. By
+   * then it may be running elsewhere.
+   */
+  @Nullable Object mount(Thread own) {
+    Runner runner = Runner.current();
+
+    if (runner != null) {
+      runner.noteMount();
+      if (unlocked) {
+        runner.unlock();
+      }
+    }
+    hasRunAtRank = mayWaitForMonitor = true;
+    Objects.requireNonNull(continuation).run();
+    Thread.State state = own.getState();
+    if (state == Thread.State.TERMINATED) {
+      end(own);
+      return null;
+    }
+    lastRanNanos = tasks().platform().nowNanos();
+    mayWaitForMonitor = state == Thread.State.BLOCKED || state == Thread.State.RUNNABLE;
+    Object blocker = state == Thread.State.RUNNABLE ? null : LockSupport.getBlocker(own);
+    Object lock =
+        state == Thread.State.BLOCKED ? Stretch.MONITOR : isLock(blocker) ? blocker : null;
+    // A loop around a timed wait would keep its place for ever.
+    boolean isRetry = waitedWithTimeout;
+    waitedWithTimeout = lock != null && state == Thread.State.TIMED_WAITING;
+    return isRetry && waitedWithTimeout ? null : lock;
+  }
+
+  private void end(Thread own) {
+    owner.deregister(own);
+    thread = null;
+    continuation = ENDED;
+    forgetRegions();
+  }
+
+  void leaveToJdk() {
+    VirtualThreads.defaultScheduler().execute(Objects.requireNonNull(continuation));
   }
 
   @Override
-  public int inheritedRank() {
-    return inheritedRank;
-  }
-
-  @Override
-  public void inherit(int rank) {
-    inheritedRank = (byte) rank;
+  protected void requeue() {
     Stretch ready = pending;
     if (ready != null) {
-      moveToInheritedRank(ready);
-    }
-    Wait awaited = wait;
-    if (awaited != null) {
-      awaited.lendRank(rank);
-    }
-  }
-
-  private void moveToInheritedRank(Stretch ready) {
-    // A spare may have put an Immediate one in the ready queue, which has no list for its level.
-    if (ready.ownLevel.execution != Execution.IMMEDIATE) {
-      owner.tasks.dispatcher().move(ready, () -> ready.ownLevel.raisedTo(inheritedRank));
-    }
-  }
-
-  @Nullable Stretch pending() {
-    return pending;
-  }
-
-  boolean replace(@Nullable Stretch expected, @Nullable Stretch next) {
-    return PENDING.compareAndSet(this, expected, next);
-  }
-
-  /** Called by the carrier. The thread may be running elsewhere by now. */
-  void afterStretch() {
-    if (thread.isAlive()) {
-      owner.inheritance.noteUnmounted(this);
-    } else if (owner.listOf(level).remove(this)) {
-      owner.tasks.admission().release(level);
-      owner.inheritance.noteEnded(this);
+      tasks().dispatcher().move(ready, () -> Stretch.queuedAt(ready.ownLevel, inheritedRank()));
     }
   }
 
   /** For a stop: ends its wait in Duppy, and gives its wake-up to the JDK. */
-  void release() {
-    Wait awaited = wait;
-    if (awaited != null) {
-      awaited.abort();
-    }
+  @Override
+  public void abort() {
+    super.abort();
     Stretch ready = pending;
     if (ready != null) {
       ready.drop();
     }
   }
 
-  void visitIfWaiting(BiConsumer<Job, Supplier<Waiting>> visitor) {
-    Thread.State state = thread.getState();
+  void visitIfWaiting(Thread own, BiConsumer<Job, Supplier<Waiting>> visitor) {
+    Thread.State state = own.getState();
     if (state != Thread.State.RUNNABLE
         && state != Thread.State.TERMINATED
-        && VirtualThreads.carrierOf(thread) == null) {
-      Stretch next = new Stretch(this, priority, level, level, true);
-      visitor.accept(next, () -> Waiting.of("thread", next.threadName(), describeWait(), thread));
+        && VirtualThreads.carrierOf(own) == null) {
+      Stretch next = new Stretch(this, own, PriorityLevel.RANKS, Lane.WOKEN);
+      next.level = next.ownLevel;
+      visitor.accept(next, () -> Waiting.of("thread", next.name(), describeWait(own), own));
     }
   }
 
-  private @Nullable Object describeWait() {
-    Wait awaited = wait;
-    Object blocker = LockSupport.getBlocker(thread);
+  private @Nullable Object describeWait(Thread own) {
+    Wait awaited = currentWait();
+    Object blocker = LockSupport.getBlocker(own);
     if (awaited != null) {
       return awaited;
     }
     if (blocker != null) {
       return "a " + blocker.getClass().getName();
     }
-    return thread.getState() == Thread.State.BLOCKED ? "a monitor" : null;
+    return own.getState() == Thread.State.BLOCKED ? "a monitor" : null;
   }
 
   @Override
   public void uncaughtException(Thread failed, Throwable failure) {
     if (!(failure instanceof Cancelled && failed.isInterrupted())) {
-      owner.tasks.failures().report(priority, failure);
+      tasks().failures().report(priority(), failure);
     }
   }
 
@@ -237,13 +272,9 @@ final class RankedThread extends IndexedSet.Member
 
   @Override
   public void park(@Nullable Wait awaited, Object nextPriority, PriorityLevel nextLevel) {
-    Runnable parkEnded = owner.tracer.parkBegan(priority, awaited);
-    if (nextLevel.urgency != level.urgency) {
-      owner.move(this, level, nextLevel);
-    }
-    Admission.move(level, nextLevel);
-    priority = nextPriority;
-    level = nextLevel;
+    Runnable parkEnded = owner.tracer.parkBegan(priority(), awaited);
+    hasRunAtRank &= nextLevel.rank == level().rank;
+    setPriority(nextPriority, nextLevel);
     Job before = runningStretch();
     if (awaited != null) {
       waitOut(awaited);
@@ -265,30 +296,29 @@ final class RankedThread extends IndexedSet.Member
     boolean interrupted = false;
     // Publish before looking. Pairs with a stop, a cancel or a shield's end, which then reads the
     // wait.
-    wait = awaited;
+    setCurrentWait(awaited);
     try {
-      awaited.lendRank(inheritedRank);
+      awaited.lendRank(inheritedRank());
       if (!awaited.hasEnded()) {
         awaited.arm();
       }
       while (!awaited.hasEnded()) {
-        Regions entered = regions;
+        Regions entered = regions();
         if (entered != null && cause() != Cause.NONE) {
           deliverCancel();
         }
         // A wait for a call that has begun outlasts an abort, so the flag must not stay set.
         interrupted |= Thread.interrupted();
-        if ((interrupted && (entered == null || !entered.isShielded())) || owner.state.isClosed()) {
+        if ((interrupted && (entered == null || !entered.isShielded()))
+            || tasks().state().isClosed()) {
           awaited.abort();
         }
         if (!awaited.hasEnded()) {
-          // A cell shows as what it is, a result that another thread may owe.
-          Object blocker = awaited.blocker();
-          LockSupport.park(blocker instanceof Events.Filled filled ? filled.cell() : blocker);
+          LockSupport.park(awaited.blocker());
         }
       }
     } finally {
-      wait = null;
+      setCurrentWait(null);
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
@@ -297,22 +327,27 @@ final class RankedThread extends IndexedSet.Member
 
   @Override
   public boolean mustUnwind() {
-    return (!blocking && owner.state.isClosed()) || cause() != Cause.NONE;
+    return (!blocking && tasks().state().isClosed()) || cause() != Cause.NONE;
   }
 
   @Override
   public Cancelled cancellation() {
     Cause cause = cause();
-    if (cause == Cause.TIMEOUT || (cause == Cause.CANCEL && !thread.isInterrupted())) {
+    if (cause == Cause.TIMEOUT || (cause == Cause.CANCEL && !isInterrupted())) {
       return Regions.cancellation(cause);
     }
     return new Cancelled(
-        thread.isInterrupted() ? "The thread was interrupted." : "The scheduler stopped.");
+        isInterrupted() ? "The thread was interrupted." : "The scheduler stopped.");
   }
 
   @Override
   public Cause ownCause() {
-    return !blocking && thread.isInterrupted() ? Cause.CANCEL : Cause.NONE;
+    return !blocking && isInterrupted() ? Cause.CANCEL : Cause.NONE;
+  }
+
+  private boolean isInterrupted() {
+    Thread own = thread;
+    return own != null && own.isInterrupted();
   }
 
   @Override
@@ -320,34 +355,10 @@ final class RankedThread extends IndexedSet.Member
     return true;
   }
 
-  @Override
-  public @Nullable Regions regions() {
-    return regions;
-  }
-
-  @Override
-  public Regions openRegions() {
-    Regions known = regions;
-    if (known == null) {
-      regions = known = new Regions(this, true);
-    }
-    return known;
-  }
-
-  @Override
-  public @Nullable Wait currentWait() {
-    return wait;
-  }
-
-  @Override
-  public void setCurrentWait(@Nullable Wait awaited) {
-    wait = awaited;
-  }
-
   /** While it waits it keeps its interrupt to itself, and so must look again. */
   @Override
   public void shieldFell() {
-    if (wait != null) {
+    if (currentWait() != null) {
       LockSupport.unpark(thread);
     }
   }
@@ -355,51 +366,5 @@ final class RankedThread extends IndexedSet.Member
   @Override
   public Tasks tasks() {
     return owner.tasks;
-  }
-
-  @Override
-  public Object priority() {
-    return priority;
-  }
-
-  @Override
-  public PriorityLevel level() {
-    return level;
-  }
-
-  @Override
-  public boolean isFinished() {
-    return false;
-  }
-
-  @Override
-  public boolean isBlocking() {
-    return blocking;
-  }
-
-  @Override
-  public void setBlocking(boolean blocking) {
-    this.blocking = blocking;
-  }
-
-  boolean isUnlocked() {
-    return unlocked;
-  }
-
-  @Override
-  public void noteUnlocked() {
-    unlocked = true;
-  }
-
-  @Override
-  public void relock() {
-    unlocked = false;
-    // The hook may block, and must return on the same runner.
-    try (var _ = VirtualThreads.pin()) {
-      Runner runner = Runner.current();
-      if (runner != null) {
-        runner.relock();
-      }
-    }
   }
 }

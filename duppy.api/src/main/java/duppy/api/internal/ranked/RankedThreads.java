@@ -1,62 +1,41 @@
 package duppy.api.internal.ranked;
 
-import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.admission.Abortable;
+import duppy.api.internal.admission.Waiting;
+import duppy.api.internal.computation.Parkable;
+import duppy.api.internal.jdk.VirtualThreads;
+import duppy.api.internal.platform.BlockProbe;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
-import duppy.api.internal.queue.ReadyQueue;
-import duppy.api.internal.runtime.Abortable;
-import duppy.api.internal.runtime.Dispatcher;
-import duppy.api.internal.runtime.EventThreadWaker;
-import duppy.api.internal.runtime.RunState;
-import duppy.api.internal.runtime.ThreadRegistry;
-import duppy.api.internal.runtime.Tracer;
-import duppy.api.internal.runtime.Waiting;
-import duppy.api.internal.support.Housekeeping;
+import duppy.api.internal.runner.Tracer;
 import duppy.api.internal.task.Tasks;
-import duppy.api.internal.timer.Timers;
-import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import java.util.concurrent.Executor;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one scheduler's ranked threads, knows those that are alive, and lets them go at a stop. */
-public final class RankedThreads implements Abortable, Housekeeping {
+public final class RankedThreads implements Abortable {
   private static final String THREAD_NAME = "duppy-ranked";
 
-  final RunState state;
   final Tasks tasks;
-  final ReadyQueue ready;
   final Tracer tracer;
-  final PriorityInheritance inheritance;
-
-  private final List<IndexedSet<RankedThread>> byUrgency =
-      Stream.generate(IndexedSet<RankedThread>::new).limit(Timers.URGENCIES).toList();
-  private final EventThreadWaker waker;
   private final boolean poolTakesTurns;
 
-  /** Null until the first factory is made. */
-  private volatile @Nullable ThreadScheduler scheduler;
+  /** Only carriers and pinned threads change it, so none waits there behind a starved one. */
+  private final Map<Thread, RankedThread> alive = new ConcurrentHashMap<>();
 
-  public RankedThreads(
-      Tasks tasks,
-      ReadyQueue ready,
-      ThreadRegistry threads,
-      EventThreadWaker waker,
-      Tracer tracer,
-      boolean poolTakesTurns) {
-    this.state = tasks.state();
+  private volatile boolean isRegistered;
+
+  public RankedThreads(Tasks tasks, Tracer tracer, boolean poolTakesTurns) {
     this.tasks = tasks;
-    this.ready = ready;
-    this.waker = waker;
     this.tracer = tracer;
     this.poolTakesTurns = poolTakesTurns;
-    inheritance = new PriorityInheritance(ready, tasks.dispatcher(), threads, byUrgency);
   }
 
   public ThreadFactory factory(Object priority) {
@@ -67,7 +46,7 @@ public final class RankedThreads implements Abortable, Housekeeping {
     if (poolTakesTurns) {
       throw new IllegalStateException(
           "Pool %s runs one body at a time, so a task that waited for a ranked thread would deadlock. Use the domains or the growing pool."
-              .formatted(tasks.partitions().poolName()));
+              .formatted(tasks.shared().partitions().poolName()));
     }
     return factoryOnAnyPlatform(priority);
   }
@@ -75,37 +54,24 @@ public final class RankedThreads implements Abortable, Housekeeping {
   /** The stress tests call this, on a platform whose clock stands still. */
   public ThreadFactory factoryOnAnyPlatform(Object priority) {
     PriorityLevel level = tasks.levelOf(priority);
-    if (!SelfCheck.passes()) {
-      throw new IllegalStateException(whyUnavailable());
+
+    SelfCheck.requirePass();
+    BlockProbe.prepare();
+    if (!isRegistered) {
+      // Register before looking. A stop sets its flag and then visits the registered work.
+      try (var _ = VirtualThreads.pin()) {
+        tasks.admission().register(this);
+      }
+      isRegistered = true;
+      if (tasks.state().isClosed()) {
+        abort();
+      }
     }
-    ThreadScheduler known = scheduler;
-    Executor chosen = known != null ? known : open();
     return body -> {
-      Thread thread =
-          VirtualThreads.builder(chosen).name(THREAD_NAME).unstarted(wrap(priority, body));
-      RankedThread.adopt(thread, this, priority, level);
-      return thread;
+      RankedThread ranked = new RankedThread(this, priority, level);
+      return ranked.adopt(
+          VirtualThreads.builder(ranked).name(THREAD_NAME).unstarted(wrap(priority, body)));
     };
-  }
-
-  /** Two callers may both get here, and either scheduler will do. */
-  private ThreadScheduler open() {
-    ThreadScheduler made = new ThreadScheduler(this);
-    // Register before looking. A stop sets its flag and then visits the registered work.
-    tasks.admission().register(this);
-    scheduler = made;
-    if (state.isClosed()) {
-      abort();
-    }
-    return made;
-  }
-
-  private static String whyUnavailable() {
-    return Object.class.getModule().isOpen("java.lang", RankedThreads.class.getModule())
-        ? "Ranked threads failed their self-check: the virtual threads of Java "
-            + Runtime.version()
-            + " are not as Duppy expects."
-        : "Ranked threads need java.lang to be open. Start the JVM with --add-opens java.base/java.lang=duppy.api, or --add-opens java.base/java.lang=ALL-UNNAMED on the class path. For an executable jar, put Add-Opens: java.base/java.lang in its manifest.";
   }
 
   private Runnable wrap(Object priority, Runnable body) {
@@ -124,72 +90,51 @@ public final class RankedThreads implements Abortable, Housekeeping {
     };
   }
 
-  IndexedSet<RankedThread> listOf(PriorityLevel level) {
-    return byUrgency.get(level.urgency);
+  @Nullable RankedThread find(Thread thread) {
+    return alive.get(thread);
   }
 
-  /** Called by the thread itself. */
-  void move(RankedThread thread, PriorityLevel from, PriorityLevel to) {
-    // Unlisted, and waiting for a carrier, it would be missed by a stop.
-    try (var _ = VirtualThreads.pin()) {
-      listOf(from).remove(thread);
-      try {
-        listOf(to).add(thread);
-      } catch (OutOfMemoryError full) {
-        listOf(from).add(thread);
-        throw full;
-      }
+  /** A thread that was made inside a ranked one is ranked if it is started inside one too. */
+  @Nullable RankedThread adoptChild(Thread child) {
+    if (VirtualThreads.wakeUpOf(child) == VirtualThreads.WakeUp.STARTED
+        && Parkable.ofCaller() instanceof RankedThread parent
+        && parent.owner.equals(this)
+        && !tasks.state().isClosed()) {
+      RankedThread ranked = new RankedThread(this, parent.priority(), parent.level());
+      ranked.adopt(child);
+      return ranked;
+    }
+    return null;
+  }
+
+  void register(Thread thread, RankedThread ranked) {
+    if (alive.put(thread, ranked) == null) {
+      tasks.admission().count(ranked.level());
+      tasks.shared().chooser().rankedThreadBegan(tasks.shared());
     }
   }
 
-  void enqueue(Stretch stretch) {
-    tasks.dispatcher().enqueue(stretch, Dispatcher.NOW);
-    // Publish before looking. A stop sets its flag and then releases the pending stretches.
-    if (state.isClosed()) {
-      stretch.drop();
-    } else if (ready.needsSlot(stretch) && ready.ranksWaitingForSlots() != 0) {
-      waker.ensureAlert();
-    }
-  }
-
-  /** A hint of whether any is alive. */
-  public boolean exist() {
-    for (int urgency = 0; scheduler != null && urgency < Timers.URGENCIES; urgency++) {
-      if (byUrgency.get(urgency).size() > 0) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  @Override
-  public void observe(long nowNanos, boolean saturated) {
-    if (scheduler != null) {
-      inheritance.round(nowNanos);
-    }
-  }
-
-  @Override
-  public void keep(long nowNanos) {
-    if (scheduler != null) {
-      byUrgency.forEach(IndexedSet::trim);
+  void deregister(Thread thread) {
+    RankedThread ranked = alive.remove(thread);
+    if (ranked != null) {
+      tasks.admission().release(ranked.level());
+      tasks.shared().chooser().rankedThreadEnded();
     }
   }
 
   @Override
   public boolean holdsUpDrain(long deadlineNanos) {
-    return exist();
+    return tasks.shared().chooser().hasRankedThreads();
   }
 
   @Override
   public void abort() {
-    byUrgency.forEach(threads -> threads.close(RankedThread::release));
-
+    alive.values().forEach(RankedThread::abort);
     tasks.admission().deregister(this, null);
   }
 
   @Override
   public void forEachWaiting(BiConsumer<Job, Supplier<Waiting>> visitor) {
-    byUrgency.forEach(threads -> threads.forEach(thread -> thread.visitIfWaiting(visitor)));
+    alive.forEach((thread, ranked) -> ranked.visitIfWaiting(thread, visitor));
   }
 }

@@ -1,36 +1,39 @@
 package duppy.api.internal.ranked;
 
-import duppy.api.internal.platform.VirtualThreads;
-import duppy.api.internal.support.Nanos;
+import static duppy.api.internal.jdk.VirtualThreads.require;
+
+import duppy.api.internal.jdk.VirtualThreads;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Tries on this JDK each thing that ranked threads assume of virtual threads. */
-final class SelfCheck extends ForkJoinPool {
-  private static @Nullable Boolean passed;
+final class SelfCheck implements Executor {
+  private static volatile boolean passed;
 
   private final Queue<Runnable> submitted = new ConcurrentLinkedQueue<>();
   private final Thread carrier = Thread.currentThread();
   private @Nullable Thread child;
-  private @Nullable Runnable expire;
   private boolean sawCarrier;
 
-  private SelfCheck() {
-    super(1);
-    shutdown();
-  }
+  private SelfCheck() {}
 
-  static synchronized boolean passes() {
-    if (passed == null) {
-      passed = VirtualThreads.passes(() -> new SelfCheck().run());
+  /** Throws unless this JVM can run ranked threads. */
+  static void requirePass() {
+    Optional<String> failed =
+        passed ? Optional.empty() : VirtualThreads.check(true, () -> new SelfCheck().run());
+    if (failed.isPresent()) {
+      throw new IllegalStateException(
+          Object.class.getModule().isOpen("java.lang", SelfCheck.class.getModule())
+              ? "Ranked threads failed their self-check on Java %s, at %s."
+                  .formatted(Runtime.version(), failed.get())
+              : "Ranked threads need java.lang to be open. Start the JVM with --add-opens java.base/java.lang=duppy.api, or --add-opens java.base/java.lang=ALL-UNNAMED on the class path. For an executable jar, put Add-Opens: java.base/java.lang in its manifest.");
     }
-    return passed;
+    passed = true;
   }
 
   @Override
@@ -38,69 +41,39 @@ final class SelfCheck extends ForkJoinPool {
     submitted.add(continuation);
   }
 
-  @Override
-  public ScheduledFuture<?> schedule(Runnable timeout, long delay, TimeUnit unit) {
-    expire = timeout;
-    return new CancelOnly() {};
-  }
-
   private void body() {
     sawCarrier = carrier.equals(VirtualThreads.carrierOf(Thread.currentThread()));
     child = Thread.startVirtualThread(() -> {});
-    LockSupport.parkNanos(this, Nanos.SECOND);
+    LockSupport.park(this);
     Thread.yield();
     try (var _ = VirtualThreads.pin()) {
       Thread.yield();
     }
   }
 
-  private boolean run() {
-    Thread thread = VirtualThreads.builder(this).unstarted(this::body);
-    record Substitute(Runnable original) implements Runnable {
-      @Override
-      public void run() {
-        original.run();
-      }
-    }
-    Runnable substitute =
-        new Substitute(Objects.requireNonNull(VirtualThreads.continuationOf(thread)));
-    VirtualThreads.replaceContinuation(thread, substitute);
-    thread.start();
-    // It runs where it is mounted, and its child and its timeout come here.
-    if (!runsNext(substitute) || !sawCarrier || expire == null || !runsChild()) {
-      return false;
-    }
-    // A continuation that is run at the wrong time does nothing.
-    substitute.run();
-    if (thread.getState() != Thread.State.TIMED_WAITING || !submitted.isEmpty()) {
-      return false;
-    }
-    expire.run();
-    // A woken thread still shows its blocker. A yield comes back here, unless it is pinned.
-    return equals(LockSupport.getBlocker(thread))
-        && runsNext(substitute)
-        && runsNext(substitute)
-        && !thread.isAlive()
-        && VirtualThreads.carrierOf(thread) == null
-        && submitted.isEmpty();
+  private void run() {
+    Thread thread = VirtualThreads.builder(this).start(this::body);
+    Runnable continuation = runNext(thread, VirtualThreads.WakeUp.STARTED, "starting a thread");
+    require(sawCarrier && VirtualThreads.carrierOf(thread) == null, "finding its carrier");
+    require(child != null && equals(VirtualThreads.schedulerOf(child)), "inheriting a scheduler");
+    runNext(Objects.requireNonNull(child), VirtualThreads.WakeUp.STARTED, "starting a child");
+    continuation.run();
+    require(thread.getState() == Thread.State.WAITING, "running a parked thread to no effect");
+    LockSupport.unpark(thread);
+    require(equals(LockSupport.getBlocker(thread)), "reading a woken thread's blocker");
+    runNext(thread, VirtualThreads.WakeUp.UNPARKED, "waking a thread");
+    runNext(thread, VirtualThreads.WakeUp.YIELDED, "yielding");
+    require(!thread.isAlive() && submitted.isEmpty(), "pinning a thread");
   }
 
-  private boolean runsChild() {
-    Runnable continuation = submitted.peek();
-    Thread made = child;
-    return continuation != null
-        && made != null
-        && made.equals(VirtualThreads.threadOf(continuation))
-        && VirtualThreads.isStarting(made)
-        && runsNext(continuation)
-        && !made.isAlive();
-  }
-
-  private boolean runsNext(Runnable expected) {
-    boolean isNext = expected.equals(submitted.poll());
-    if (isNext) {
-      expected.run();
-    }
-    return isNext;
+  private Runnable runNext(Thread thread, VirtualThreads.WakeUp why, String step) {
+    Runnable next = submitted.poll();
+    require(
+        next != null
+            && thread.equals(VirtualThreads.threadOf(next))
+            && VirtualThreads.wakeUpOf(thread) == why,
+        step);
+    Objects.requireNonNull(next).run();
+    return next;
   }
 }

@@ -1,54 +1,95 @@
 package duppy.api.internal.ranked;
 
-import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.Execution;
+import duppy.api.internal.queue.Lane;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ThreadJob;
-import duppy.api.internal.runtime.Runner;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a ranked thread, from a wake-up to its next wait. */
 final class Stretch extends ThreadJob {
+  /** Stands for the lock of a thread that waits for a monitor, which shows no blocker. */
+  static final Object MONITOR = new Object();
+
   final RankedThread owner;
 
-  /** The level of the thread's own priority. This may be queued at a borrowed one. */
+  /** The level of the thread's own priority. This may be queued at a more urgent one. */
   final PriorityLevel ownLevel;
 
-  Stretch(
-      RankedThread owner,
-      Object priority,
-      PriorityLevel ownLevel,
-      PriorityLevel level,
-      boolean woken) {
-    super(priority, level, owner.thread, woken);
-    this.owner = owner;
-    this.ownLevel = ownLevel;
+  // Set by its carrier, and published through the chooser.
+  private @Nullable Object awaitedLock;
+  private int wakeUpsSeen;
+  private @Nullable StackTraceElement site;
+
+  Stretch(RankedThread owner, Thread thread, int inheritedRank, Lane lane) {
+    this(owner, thread, owner.level(), inheritedRank, lane);
   }
 
-  @Override
-  public boolean isPending() {
-    return equals(owner.pending());
+  private Stretch(RankedThread owner, Thread thread, PriorityLevel own, int inherited, Lane lane) {
+    super(
+        owner.priority(),
+        queuedAt(own, inherited),
+        thread,
+        own.execution == Execution.IMMEDIATE ? Lane.FRONT : lane);
+    this.owner = owner;
+    ownLevel = own;
+  }
+
+  /** A batch runs to its end on one carrier, so an Immediate stretch goes first in the queue. */
+  static PriorityLevel queuedAt(PriorityLevel own, int inheritedRank) {
+    return own.execution == Execution.IMMEDIATE
+        ? own.partition.level(Execution.DIRECT, 0)
+        : own.raisedTo(inheritedRank);
   }
 
   @Override
   public void run() {
+    wakeUpsSeen = owner.wakeUps();
     // Claim before mounting: a wake-up that finds this pending leaves the mounting to it.
-    if (owner.replace(this, null)) {
-      Runner runner = Runner.current();
-      if (runner != null) {
-        runner.noteMount();
-        if (owner.isUnlocked()) {
-          runner.unlock();
-        }
-      }
-      owner.run();
-      owner.afterStretch();
+    if (owner.claim(this)) {
+      awaitedLock = owner.mount(thread());
     }
   }
 
   /** A thread outlives its scheduler, on the JDK's. */
   @Override
   public void drop() {
-    if (owner.replace(this, null)) {
-      VirtualThreads.defaultScheduler().execute(owner);
+    if (owner.claim(this)) {
+      owner.leaveToJdk();
     }
+  }
+
+  /** Returns the thread's name, or its number if it has none. */
+  @Override
+  public String name() {
+    return thread().getName().isEmpty() ? "#" + thread().threadId() : thread().getName();
+  }
+
+  @Override
+  public long lastRanNanos() {
+    return owner.lastRanNanos;
+  }
+
+  @Override
+  public boolean waitsForLock() {
+    return awaitedLock != null && owner.wakeUps() == wakeUpsSeen;
+  }
+
+  /** Monitors are told apart by the line of code that enters them. */
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  public boolean waitsForSameLock(ThreadJob other) {
+    return other instanceof Stretch earlier
+        && awaitedLock == earlier.awaitedLock
+        && (awaitedLock != MONITOR || Objects.equals(site(), earlier.site()));
+  }
+
+  private @Nullable StackTraceElement site() {
+    if (site == null) {
+      site = Stream.of(thread().getStackTrace()).findFirst().orElse(null);
+    }
+    return site;
   }
 }

@@ -1,10 +1,10 @@
 package duppy.api.internal.sync;
 
+import duppy.api.internal.admission.Abortable;
+import duppy.api.internal.admission.Admission;
+import duppy.api.internal.admission.Waiting;
 import duppy.api.internal.computation.Fork;
 import duppy.api.internal.queue.Job;
-import duppy.api.internal.runtime.Abortable;
-import duppy.api.internal.runtime.Admission;
-import duppy.api.internal.runtime.Waiting;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;

@@ -11,11 +11,10 @@ import duppy.api.internal.computation.Computations;
 import duppy.api.internal.computation.Fork;
 import duppy.api.internal.computation.Parkable;
 import duppy.api.internal.computation.Parking;
-import duppy.api.internal.platform.VirtualThreads;
-import duppy.api.internal.platform.WaitKind;
-import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.jdk.VirtualThreads;
+import duppy.api.internal.platform.SpinLock;
+import duppy.api.internal.runner.Runner;
 import duppy.api.internal.support.Handles;
-import duppy.api.internal.support.SpinLock;
 import duppy.api.internal.wait.Wait;
 import duppy.api.sync.Scope;
 import java.util.ArrayList;
@@ -28,7 +27,7 @@ import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** A scope: a region of its owner's code, and the forks that share the fate of that region. */
-final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, WaitKind.Owed {
+final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted {
   /** What ties one fork to this scope. */
   private final class Member extends ForkList.Link implements Fork.Parent {
     Member(Fork<?> fork) {
@@ -83,7 +82,8 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
     Objects.requireNonNull(body, "body");
     Parkable parker = parking.parkerOrOutsider();
     Regions regions = parking.regionsOf(parker != null ? parker : Parkable.ofCaller());
-    boolean isNewWork = Runner.current(computations.state()) == null && !regions.isInScope();
+    boolean isNewWork =
+        Runner.current(computations.tasks().state()) == null && !regions.isInScope();
     try (var _ = isNewWork ? OutsideScope.open(computations) : null) {
       return new ForkScope<P>(regions, computations).own(parking, parker, body);
     } finally {
@@ -177,7 +177,7 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
     try (var _ = VirtualThreads.pin()) {
       ForkList list = add(member);
       try {
-        list.ensureRegistered(computations.admission());
+        list.ensureRegistered(computations.tasks().admission());
       } catch (OutOfMemoryError full) {
         // The owner would wait for a fork that never starts.
         remove(member);
@@ -223,7 +223,7 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
       if (owner != null) {
         owner.resume();
       }
-      computations.admission().deregister(list, null);
+      computations.tasks().admission().deregister(list, null);
     }
   }
 
@@ -259,7 +259,7 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
   }
 
   private boolean isCutShort() {
-    return cause() != Cause.NONE || computations.state().isClosed();
+    return cause() != Cause.NONE || computations.tasks().state().isClosed();
   }
 
   private Cancelled newCancellation() {
@@ -325,7 +325,7 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted, Wai
   /** The owner waits for its forks whatever happens. A stop unwinds those by itself. */
   @Override
   public boolean abandon(boolean interrupt) {
-    if (!computations.state().isClosed()) {
+    if (!computations.tasks().state().isClosed()) {
       cancel(Cause.CANCEL);
     }
     return false;

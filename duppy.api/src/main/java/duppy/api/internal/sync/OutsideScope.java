@@ -1,8 +1,8 @@
 package duppy.api.internal.sync;
 
+import duppy.api.internal.admission.Abortable;
+import duppy.api.internal.admission.Admission;
 import duppy.api.internal.computation.Computations;
-import duppy.api.internal.runtime.Abortable;
-import duppy.api.internal.runtime.Admission;
 
 /** Stands for a scope whose owner is outside the scheduler, so that a drain waits for it. */
 final class OutsideScope implements Abortable, AutoCloseable {
@@ -14,12 +14,13 @@ final class OutsideScope implements Abortable, AutoCloseable {
 
   /** Throws during a drain, as for any other new work. */
   static OutsideScope open(Computations computations) {
-    OutsideScope scope = new OutsideScope(computations.admission());
+    OutsideScope scope = new OutsideScope(computations.tasks().admission());
     // Register before looking. A stop or a drain sets its flag and then visits the registered work.
     scope.admission.register(scope);
-    if (computations.state().isClosed() || computations.state().drainRefusesCaller()) {
+    if (computations.tasks().state().isClosed()
+        || computations.tasks().state().drainRefusesCaller()) {
       scope.close();
-      throw computations.state().refusal();
+      throw computations.tasks().state().refusal();
     }
     return scope;
   }

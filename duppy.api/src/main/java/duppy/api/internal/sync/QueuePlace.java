@@ -1,10 +1,10 @@
 package duppy.api.internal.sync;
 
-import duppy.api.internal.support.SpinLock;
+import duppy.api.internal.platform.SpinLock;
 import duppy.api.internal.wait.Wait;
 
 /** A waiter's place in a queue that {@code lock} guards. It follows the rank that is inherited. */
-class QueuePlace<W extends Waiter> implements Wait.RankedPlace {
+final class QueuePlace<W extends Waiter> implements Wait.RankedPlace {
   private final SpinLock lock;
   private final WaiterQueue<W> queue;
   private final W waiter;

@@ -1,9 +1,8 @@
 package duppy.api.internal.sync;
 
 import duppy.api.internal.computation.Parking;
-import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.platform.SpinLock;
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.support.SpinLock;
 import duppy.api.sync.Channel;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -286,19 +285,12 @@ final class RankedChannel<T> implements Channel<T> {
   }
 
   private void wakeAll(List<Party<T>> parties) {
-    if (!parties.isEmpty()) {
-      try (var _ = VirtualThreads.pin()) {
-        parties.forEach(party -> party.wait.resume());
-      }
-    }
+    parties.forEach(RankedChannel::wake);
   }
 
   private static void wake(@Nullable Waiter waiter) {
     if (waiter != null) {
-      // A ranked thread that left its carrier here would keep the waiter waiting for its rank.
-      try (var _ = VirtualThreads.pin()) {
-        waiter.wait.resume();
-      }
+      waiter.wait.resume();
     }
   }
 }

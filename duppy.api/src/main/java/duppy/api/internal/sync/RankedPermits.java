@@ -1,10 +1,8 @@
 package duppy.api.internal.sync;
 
 import duppy.api.internal.computation.Parking;
-import duppy.api.internal.platform.VirtualThreads;
-import duppy.api.internal.platform.WaitKind;
+import duppy.api.internal.platform.SpinLock;
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.support.SpinLock;
 import duppy.api.sync.Permits;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -53,7 +51,7 @@ final class RankedPermits implements Permits {
 
   private boolean await(long timeoutNanos) {
     Waiter waiter = new Waiter(parking);
-    waiter.wait.describeAs(new Place(waiter));
+    waiter.wait.describeAs(new QueuePlace<>(lock, waiters, waiter, "a permit"));
     return !enlist(waiter) || waiter.await(timeoutNanos, () -> delist(waiter), this::release);
   }
 
@@ -102,26 +100,16 @@ final class RankedPermits implements Permits {
 
   /** Returns false if the first waiter has given up, or there is none by now. */
   private boolean handOver() {
-    // A ranked thread that left its carrier would take the permit away with it.
-    try (var _ = VirtualThreads.pin()) {
-      Waiter first;
-      lock.lock();
-      try {
-        first = waiters.takeFirst();
-        if (waiters.isEmpty()) {
-          available.compareAndSet(HAS_WAITERS, 0);
-        }
-      } finally {
-        lock.unlock();
+    Waiter first;
+    lock.lock();
+    try {
+      first = waiters.takeFirst();
+      if (waiters.isEmpty()) {
+        available.compareAndSet(HAS_WAITERS, 0);
       }
-      return first != null && first.wait.resume();
+    } finally {
+      lock.unlock();
     }
-  }
-
-  /** Unlike an idle receiver, one that waits for a permit is owed it, and so lends its rank. */
-  private final class Place extends QueuePlace<Waiter> implements WaitKind.Owed {
-    Place(Waiter waiter) {
-      super(lock, waiters, waiter, "a permit");
-    }
+    return first != null && first.wait.resume();
   }
 }

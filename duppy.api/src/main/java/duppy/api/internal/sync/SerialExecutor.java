@@ -1,12 +1,12 @@
 package duppy.api.internal.sync;
 
-import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.admission.Abortable;
+import duppy.api.internal.admission.Waiting;
+import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.queue.Job;
-import duppy.api.internal.runtime.Abortable;
-import duppy.api.internal.runtime.Dispatcher;
-import duppy.api.internal.runtime.Waiting;
 import duppy.api.internal.task.OneShot;
 import duppy.api.internal.task.Tasks;
+import duppy.api.internal.worker.Dispatcher;
 import duppy.api.sync.Serial;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;

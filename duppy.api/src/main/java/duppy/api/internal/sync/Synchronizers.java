@@ -9,8 +9,7 @@ import duppy.api.internal.cancel.Timeout;
 import duppy.api.internal.computation.Computations;
 import duppy.api.internal.computation.Parkable;
 import duppy.api.internal.computation.Parking;
-import duppy.api.internal.platform.VirtualThreads;
-import duppy.api.internal.runtime.EventThreadWaker;
+import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.support.Stacks;
 import duppy.api.sync.Channel;
@@ -47,7 +46,7 @@ public final class Synchronizers implements Housekeeping {
 
   private final Parking parking;
   private final Computations computations;
-  private final EventThreadWaker waker;
+
   private final long stallAfterNanos;
   private final Consumer<Stall<Object>> onCycle;
   private final WaitForGraph graph = new WaitForGraph(this::noteCycle);
@@ -62,12 +61,11 @@ public final class Synchronizers implements Housekeeping {
   public Synchronizers(
       Parking parking,
       Computations computations,
-      EventThreadWaker waker,
       long stallAfterNanos,
       Consumer<Stall<Object>> onCycle) {
     this.parking = parking;
     this.computations = computations;
-    this.waker = waker;
+
     this.stallAfterNanos = stallAfterNanos;
     this.onCycle = onCycle;
   }
@@ -150,7 +148,7 @@ public final class Synchronizers implements Housekeeping {
 
   private void noteCycle(List<WaitForGraph.Edge> edges) {
     cycles.add(new Cycle(edges, parking.platform().nowNanos()));
-    waker.ensureNotIdle();
+    parking.tasks().shared().waker().ensureNotIdle();
   }
 
   @Override

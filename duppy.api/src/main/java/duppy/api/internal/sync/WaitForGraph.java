@@ -1,8 +1,7 @@
 package duppy.api.internal.sync;
 
 import duppy.api.internal.computation.Parkable;
-import duppy.api.internal.platform.VirtualThreads;
-import duppy.api.internal.support.SpinLock;
+import duppy.api.internal.platform.SpinLock;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -217,17 +216,12 @@ final class WaitForGraph {
     });
   }
 
-  /**
-   * A ranked thread is pinned, since it may wait for the ready queue's lock while it holds this.
-   */
   private <T> T locked(Supplier<T> step) {
-    try (var _ = VirtualThreads.pin()) {
-      lock.lock();
-      try {
-        return step.get();
-      } finally {
-        lock.unlock();
-      }
+    lock.lock();
+    try {
+      return step.get();
+    } finally {
+      lock.unlock();
     }
   }
 }

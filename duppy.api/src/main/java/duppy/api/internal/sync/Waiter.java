@@ -29,7 +29,9 @@ class Waiter extends WaiterQueue.Place {
     ownRank =
         parker != null
             ? parker.level().rank
-            : priority != null ? parking.tasks().partitions().rankOf(priority) : WaiterQueue.LAST;
+            : priority != null
+                ? parking.tasks().shared().partitions().rankOf(priority)
+                : WaiterQueue.LAST;
     wait = parking.newWait(parker);
   }
 

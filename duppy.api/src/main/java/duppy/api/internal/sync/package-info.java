@@ -2,7 +2,4 @@
  * Permits, mutexes, channels, scopes and serial executors. Any thread uses them; the event thread
  * looks for cycles. It imports {@code computation} and below.
  */
-@NullMarked
 package duppy.api.internal.sync;
-
-import org.jspecify.annotations.NullMarked;

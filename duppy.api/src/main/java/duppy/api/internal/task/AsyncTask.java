@@ -1,7 +1,7 @@
 package duppy.api.internal.task;
 
 import duppy.api.Async;
-import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;

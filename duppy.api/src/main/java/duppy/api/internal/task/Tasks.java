@@ -2,15 +2,14 @@ package duppy.api.internal.task;
 
 import duppy.api.Handle;
 import duppy.api.Wrapper;
+import duppy.api.internal.admission.Admission;
 import duppy.api.internal.platform.Platform;
-import duppy.api.internal.queue.Partitions;
 import duppy.api.internal.queue.PriorityLevel;
-import duppy.api.internal.runtime.Admission;
-import duppy.api.internal.runtime.BackgroundQueue;
-import duppy.api.internal.runtime.Dispatcher;
-import duppy.api.internal.runtime.Droppable;
-import duppy.api.internal.runtime.Failures;
-import duppy.api.internal.runtime.RunState;
+import duppy.api.internal.runner.BackgroundQueue;
+import duppy.api.internal.runner.Failures;
+import duppy.api.internal.runner.RunState;
+import duppy.api.internal.worker.Dispatcher;
+import duppy.api.internal.worker.Shared;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
@@ -18,17 +17,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes one scheduler's tasks, and holds what they share. */
 public record Tasks(
-    Platform platform,
-    RunState state,
-    Partitions partitions,
+    Shared shared,
     @Nullable Wrapper<Object> wrapper,
     Admission admission,
     Dispatcher dispatcher,
     Failures failures,
     BackgroundQueue unwinder) {
+  public Platform platform() {
+    return shared.platform();
+  }
+
+  public RunState state() {
+    return shared.state();
+  }
+
   /** Runs the rank function, the classifier and the pool's predicates. */
   public PriorityLevel levelOf(Object priority) {
-    return partitions.levelOf(priority);
+    return shared.partitions().levelOf(priority);
   }
 
   /** Applies the user's wrapper, if there is one. */
@@ -60,15 +65,15 @@ public record Tasks(
   /** Refuses a task after all, if a drain has begun meanwhile and may have missed it. */
   public void confirm(OneShot task) {
     // Look after publishing. Pairs with a drain, which sets its flag and then looks for work.
-    if (state.drainRefusesCaller() && task.cancel()) {
-      throw state.refusal();
+    if (shared.state().drainRefusesCaller() && task.cancel()) {
+      throw shared.state().refusal();
     }
   }
 
   /** Adds a user's task that continues work which was let in. Only a stop refuses it. */
   public Handle resume(Object priority, PriorityLevel level, long delayNanos, Runnable body) {
     Runnable wrapped = wrapRunnable(priority, body);
-    state.requireOpen();
+    shared.state().requireOpen();
     OneShot task =
         body instanceof Droppable own && own.isPeriodic()
             ? new OneShot.Periodic(this, priority, level, wrapped)
@@ -76,6 +81,7 @@ public record Tasks(
     return task.startAfter(delayNanos);
   }
 
+  /** A failure of the wrapper goes to {@code onError}. */
   Runnable wrapRunnable(Object priority, Runnable body) {
     Objects.requireNonNull(body, "body");
     return wrapper == null

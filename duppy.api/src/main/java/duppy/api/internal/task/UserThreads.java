@@ -3,11 +3,9 @@ package duppy.api.internal.task;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
-import duppy.api.internal.runtime.EngineThread;
-import duppy.api.internal.runtime.EventThreadWaker;
-import duppy.api.internal.runtime.Runner;
-import duppy.api.internal.runtime.ThreadRegistry;
-import duppy.api.internal.runtime.Workers;
+import duppy.api.internal.runner.EngineThread;
+import duppy.api.internal.runner.Runner;
+import duppy.api.internal.worker.Workers;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -19,23 +17,16 @@ public final class UserThreads {
   private static final int NO_WORKER = -1;
 
   private final Tasks tasks;
-  private final ThreadRegistry threads;
+
   private final Workers workers;
-  private final EventThreadWaker waker;
+
   private final boolean counted;
   private final Map<Integer, Integer> countByWorker = new HashMap<>();
 
   /** Unless they are {@code counted}, the threads belong to no worker. */
-  public UserThreads(
-      Tasks tasks,
-      ThreadRegistry threads,
-      Workers workers,
-      EventThreadWaker waker,
-      boolean counted) {
+  public UserThreads(Tasks tasks, Workers workers, boolean counted) {
     this.tasks = tasks;
-    this.threads = threads;
     this.workers = workers;
-    this.waker = waker;
     this.counted = counted;
   }
 
@@ -47,11 +38,11 @@ public final class UserThreads {
     int worker = claimWorker(level);
     try {
       EngineThread thread =
-          threads.create(Platform.Role.USER, null, runner -> run(job, runner, worker));
+          workers.threads.create(Platform.Role.USER, runner -> run(job, runner, worker));
       if (worker != NO_WORKER) {
         thread.setName(thread.getName() + "-on-worker-" + worker);
       }
-      threads.start(thread);
+      workers.threads.start(thread);
       return thread;
     } catch (Throwable failure) {
       count(worker, -1);
@@ -70,7 +61,7 @@ public final class UserThreads {
   private void run(Job job, Runner runner, int worker) {
     runner.show(job);
     try {
-      waker.ensureNotIdle();
+      tasks.shared().waker().ensureNotIdle();
       job.run();
     } catch (Throwable failure) {
       tasks.failures().report(job.priority, failure);

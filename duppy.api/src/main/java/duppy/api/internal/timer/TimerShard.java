@@ -1,7 +1,7 @@
 package duppy.api.internal.timer;
 
+import duppy.api.internal.platform.SpinLock;
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.support.SpinLock;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Predicate;

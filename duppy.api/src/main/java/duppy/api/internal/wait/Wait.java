@@ -1,15 +1,14 @@
 package duppy.api.internal.wait;
 
 import duppy.api.Event;
-import duppy.api.internal.platform.WaitKind;
 import duppy.api.internal.poll.Watcher;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Partition;
 import duppy.api.internal.queue.PriorityLevel;
-import duppy.api.internal.runtime.Dispatcher;
 import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.timer.Timer;
+import duppy.api.internal.worker.Dispatcher;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
@@ -228,7 +227,7 @@ public final class Wait extends Timer {
 
   /** Returns what a thread dump shows the owner waiting for. */
   public Object blocker() {
-    return events.length > 0 ? events[0] : awaited instanceof WaitKind.Owed owed ? owed : this;
+    return events.length > 0 ? events[0] : this;
   }
 
   @Override

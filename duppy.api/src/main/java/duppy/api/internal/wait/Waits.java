@@ -3,9 +3,9 @@ package duppy.api.internal.wait;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
-import duppy.api.internal.runtime.Dispatcher;
-import duppy.api.internal.runtime.RunState;
-import duppy.api.internal.runtime.Workers;
+import duppy.api.internal.runner.RunState;
+import duppy.api.internal.worker.Dispatcher;
+import duppy.api.internal.worker.Workers;
 
 /** Makes one scheduler's waits, and holds what they share. */
 public record Waits(Platform platform, RunState state, Dispatcher dispatcher, Workers workers) {

@@ -3,11 +3,11 @@ package duppy.api.internal.wait;
 import duppy.api.Event;
 import duppy.api.internal.ivar.Cell;
 import duppy.api.internal.ivar.Subscription;
-import duppy.api.internal.platform.VirtualThreads;
+import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.poll.IoDriver;
 import duppy.api.internal.poll.Watcher;
 import duppy.api.internal.queue.Partition;
-import duppy.api.internal.runtime.Workers;
+import duppy.api.internal.worker.Workers;
 import org.jspecify.annotations.Nullable;
 
 /** The registration of one channel or cell event, for one wait. */

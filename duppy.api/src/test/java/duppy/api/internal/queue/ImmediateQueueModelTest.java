@@ -2,8 +2,7 @@ package duppy.api.internal.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import duppy.api.internal.queue.ReadyLincheckTest.Numbered;
-import duppy.api.internal.queue.ReadyQueueModelTest.OfThread;
+import duppy.api.internal.admission.ReadyLincheckTest.Numbered;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -22,16 +21,10 @@ class ImmediateQueueModelTest {
     List<List<Job>> models = List.of(new ArrayList<>(), new ArrayList<>());
     for (int step = 0; step < 1_000; step++) {
       int chosen = random.nextInt(2);
-      Job job = random.nextBoolean() ? new Numbered(step, null) : new OfThread(null, true);
+      Job job = new Numbered(step, null);
       job.order = step;
       assertThat(queues.get(chosen).push(job)).isEqualTo(models.get(chosen).isEmpty());
       models.get(chosen).add(job);
-      List<Job> model = models.get(chosen);
-      while (random.nextInt(3) == 0) {
-        boolean isThread = !model.isEmpty() && model.getLast() instanceof ThreadJob;
-        assertThat(queues.get(chosen).takeNewestThread())
-            .isSameAs(isThread ? model.removeLast() : null);
-      }
       if (random.nextInt(pushesPerTake) == 0) {
         List<Job> expected = new ArrayList<>(models.get(0));
         expected.addAll(models.get(1));

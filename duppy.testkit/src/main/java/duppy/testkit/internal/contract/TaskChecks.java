@@ -8,7 +8,8 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import duppy.api.Execution;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
-import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.runner.Runner;
+import duppy.api.internal.worker.Carrier;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -100,8 +101,8 @@ final class TaskChecks {
   }
 
   private static int workerOfCaller() {
-    Runner runner = Objects.requireNonNull(Runner.current());
-    return runner.worker == null ? AUXILIARY : runner.worker.index;
+    Carrier carrier = Carrier.of(Objects.requireNonNull(Runner.current()));
+    return carrier == null ? AUXILIARY : carrier.worker.index;
   }
 
   /** The tasks meet in groups as large as the limit, so the limit is also seen to be reached. */

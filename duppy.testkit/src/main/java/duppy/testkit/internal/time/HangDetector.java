@@ -1,9 +1,9 @@
 package duppy.testkit.internal.time;
 
 import duppy.api.internal.engine.Engine;
-import duppy.api.internal.platform.Platform;
-import duppy.api.internal.runtime.EngineThread;
-import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.runner.EngineThread;
+import duppy.api.internal.runner.Runner;
+import duppy.api.internal.support.Joins;
 import duppy.api.internal.support.Log;
 import duppy.api.internal.support.Nanos;
 import java.time.Duration;
@@ -38,7 +38,7 @@ final class HangDetector {
   void dismiss() {
     dismissed = true;
     LockSupport.unpark(thread);
-    Platform.join(thread);
+    Joins.join(thread);
   }
 
   private void watch() {

@@ -4,7 +4,7 @@ import duppy.api.internal.engine.Engine;
 import duppy.api.internal.engine.EngineView;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.SystemPlatform;
-import duppy.api.internal.runtime.Runner;
+import duppy.api.internal.runner.Runner;
 import duppy.api.internal.support.Nanos;
 import duppy.api.spi.PollerProvider;
 import java.util.Objects;

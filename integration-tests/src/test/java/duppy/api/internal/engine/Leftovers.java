@@ -7,6 +7,6 @@ public final class Leftovers {
   private Leftovers() {}
 
   public static boolean hasTimer(Scheduler<?> scheduler) {
-    return ((Engine<?>) scheduler).parts.timers.anyDueBy(Long.MAX_VALUE, _ -> true);
+    return ((Engine<?>) scheduler).parts.shared.timers().anyDueBy(Long.MAX_VALUE, _ -> true);
   }
 }

@@ -1,16 +1,16 @@
 package duppy.api.internal.engine;
 
+import duppy.api.internal.admission.Chooser;
 import duppy.api.internal.queue.Partitions;
-import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.ranked.RankedThreads;
-import duppy.api.internal.runtime.PoolGrowth;
-import duppy.api.internal.runtime.Workers;
 import duppy.api.internal.timer.Timers;
+import duppy.api.internal.worker.PoolGrowth;
+import duppy.api.internal.worker.Workers;
 
 /** Opens to the stress tests the parts of an engine that they play or read. */
 public record EngineParts(
     Partitions partitions,
-    ReadyQueue ready,
+    Chooser chooser,
     Timers timers,
     Workers workers,
     PoolGrowth growth,
@@ -18,9 +18,9 @@ public record EngineParts(
   public static EngineParts of(Engine<?> engine) {
     Wiring parts = engine.parts;
     return new EngineParts(
-        parts.partitions,
-        parts.ready,
-        parts.timers,
+        parts.shared.partitions(),
+        parts.shared.chooser(),
+        parts.shared.timers(),
         parts.workers,
         parts.growth,
         parts.rankedThreads);

@@ -1,0 +1,123 @@
+package duppy.api.internal.lifecycle;
+
+import duppy.api.internal.admission.Abortable;
+import duppy.api.internal.admission.Admission;
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.runner.BackgroundQueue;
+import duppy.api.internal.runner.OnDemandPool;
+import duppy.api.internal.runner.Runner;
+import duppy.api.internal.runner.ThreadRegistry;
+import duppy.api.internal.support.JvmExit;
+import duppy.api.internal.support.Nanos;
+import duppy.api.internal.timer.Timer;
+import duppy.api.internal.worker.Carrier;
+import duppy.api.internal.worker.Dispatcher;
+import duppy.api.internal.worker.Shared;
+import duppy.api.internal.worker.Worker;
+import duppy.api.internal.worker.Workers;
+import java.util.stream.Stream;
+
+/** The end of a scheduler, step by step, on the event thread. Nothing new is admitted by now. */
+public record Shutdown(
+    Shared shared,
+    Admission admission,
+    Dispatcher dispatcher,
+    Workers workers,
+    OnDemandPool spares,
+    BackgroundQueue unwinder,
+    BackgroundQueue reports) {
+  private static final long ROUND_NANOS = 10 * Nanos.MILLI;
+
+  void run(Lifecycle lifecycle) {
+    ThreadRegistry threads = workers.threads;
+    // 1. End every wait. A parked computation becomes ready, to throw Cancelled.
+    boolean crashed = !shared.state().isStopping();
+    endWaits();
+
+    // 2. After a crash, let what is ready run. Then it is a stop like any other.
+    if (crashed) {
+      while (!shared.state().isStopping() && hasWorkLeft()) {
+        workers.preemption.observe(shared.platform().nowNanos(), false);
+        pause();
+      }
+      lifecycle.beginStop(Nanos.NEVER);
+      endWaits();
+    }
+
+    // 3. Drop what is ready. Computations go to the unwinder, which needs no worker and no slot.
+    // 4. Wait for the running jobs, the unwinding and the reports, and join their threads.
+    long helpAtNanos = 0;
+    boolean hasExitingJob = false;
+    while (true) {
+      dispatcher.dropReady();
+      workers.wakeAll();
+      spares.shrinkTo(0);
+      workers.blockingPool.threads.shrinkTo(0);
+      workers.preemption.carriers.shrinkTo(0);
+      // With every other thread ended, work that is left waits for the exiting job.
+      boolean finished =
+          hasExitingJob || (admission.registered().isEmpty() && !reports.isPending());
+      if (finished && !unwinder.isPending() && threads.tryClose(hasExitingJob)) {
+        break;
+      }
+      long now = shared.platform().nowNanos();
+      if (now >= helpAtNanos) {
+        helpAtNanos = now + ROUND_NANOS;
+        unwinder.helpIfStuck();
+        reports.keep(now);
+        for (Runner runner : threads.runners()) {
+          runner.observe(now);
+          hasExitingJob |= abandonIfExiting(runner);
+        }
+      }
+      if (lifecycle.takeDueInterrupt(now)) {
+        threads.interruptAll();
+      }
+      pause();
+    }
+
+    // 5. Close the poller of a worker that was added while step 1 ran.
+    closePollers();
+  }
+
+  /** A job in {@code System.exit} waits for the shutdown hooks, which may wait for this stop. */
+  private boolean abandonIfExiting(Runner runner) {
+    if (runner.exiting
+        || !JvmExit.hasBegun()
+        || Stream.concat(Stream.of(runner.thread), runner.busyThreads())
+            .noneMatch(JvmExit::wasCalledBy)) {
+      return false;
+    }
+    runner.exiting = true;
+    unwinder.add(_ -> runner.unlock());
+    Carrier carrier = Carrier.of(runner);
+    if (carrier != null) {
+      carrier.dropBatch();
+    }
+    return true;
+  }
+
+  private void endWaits() {
+    admission.registered().forEach(Abortable::abort);
+    shared.timers().clear(Timer::drop);
+    closePollers();
+  }
+
+  private void closePollers() {
+    for (Worker worker : workers.all()) {
+      worker.driver.close();
+    }
+  }
+
+  private boolean hasWorkLeft() {
+    return shared.state().wasStarted()
+        && (workers.hasWork()
+            || shared.chooser().ranksWaitingForSlots() != 0
+            || !workers.areAllAsleep());
+  }
+
+  private void pause() {
+    Thread.interrupted();
+    shared.platform().park(shared.platform().nowNanos() + ROUND_NANOS, Platform.Pause.IDLE);
+  }
+}

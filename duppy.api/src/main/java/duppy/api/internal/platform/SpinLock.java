@@ -1,0 +1,72 @@
+package duppy.api.internal.platform;
+
+import duppy.api.internal.jdk.VirtualThreads;
+import duppy.api.internal.support.Handles;
+import duppy.api.internal.support.Nanos;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Guards a few pointer moves. It keeps no queue of waiters, so a virtual thread that finds no
+ * carrier cannot hold up a worker behind it, and unlocking is a plain store. Not reentrant.
+ */
+public final class SpinLock {
+  private static final VarHandle HELD = Handles.field(MethodHandles.lookup(), "held", int.class);
+  private static final int PAUSES_PER_TRY = 128;
+  private static final int TRIES_BEFORE_SLEEP = 4;
+  private static final long FIRST_SLEEP_NANOS = 10 * Nanos.MICRO;
+
+  static {
+    // Waiting for a lock must load no class: the heap or the stack may be full by then.
+    VirtualThreads.pin().close();
+  }
+
+  /** A holder whose stack is too full to call {@link #unlock} stores 0 here. */
+  public volatile int held;
+
+  public void lock() {
+    if (!HELD.compareAndSet(this, 0, 1)) {
+      contend();
+    }
+  }
+
+  public void unlock() {
+    try {
+      HELD.setRelease(this, 0);
+    } catch (StackOverflowError full) {
+      // Until it is compiled, that store takes one frame more than locking did.
+      held = 0;
+    }
+  }
+
+  private static void stayAway() {
+    for (int i = 0; i < PAUSES_PER_TRY; i++) {
+      Thread.onSpinWait();
+    }
+  }
+
+  private boolean tryAgain() {
+    return held == 0 && HELD.compareAndSet(this, 0, 1);
+  }
+
+  private void contend() {
+    for (int tries = 0; tries < TRIES_BEFORE_SLEEP; tries++) {
+      // Staying away lets the holder keep the guarded data in its cache for a few rounds.
+      stayAway();
+      if (tryAgain()) {
+        return;
+      }
+    }
+    // The holder has lost its core. A ranked thread that left its carrier would wait for its rank.
+    long nanos = FIRST_SLEEP_NANOS;
+    do {
+      try (var _ = VirtualThreads.pin()) {
+        LockSupport.parkNanos(this, nanos);
+      }
+      nanos = Math.min(2 * nanos, Nanos.MILLI);
+    } while (!tryAgain());
+    // The caller may be inside unpark or Thread.start, and count on a permit that this used up.
+    LockSupport.unpark(Thread.currentThread());
+  }
+}

@@ -1,0 +1,45 @@
+package duppy.api.internal.runner;
+
+import duppy.api.Cancelled;
+import duppy.api.internal.support.Log;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Counts failures and gives them to {@code onError}. Nothing here throws. */
+public final class Failures {
+  private final RunState state;
+  private final BiConsumer<Object, ? super Throwable> onError;
+  private final LongAdder count = new LongAdder();
+
+  public Failures(RunState state, BiConsumer<Object, ? super Throwable> onError) {
+    this.state = state;
+    this.onError = onError;
+  }
+
+  public long count() {
+    return count.sum();
+  }
+
+  public void report(Object priority, Throwable failure) {
+    try {
+      if (!(state.isClosed() && failure instanceof Cancelled)) {
+        count.increment();
+        onError.accept(priority, failure);
+      }
+    } catch (Throwable ofHandler) {
+      Log.onErrorFailed(failure, ofHandler);
+    }
+  }
+
+  /** Closes a result that a cancel has left nobody to receive. */
+  public void closeUnwanted(Object priority, @Nullable Object result) {
+    try {
+      if (result instanceof AutoCloseable resource) {
+        resource.close();
+      }
+    } catch (Throwable failure) {
+      report(priority, failure);
+    }
+  }
+}

@@ -1,0 +1,219 @@
+package duppy.api.internal.worker;
+
+import duppy.api.internal.admission.Chooser;
+import duppy.api.internal.admission.Place;
+import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.Job;
+import duppy.api.internal.runner.OnDemandPool;
+import duppy.api.internal.runner.Runner;
+import duppy.api.internal.support.Housekeeping;
+import duppy.api.internal.support.Nanos;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands a worker on to another thread when its job is in the way. The job goes on where it is, and
+ * keeps its place; the kernel shares the cores. This happens only while ranked threads exist.
+ */
+public final class Preemption implements Housekeeping {
+  /** As many as the JDK's scheduler may add. Past that, urgent work waits for a job to end. */
+  private static final int MOST_CARRIERS = 256;
+
+  /** A run this young may well end before another thread has woken. */
+  private static final long SHORT_RUN_NANOS = 200 * Nanos.MICRO;
+
+  /** One this old is handed on in any case, so that its worker sees to timers and sockets. */
+  private static final long LONG_RUN_NANOS = 2 * Nanos.MILLI;
+
+  public final OnDemandPool carriers;
+  private final Shared shared;
+  private final Chooser chooser;
+  private final Workers workers;
+
+  /** For the event thread. One more round follows the last ranked thread, and ends the floor. */
+  private boolean wasActive;
+
+  Preemption(Shared shared, Workers workers) {
+    this.shared = shared;
+    this.workers = workers;
+    chooser = shared.chooser();
+    carriers = new OnDemandPool(workers.threads, Platform.Role.WORKER);
+  }
+
+  /**
+   * Called when a job of {@code urgency} may have found no worker. It never blocks, so it leaves
+   * the starting of a thread to the event thread.
+   */
+  void check(int urgency) {
+    Worker worker = mostInTheWay(urgency);
+    if (worker != null && worker.successor.ask() && !carriers.executeIfIdle(worker.successor)) {
+      worker.successor.asked.set(false);
+      if (carriers.size() < MOST_CARRIERS) {
+        shared.waker().wake();
+      }
+    }
+  }
+
+  /** Returns the worker with the least urgent run of those that keep a ready job waiting. */
+  private @Nullable Worker mostInTheWay(int urgency) {
+    Worker found = null;
+    int foundUrgency = urgency;
+    for (Worker worker : workers.all()) {
+      long run = worker.urgency > foundUrgency ? worker.carrier.run : Run.NONE;
+      if (run > Run.NONE && isInTheWay(worker, run)) {
+        found = worker;
+        foundUrgency = Run.urgency(run);
+      }
+    }
+    return found == null || isAnyAboutToLook() ? null : found;
+  }
+
+  private boolean isInTheWay(Worker worker, long run) {
+    return (!Run.isTask(run) && worker.runsTasks() && worker.hasImmediateWork())
+        || chooser.hasJobBeside(worker.index, Run.rank(run), Run.isTask(run));
+  }
+
+  /** Such a worker checks again before it runs anything. */
+  private boolean isAnyAboutToLook() {
+    for (Worker worker : workers.all()) {
+      if (worker.successor.asked.get()
+          || (worker.carrier.run == Run.NONE && !worker.parker.isAsleep() && worker.hasWork())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void release(Worker worker, Place place) {
+    chooser.release(place);
+    // It may have Immediate jobs of its own, and a drain must see it stir.
+    worker.parker.wake();
+    workers.wakeForReadyWork();
+  }
+
+  @Override
+  public void observe(long nowNanos, boolean saturated) {
+    if (!chooser.hasRankedThreads() && !wasActive) {
+      return;
+    }
+    wasActive = chooser.hasRankedThreads() || chooser.places.any();
+    for (Runner runner : workers.threads.runners()) {
+      observe(runner, nowNanos);
+    }
+    chooser.round(nowNanos);
+    workers.wakeForReadyWork();
+    Worker inTheWay = mostInTheWay(0);
+    for (Worker worker : workers.all()) {
+      long run = worker.carrier.run;
+      if (chooser.hasRankedThreads() && (worker.equals(inTheWay) || isLong(run, nowNanos))) {
+        startSuccessor(worker.successor);
+      }
+    }
+  }
+
+  @Override
+  public boolean needsEveryRound() {
+    return chooser.needsRounds();
+  }
+
+  private void observe(Runner runner, long nowNanos) {
+    Carrier carrier = Carrier.of(runner);
+    Place place = carrier != null && carrier.run == Run.HANDED_ON ? carrier.place : null;
+    Job job = runner.outerJob();
+    boolean isOnFloor = job != null && chooser.isOnFloor(job);
+    boolean isBlocked = (place != null || isOnFloor) && runner.isBlocked(nowNanos);
+    if (place != null) {
+      chooser.setBlocked(place, isBlocked);
+    }
+    if (job != null && isOnFloor) {
+      chooser.observeOnFloor(job, isBlocked, nowNanos);
+    }
+  }
+
+  private static boolean isLong(long run, long nowNanos) {
+    return run > Run.NONE && nowNanos - Run.beganNanos(run) >= LONG_RUN_NANOS;
+  }
+
+  private void startSuccessor(Successor successor) {
+    if (successor.ask() && !carriers.executeIfIdle(successor)) {
+      boolean started = false;
+      try {
+        if (carriers.size() < MOST_CARRIERS) {
+          carriers.execute(successor);
+          started = true;
+        }
+      } finally {
+        if (!started) {
+          successor.asked.set(false);
+        }
+      }
+    }
+  }
+
+  /** What a thread does that was asked to take one worker over. */
+  final class Successor implements OnDemandPool.Work {
+    /** Set from the asking until that thread has the worker, or has given up. */
+    final AtomicBoolean asked = new AtomicBoolean();
+
+    private final Worker worker;
+
+    Successor(Worker worker) {
+      this.worker = worker;
+    }
+
+    boolean ask() {
+      return asked.compareAndSet(false, true);
+    }
+
+    @Override
+    public void run(Runner runner) {
+      Carrier carrier = null;
+      try {
+        carrier = takeOver(runner);
+      } catch (OutOfMemoryError full) {
+        // Nothing has changed, and the event thread asks again.
+      } finally {
+        asked.set(false);
+      }
+      if (carrier != null) {
+        carrier.work();
+      }
+    }
+
+    /** Those who added a job meanwhile have left it to this thread. */
+    @Override
+    public void threadIsIdle() {
+      check(0);
+    }
+
+    /** Returns null if the run has ended in time, or is no longer in the way. */
+    @Nullable Carrier takeOver(Runner runner) {
+      Carrier former = worker.carrier;
+      long run = former.run;
+      if (run <= Run.NONE) {
+        return null;
+      }
+      shared.platform().blockUntil(Run.beganNanos(run) + SHORT_RUN_NANOS, () -> former.run != run);
+      if (former.run != run || !(isLong(run, shared.getAsLong()) || isInTheWay(worker, run))) {
+        return null;
+      }
+      runner.thread.setName(worker.name);
+      Carrier next = new Carrier(worker, runner);
+      Place place =
+          new Place(
+              worker.index,
+              Run.rank(run),
+              Run.isTask(run) ? Place.Holder.TASK : Place.Holder.STRETCH);
+      // Held before the claim, since the run may end at once and then releases it.
+      former.place = place;
+      chooser.hold(place);
+      if (!former.claim(run)) {
+        release(worker, place);
+        return null;
+      }
+      runner.duty = next;
+      worker.carrier = next;
+      return next;
+    }
+  }
+}

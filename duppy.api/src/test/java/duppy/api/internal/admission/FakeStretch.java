@@ -1,0 +1,44 @@
+package duppy.api.internal.admission;
+
+import duppy.api.internal.queue.Lane;
+import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.queue.ThreadJob;
+
+/** A stretch whose thread never runs. The test says what it waits for. */
+final class FakeStretch extends ThreadJob {
+  final Lane lane;
+  long lastRanNanos;
+
+  /** Null unless it waits for a lock. */
+  Integer lock;
+
+  FakeStretch(PriorityLevel level, Thread thread, Lane lane, long lastRanNanos) {
+    super("", level, thread, lane);
+    this.lane = lane;
+    this.lastRanNanos = lastRanNanos;
+  }
+
+  static Thread newThread() {
+    return Thread.ofVirtual().unstarted(() -> {});
+  }
+
+  @Override
+  public long lastRanNanos() {
+    return lastRanNanos;
+  }
+
+  @Override
+  public boolean waitsForLock() {
+    return lock != null;
+  }
+
+  @Override
+  public boolean waitsForSameLock(ThreadJob other) {
+    return lock.equals(((FakeStretch) other).lock);
+  }
+
+  @Override
+  public void run() {
+    throw new AssertionError("A chooser runs nothing.");
+  }
+}

@@ -1,0 +1,226 @@
+package duppy.api.internal.admission;
+
+import static duppy.api.Priority.direct;
+import static duppy.api.Priority.threaded;
+import static duppy.api.internal.support.Nanos.MILLI;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import duppy.api.internal.admission.FourRules.Held;
+import duppy.api.internal.admission.ReadyLincheckTest.Numbered;
+import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.Lane;
+import duppy.api.internal.queue.Partitions;
+import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.queue.ThreadJob;
+import duppy.api.internal.support.Nanos;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+
+/** Compares the chooser with {@link FourRules}, and plays the same rules for slots. */
+class RulesModelTest {
+  private static final int[] RANKS = {0, 10, 20, 40, 63};
+
+  private final Set<String> rulesUsed = new TreeSet<>();
+  private final Map<Held, Job> handedOn = new HashMap<>();
+  private final List<FakeStretch> lockWaiters = new ArrayList<>();
+  private Partitions partitions;
+  private FourRules model;
+  private Chooser chooser;
+  private boolean othersRun;
+  private long now;
+
+  private void build() {
+    partitions = ReadyLincheckTest.twoPartitions();
+    model = new FourRules();
+    handedOn.clear();
+    lockWaiters.clear();
+    now = Nanos.SECOND;
+    chooser = new Chooser(partitions, 1, true, () -> 2, () -> othersRun);
+    chooser.rankedThreadBegan(() -> 0);
+  }
+
+  @Property(seed = "1")
+  void eachChoiceIsThatOfTheFourRules(@ForAll long seed) {
+    Random random = new Random(seed);
+    build();
+    for (int step = 0; step < 2_000; step++) {
+      // Stamps keep no low bits.
+      now += 16L * (1 + random.nextInt(random.nextInt(20) == 0 ? 1_500_000 : 10_000));
+      othersRun = random.nextBoolean();
+      switch (random.nextInt(step % 400 < 100 ? 14 : 11)) {
+        case 0, 1, 2, 3 -> take(random.nextInt(2), random);
+        case 4, 5 -> endHandedOn(random);
+        case 6 -> wakeFromLock(random);
+        case 7 -> block(random);
+        case 8, 9 -> {
+          chooser.round(now);
+          model.round(now);
+        }
+        default -> addAny(random);
+      }
+    }
+  }
+
+  @Example
+  void theRandomProgramsReachEveryRule() {
+    IntStream.range(0, 5).forEach(this::eachChoiceIsThatOfTheFourRules);
+    assertThat(rulesUsed)
+        .containsOnly(
+            "order",
+            "yield",
+            "floor",
+            "floor, with no place",
+            "line",
+            "next for the lock",
+            "likely holder");
+  }
+
+  private void addAny(Random random) {
+    PriorityLevel level = partitions.levelOf(direct(RANKS[random.nextInt(RANKS.length)]));
+    Lane lane =
+        List.of(Lane.TASKS, Lane.UNSTARTED, Lane.WOKEN, Lane.SIGNALLED).get(random.nextInt(4));
+    if (model.ready.size() >= 60) {
+      return;
+    }
+    if (lane == Lane.TASKS) {
+      add(new Numbered(0, level));
+    } else {
+      FakeStretch stretch =
+          stretch(level, lane, lane == Lane.UNSTARTED ? -1 : now - random.nextLong(30 * MILLI));
+      stretch.givesWay = random.nextInt(6) == 0;
+      add(stretch);
+    }
+  }
+
+  private static FakeStretch stretch(PriorityLevel level, Lane lane, long lastRanNanos) {
+    return new FakeStretch(level, FakeStretch.newThread(), lane, lastRanNanos);
+  }
+
+  private <J extends Job> J add(J job) {
+    job.readyStamp = now;
+    model.add(job);
+    chooser.add(job, false);
+    return job;
+  }
+
+  private void take(int worker, Random random) {
+    Job job = model.take(worker, othersRun, now);
+    assertThat(chooser.hasJobFor(worker, () -> now)).as(model.rule).isEqualTo(job != null);
+    assertThat(chooser.take(worker, now)).as(model.rule).isSameAs(job);
+    if (job == null) {
+      return;
+    }
+    rulesUsed.add(model.rule);
+    if (random.nextInt(3) > 0) {
+      now += 16L * random.nextInt(100_000);
+      end(job, worker, random);
+      return;
+    }
+    Held held = new Held();
+    held.worker = worker;
+    held.rank = job.level.rank;
+    held.isTask = !(job instanceof ThreadJob);
+    held.place =
+        new Place(worker, held.rank, held.isTask ? Place.Holder.TASK : Place.Holder.STRETCH);
+    chooser.hold(held.place);
+    model.held.add(held);
+    handedOn.put(held, job);
+  }
+
+  private void end(Job job, int worker, Random random) {
+    if (job instanceof FakeStretch stretch && random.nextInt(3) == 0) {
+      stretch.lock = random.nextInt(3);
+      stretch.lastRanNanos = now;
+      lockWaiters.add(stretch);
+    }
+    assertThat(chooser.ended(job, worker, () -> now)).isEqualTo(model.ended(job, worker, now));
+  }
+
+  private Held anyHandedOn(Random random) {
+    List<Held> running = model.held.stream().filter(handedOn::containsKey).toList();
+    return running.isEmpty() ? null : running.get(random.nextInt(running.size()));
+  }
+
+  private void endHandedOn(Random random) {
+    Held held = anyHandedOn(random);
+    if (held != null) {
+      end(handedOn.remove(held), held.worker, random);
+      chooser.release(held.place);
+      model.held.remove(held);
+    }
+  }
+
+  private void block(Random random) {
+    Held held = anyHandedOn(random);
+    if (held != null) {
+      held.blocked = !held.blocked;
+      chooser.setBlocked(held.place, held.blocked);
+    }
+  }
+
+  private void wakeFromLock(Random random) {
+    if (!lockWaiters.isEmpty()) {
+      wake(lockWaiters.remove(random.nextInt(lockWaiters.size())));
+    }
+  }
+
+  private FakeStretch wake(FakeStretch waiter) {
+    waiter.lock = null;
+    return add(new FakeStretch(waiter.level, waiter.thread(), Lane.FRONT, waiter.lastRanNanos));
+  }
+
+  private FakeStretch addThreaded(int rank, Lane lane, long lastRanNanos) {
+    return add(stretch(partitions.levelOf(threaded(rank)), lane, lastRanNanos));
+  }
+
+  private FakeStretch waitForLockInTheOnlySlot() {
+    build();
+    FakeStretch waiter = addThreaded(10, Lane.UNSTARTED, -1);
+    assertThat(chooser.take(0, now)).isSameAs(waiter);
+    addThreaded(10, Lane.UNSTARTED, -1);
+    waiter.lock = 1;
+    waiter.lastRanNanos = now;
+    assertThat(chooser.ended(waiter, 0, () -> now)).isTrue();
+    assertThat(chooser.takeKeepingSlot(0, null, false, now)).isNull();
+    chooser.returnSlot();
+    assertThat(chooser.take(0, now)).isNull();
+    return waiter;
+  }
+
+  @Example
+  void aLockWaiterKeepsItsSlotForItself() {
+    FakeStretch woken = wake(waitForLockInTheOnlySlot());
+    assertThat(chooser.take(0, now)).isSameAs(woken);
+  }
+
+  @Example
+  void aKeptSlotGoesToALikelyHolder() {
+    waitForLockInTheOnlySlot();
+    FakeStretch holder = addThreaded(60, Lane.WOKEN, now - MILLI);
+    assertThat(chooser.take(0, now)).isSameAs(holder);
+    assertThat(chooser.slots.inUse()).isEqualTo(1);
+  }
+
+  @Example
+  void onlyAStretchTakesASlotPastThoseThatTasksHoldForLong() {
+    build();
+    Job holder = add(new Numbered(0, partitions.levelOf(threaded(0))));
+    add(new Numbered(1, holder.level));
+    assertThat(chooser.take(0, now)).isSameAs(holder);
+    Job stretch = addThreaded(60, Lane.UNSTARTED, -1);
+    chooser.round(now);
+    chooser.round(now += 400 * MILLI);
+    assertThat(chooser.take(0, now)).isNull();
+    chooser.round(now += 100 * MILLI);
+    assertThat(chooser.take(0, now)).isSameAs(stretch);
+  }
+}
