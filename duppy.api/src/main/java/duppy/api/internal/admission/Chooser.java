@@ -12,7 +12,6 @@ import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.support.Nanos;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
@@ -33,7 +32,9 @@ public final class Chooser {
   private final ReadyQueue ready;
   private final Rules rules;
   private final LongLockWaits longWaits = new LongLockWaits();
-  private final AtomicInteger rankedThreads = new AtomicInteger();
+
+  /** Whether any ranked thread is alive. Only then is there a floor, or preemption. */
+  public volatile boolean hasRankedThreads;
 
   /** Unless it is {@code budgeted}, Threaded jobs take no slot. */
   public Chooser(
@@ -47,23 +48,9 @@ public final class Chooser {
     rules = new Rules(ready, places, this.slots, partitions.bands, workers, anyJobRuns);
   }
 
-  public void rankedThreadBegan(LongSupplier clock) {
-    if (rankedThreads.getAndIncrement() == 0) {
-      rules.threadsSinceNanos = clock.getAsLong();
-    }
-  }
-
-  public void rankedThreadEnded() {
-    rankedThreads.decrementAndGet();
-  }
-
-  public boolean hasRankedThreads() {
-    return rankedThreads.get() > 0;
-  }
-
   /** Returns whether a take needs the time. Otherwise any will do. */
   public boolean needsTime() {
-    return hasRankedThreads() || rules.shares.exist();
+    return hasRankedThreads || rules.shares.exist();
   }
 
   /** Adds a job, last or {@code first} in its lane. A lock waiter's place is free for it again. */
@@ -285,28 +272,43 @@ public final class Chooser {
     long ranksInLine = longWaits.lessUrgentRanks();
     lock.lock();
     rules.ranksInLine = ranksInLine;
+    longWaits.observe(
+        rules.anyRuns(),
+        ready.oldest(ReadyQueue.ANY_WORKER, ALL, ALL, Lane.FRONT.bit(), null) != null,
+        nowNanos);
     slots.observe(nowNanos);
-    rules.observe(hasRankedThreads(), nowNanos);
+    rules.observe(hasRankedThreads, nowNanos);
     lock.unlock();
   }
 
   /** Returns whether a {@link #round} may have something to do. */
   public boolean needsRounds() {
-    return places.any()
-        || (hasRankedThreads() && ready.ranks(ReadyQueue.ANY_WORKER, ALL, ALL) != 0);
+    return places.any() || (hasRankedThreads && ready.ranks(ReadyQueue.ANY_WORKER, ALL, ALL) != 0);
   }
 
   /** A hint, which takes no lock, of whether a take is worth trying. */
   public boolean mayHaveJobFor(int worker) {
-    boolean mayPassLimits = places.any() || rules.threadedFloor.isWanted;
-    return ready.ranks(worker, ALL, mayPassLimits ? ALL : slots.openRanks()) != 0;
+    return hasJobInOpenRanks(worker)
+        || (mayPassLimits(worker) && ready.ranks(worker, ALL, ALL) != 0);
+  }
+
+  private boolean hasJobInOpenRanks(int worker) {
+    long open = places.openRanks(worker);
+    return ready.ranks(worker, open, open & slots.openRanks()) != 0;
+  }
+
+  private boolean mayPassLimits(int worker) {
+    return rules.directFloor.isWanted
+        || rules.threadedFloor.isWanted
+        || places.hasWaiter(worker)
+        || places.hasWaiter(Place.SLOT);
   }
 
   /**
    * Returns whether a take would find a job. It is a hint, unless {@link #synchronize} came first.
    */
   public boolean hasJobFor(int worker, LongSupplier clock) {
-    if (!places.any(worker) && bestRank(worker) < PriorityLevel.RANKS) {
+    if (hasJobInOpenRanks(worker) && !places.hasTask(worker)) {
       return true;
     }
     if (!mayHaveJobFor(worker)) {

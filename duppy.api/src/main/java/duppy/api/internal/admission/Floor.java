@@ -10,8 +10,7 @@ import org.jspecify.annotations.Nullable;
  * lock guards it.
  */
 final class Floor {
-  /** A job that has been ready this long is starved. */
-  static final long STARVED_NANOS = 100 * Nanos.MILLI;
+  private static final long LONGEST_WAIT_FOR_PLACE_NANOS = 100 * Nanos.MILLI;
 
   /** The floor is one part in so many of the workers' time. */
   static final int PARTS = 20;
@@ -50,7 +49,7 @@ final class Floor {
    * The wait follows the pause, so that short jobs do not each wait anew.
    */
   boolean isOverdue(long nowNanos) {
-    return nowNanos - pausedUntilNanos >= Math.min(STARVED_NANOS, 10 * pauseNanos);
+    return nowNanos - pausedUntilNanos >= Math.min(LONGEST_WAIT_FOR_PLACE_NANOS, 10 * pauseNanos);
   }
 
   void begin(Job starved, boolean pastLimit, long nowNanos) {

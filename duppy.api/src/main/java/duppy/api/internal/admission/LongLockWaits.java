@@ -15,6 +15,9 @@ final class LongLockWaits {
 
   private final Queue<ThreadJob> waits = new ConcurrentLinkedQueue<>();
 
+  /** Those that began before this are long enough to go by. */
+  private volatile long beganBeforeNanos;
+
   void add(ThreadJob wait) {
     waits.add(wait);
     if (waits.size() > MOST) {
@@ -26,12 +29,25 @@ final class LongLockWaits {
   boolean covers(ThreadJob wait) {
     for (ThreadJob earlier : waits) {
       if (earlier.level.rank <= wait.level.rank
+          && earlier.lastRanNanos() <= beganBeforeNanos
           && earlier.waitsForLock()
           && earlier.waitsForSameLock(wait)) {
         return true;
       }
     }
     return false;
+  }
+
+  /**
+   * While a job runs, it may be the holder and have lost its core for a moment, so a wait must be
+   * longer. While a woken waiter lacks a place, the line stands still for that reason alone.
+   */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // One thread makes the rounds.
+  void observe(boolean anyJobRuns, boolean anyIsNextInLine, long nowNanos) {
+    if (!anyIsNextInLine) {
+      beganBeforeNanos =
+          Math.max(beganBeforeNanos, nowNanos - (anyJobRuns ? 3 : 1) * Places.KEEP_NANOS);
+    }
   }
 
   /**

@@ -1,5 +1,6 @@
 package duppy.api.internal.admission;
 
+import duppy.api.internal.queue.Partitions;
 import duppy.api.internal.queue.ThreadJob;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +17,7 @@ public final class Place {
   }
 
   /** In place of a worker, for a slot. */
-  static final int SLOT = -1;
+  static final int SLOT = Partitions.MOST_WORKERS;
 
   final int worker;
   final int rank;

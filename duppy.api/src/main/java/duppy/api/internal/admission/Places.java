@@ -144,8 +144,6 @@ public final class Places {
         closed = place.isBlocked ? closed : Math.max(closed, PriorityLevel.RANKS - place.rank);
       }
     }
-    if (worker != Place.SLOT) {
-      summaries.set(worker, flags | closed);
-    }
+    summaries.set(worker, flags | closed);
   }
 }

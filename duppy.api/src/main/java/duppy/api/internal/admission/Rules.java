@@ -4,11 +4,11 @@ import duppy.api.Execution;
 import duppy.api.internal.band.BandAccount;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Lane;
-import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.support.Nanos;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -25,6 +25,13 @@ final class Rules {
   /** Most lock waits are over by then, since their holder is running. */
   static final long GRACE_NANOS = 200 * Nanos.MICRO;
 
+  /** A backlog counts as moving for this long after one of its threads has begun in its turn. */
+  static final long MOVING_NANOS = 500 * Nanos.MILLI;
+
+  /** Ages are known to one step, and a job is starved after 100 ms. */
+  static final long STEP_NANOS = 20 * Nanos.MILLI;
+
+  private static final int STEPS_TO_STARVE = 5;
   private static final long ALL = ReadyQueue.ALL_RANKS;
 
   private enum Reason {
@@ -40,9 +47,6 @@ final class Rules {
   final Floor threadedFloor;
   final Shares shares;
 
-  /** No job counts as ready for longer than ranked threads have existed. */
-  volatile long threadsSinceNanos;
-
   /** The ranks that are less urgent than a thread that has waited long for a lock. */
   long ranksInLine;
 
@@ -51,6 +55,11 @@ final class Rules {
   private final Slots slots;
   private final BooleanSupplier anyJobRuns;
   private final Room room = new Room();
+
+  /** The queue's mark at each of the last steps, the latest first. So no job reads the clock. */
+  private final long[] marks = new long[2 * STEPS_TO_STARVE + 1];
+
+  private long nextStepNanos;
 
   // Why the last choice fell as it did, and what it went ahead of.
   private Reason reason = Reason.ORDER;
@@ -98,7 +107,11 @@ final class Rules {
   /** Takes the job that was chosen last out of the queue, with a slot if it needs one. */
   void take(Job job, long nowNanos) {
     switch (reason) {
-      case ORDER -> {}
+      case ORDER -> {
+        if (job instanceof ThreadJob stretch && stretch.lane == Lane.UNSTARTED) {
+          job.level.movingUntilNanos = nowNanos + MOVING_NANOS;
+        }
+      }
       case FLOOR, LINE -> {
         Floor floor = job.level.execution == Execution.DIRECT ? directFloor : threadedFloor;
         floor.servedLine = reason == Reason.LINE;
@@ -126,8 +139,19 @@ final class Rules {
     }
   }
 
-  /** Notes for each floor whether a job may be waiting for it. */
+  boolean anyRuns() {
+    return places.anyRunning() || anyJobRuns.getAsBoolean();
+  }
+
+  /** Ages the jobs, and notes for each floor whether a job may be waiting for it. */
   void observe(boolean threadsExist, long nowNanos) {
+    if (!threadsExist) {
+      Arrays.fill(marks, 0);
+    } else if (nowNanos >= nextStepNanos) {
+      nextStepNanos = nowNanos + STEP_NANOS;
+      System.arraycopy(marks, 0, marks, 1, marks.length - 1);
+      marks[0] = ready.mark();
+    }
     directFloor.isWanted = threadsExist && isWanted(ALL, 0, nowNanos);
     threadedFloor.isWanted = threadsExist && isWanted(0, ALL, nowNanos);
   }
@@ -135,11 +159,7 @@ final class Rules {
   private boolean isWanted(long direct, long threaded, long nowNanos) {
     open(ReadyQueue.ANY_WORKER, ALL, true);
     return inLine(direct, threaded) != null
-        || ifReadyFor(
-                Floor.STARVED_NANOS,
-                ready.oldest(room.worker, direct, threaded, Lane.ALL, null),
-                nowNanos)
-            != null;
+        || ifReadyFor(STEPS_TO_STARVE, oldest(direct, threaded, Lane.ALL, nowNanos)) != null;
   }
 
   private void open(int worker, long ranks, boolean tasksToo) {
@@ -179,28 +199,38 @@ final class Rules {
     boolean isDirect = floor.equals(directFloor);
     long direct = isDirect ? room.directRanks : 0;
     long threaded = isDirect ? 0 : room.slotRanks;
-    Job oldest =
-        ifReadyFor(
-            Floor.STARVED_NANOS,
-            ready.oldest(room.worker, direct, threaded, room.lanes(), null),
-            nowNanos);
+    Job oldest = ifReadyFor(STEPS_TO_STARVE, oldest(direct, threaded, room.lanes(), nowNanos));
     if (floor.isOverdue(nowNanos)) {
       Job shutOut =
-          isDirect
-              ? ready.oldest(room.worker, ALL, 0, room.lanes(), null)
-              : oldestPastStuckSlots(nowNanos);
-      oldest = PriorityLevel.older(oldest, ifReadyFor(2 * Floor.STARVED_NANOS, shutOut, nowNanos));
+          isDirect ? oldest(ALL, 0, room.lanes(), nowNanos) : oldestPastStuckSlots(nowNanos);
+      oldest = PriorityLevel.older(oldest, ifReadyFor(2 * STEPS_TO_STARVE, shutOut));
     }
     Job inLine = oldest != null && floor.servedLine ? null : inLine(direct, threaded);
     return inLine != null ? because(Reason.LINE, inLine) : because(Reason.FLOOR, oldest);
+  }
+
+  /**
+   * A moving backlog with nothing more urgent ahead of it is not starved. Its first stretches are
+   * often so short that the floor would soon begin it all.
+   */
+  private @Nullable Job oldest(long direct, long threaded, int lanes, long nowNanos) {
+    long best = Long.lowestOneBit(ready.ranks(room.worker, ALL, threaded == 0 ? 0 : ALL));
+    Job unstarted = oldestIn(Lane.UNSTARTED, direct, threaded);
+    if (unstarted != null
+        && 1L << unstarted.level.rank == best
+        && nowNanos < unstarted.level.movingUntilNanos) {
+      unstarted = oldestIn(Lane.UNSTARTED, direct & ~best, threaded & ~best);
+    }
+    return PriorityLevel.older(
+        unstarted,
+        ready.oldest(room.worker, direct, threaded, lanes & ~Lane.UNSTARTED.bit(), null));
   }
 
   private @Nullable Job oldestPastStuckSlots(long nowNanos) {
     long forTasks = room.tasksToo ? slots.ranksPastStuckLimits(true, nowNanos) : 0;
     return PriorityLevel.older(
         oldestIn(Lane.TASKS, 0, forTasks),
-        ready.oldest(
-            room.worker, 0, slots.ranksPastStuckLimits(false, nowNanos), Lane.THREADS, null));
+        oldest(0, slots.ranksPastStuckLimits(false, nowNanos), Lane.THREADS, nowNanos));
   }
 
   /** Each thread in a line wakes the next, so a more urgent one must not wait 100 ms for each. */
@@ -208,11 +238,8 @@ final class Rules {
     return oldestIn(Lane.FRONT, direct & ranksInLine, threaded & ranksInLine);
   }
 
-  private @Nullable Job ifReadyFor(long nanos, @Nullable Job job, long nowNanos) {
-    return job != null
-            && nowNanos - Math.max(threadsSinceNanos, LatenessSampler.readyNanos(job)) >= nanos
-        ? job
-        : null;
+  private @Nullable Job ifReadyFor(int steps, @Nullable Job job) {
+    return job != null && job.order < marks[steps] ? job : null;
   }
 
   /** Only a likely holder may use the place or the slot of a thread that waits for a lock. */
@@ -229,9 +256,7 @@ final class Rules {
       return job;
     }
     boolean mayGuess =
-        !places.isLent(kept)
-            && (nowNanos - kept.sinceNanos >= GRACE_NANOS
-                || !(places.anyRunning() || anyJobRuns.getAsBoolean()));
+        !places.isLent(kept) && (nowNanos - kept.sinceNanos >= GRACE_NANOS || !anyRuns());
     return likelyHolder(kept, ALL, room.slotRanks, mayGuess);
   }
 

@@ -88,7 +88,7 @@ public final class EventLoop {
     long pause = standingIn ? STAND_IN_ROUND_NANOS : ROUND_NANOS;
     if (mayGoDormant(now)) {
       pause = housekeepingDue && mayGoIdle(now) ? IDLE_ROUND_NANOS : dormantPauseNanos();
-    } else if (shared.chooser().hasRankedThreads() && !workers.hasSleepers()) {
+    } else if (shared.chooser().hasRankedThreads && !workers.hasSleepers()) {
       // A stretch must not hold up a more urgent timer for a whole round.
       pause = Math.min(pause, Math.clamp(timers.earliest() - now, 0, pause) + NEGLECT_NANOS / 4);
     }

@@ -10,7 +10,7 @@ public abstract class Job extends Timer {
 
   public PriorityLevel level;
 
-  /** When this became ready, if it is a sample, is in a band, or ranked threads exist; or 0. */
+  /** When this became ready, if that was sampled or it is in a band; otherwise 0. */
   public long readyStamp;
 
   public @Nullable Job next;

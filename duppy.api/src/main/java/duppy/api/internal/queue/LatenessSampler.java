@@ -33,14 +33,11 @@ public final class LatenessSampler implements Housekeeping {
     this.enabled = enabled;
   }
 
-  /**
-   * Returns the {@code readyStamp} of a job that is due then, or now if that is negative. It may be
-   * 0 unless the time is {@code needed}.
-   */
-  public long stamp(PriorityLevel level, long dueNanos, int random, boolean needed) {
+  /** Returns the {@code readyStamp} of a job that is due then, or now if that is negative. */
+  public long stamp(PriorityLevel level, long dueNanos, int random) {
     int halvings = enabled ? level.sampleRate.draw(random) : SampleRate.SKIP;
     boolean sampled = halvings != SampleRate.SKIP;
-    if (!sampled && !needed && level.band == null) {
+    if (!sampled && level.band == null) {
       return 0;
     }
     long readyAt = dueNanos < 0 ? platform.nowNanos() : dueNanos;

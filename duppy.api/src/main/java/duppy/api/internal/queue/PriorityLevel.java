@@ -35,6 +35,9 @@ public final class PriorityLevel {
   /** Written under the chooser's lock. */
   public int size;
 
+  /** Until when its unstarted threads count as moving. Guarded by that lock too. */
+  public long movingUntilNanos;
+
   /**
    * The oldest job of each {@link Lane}. Jobs are linked through their own fields. The oldest one's
    * {@code previous} is the newest, since G1 fences a store into this old array and none into a

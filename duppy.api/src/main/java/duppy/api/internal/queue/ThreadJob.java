@@ -2,7 +2,7 @@ package duppy.api.internal.queue;
 
 /** A stretch, as the choice of what runs next sees it: it mounts a ranked thread, once. */
 public abstract class ThreadJob extends Job {
-  final Lane lane;
+  public final Lane lane;
 
   /** Set if its thread keeps yielding, until another job has gone ahead of it. */
   public boolean givesWay;
@@ -18,10 +18,6 @@ public abstract class ThreadJob extends Job {
   @Override
   public final Thread thread() {
     return thread;
-  }
-
-  public final boolean isInFront() {
-    return lane == Lane.FRONT;
   }
 
   /** Returns when the thread's last stretch ended. It is negative if there was none. */

@@ -51,7 +51,12 @@ final class RankedThread extends Parkable
   /** The stretch that will mount the thread next. Whoever clears it must see to that. */
   private volatile @Nullable Stretch pending;
 
-  private volatile int wakeUps;
+  /** Counted before each stretch is queued, and so published by the chooser. */
+  private short wakeUps;
+
+  // Its links in the list of those that are alive.
+  @Nullable RankedThread younger;
+  @Nullable RankedThread older;
 
   // Let go of once it has ended, since a child may keep this object for long.
   private @Nullable Thread thread;
@@ -62,6 +67,9 @@ final class RankedThread extends Parkable
   private boolean mayWaitForMonitor;
   private boolean waitedWithTimeout;
   private byte yields;
+
+  /** Whether its scheduler is that of the thread which made it. */
+  boolean isChild;
 
   RankedThread(RankedThreads owner, Object priority, PriorityLevel level) {
     super(priority, level);
@@ -99,10 +107,9 @@ final class RankedThread extends Parkable
   }
 
   /** Queues a stretch. The JDK may ask twice for one wake-up, and even while the thread runs. */
-  @SuppressWarnings("NonAtomicVolatileUpdate") // Any change will do.
   private void wake(Thread woken, Runnable task) {
     if (continuation == null) {
-      owner.register(woken, this);
+      owner.register(this);
       continuation = task;
     }
     VirtualThreads.WakeUp why = VirtualThreads.wakeUpOf(woken);
@@ -190,12 +197,13 @@ final class RankedThread extends Parkable
     }
     hasRunAtRank = mayWaitForMonitor = true;
     Objects.requireNonNull(continuation).run();
+    lastRanNanos = tasks().platform().nowNanos();
     Thread.State state = own.getState();
     if (state == Thread.State.TERMINATED) {
       end(own);
       return null;
     }
-    lastRanNanos = tasks().platform().nowNanos();
+
     mayWaitForMonitor = state == Thread.State.BLOCKED || state == Thread.State.RUNNABLE;
     Object blocker = state == Thread.State.RUNNABLE ? null : LockSupport.getBlocker(own);
     Object lock =
@@ -206,8 +214,9 @@ final class RankedThread extends Parkable
     return isRetry && waitedWithTimeout ? null : lock;
   }
 
+  /** Two carriers may both find it ended. */
   private void end(Thread own) {
-    owner.deregister(own);
+    owner.deregister(this, own);
     thread = null;
     continuation = ENDED;
     forgetRegions();
@@ -235,9 +244,11 @@ final class RankedThread extends Parkable
     }
   }
 
-  void visitIfWaiting(Thread own, BiConsumer<Job, Supplier<Waiting>> visitor) {
-    Thread.State state = own.getState();
-    if (state != Thread.State.RUNNABLE
+  void visitIfWaiting(BiConsumer<Job, Supplier<Waiting>> visitor) {
+    Thread own = thread;
+    Thread.State state = own == null ? Thread.State.TERMINATED : own.getState();
+    if (own != null
+        && state != Thread.State.RUNNABLE
         && state != Thread.State.TERMINATED
         && VirtualThreads.carrierOf(own) == null) {
       Stretch next = new Stretch(this, own, PriorityLevel.RANKS, Lane.WOKEN);

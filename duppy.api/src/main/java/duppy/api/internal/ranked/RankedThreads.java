@@ -28,13 +28,15 @@ public final class RankedThreads implements Abortable {
   private final boolean poolTakesTurns;
 
   /** Only carriers and pinned threads change it, so none waits there behind a starved one. */
-  private final Map<Thread, RankedThread> alive = new ConcurrentHashMap<>();
+  private final Map<Thread, RankedThread> children = new ConcurrentHashMap<>();
 
+  private final AliveList alive;
   private volatile boolean isRegistered;
 
   public RankedThreads(Tasks tasks, Tracer tracer, boolean poolTakesTurns) {
     this.tasks = tasks;
     this.tracer = tracer;
+    alive = new AliveList(tasks.shared().chooser());
     this.poolTakesTurns = poolTakesTurns;
   }
 
@@ -91,7 +93,7 @@ public final class RankedThreads implements Abortable {
   }
 
   @Nullable RankedThread find(Thread thread) {
-    return alive.get(thread);
+    return children.get(thread);
   }
 
   /** A thread that was made inside a ranked one is ranked if it is started inside one too. */
@@ -101,40 +103,41 @@ public final class RankedThreads implements Abortable {
         && parent.owner.equals(this)
         && !tasks.state().isClosed()) {
       RankedThread ranked = new RankedThread(this, parent.priority(), parent.level());
-      ranked.adopt(child);
+      ranked.isChild = true;
+      children.put(ranked.adopt(child), ranked);
       return ranked;
     }
     return null;
   }
 
-  void register(Thread thread, RankedThread ranked) {
-    if (alive.put(thread, ranked) == null) {
-      tasks.admission().count(ranked.level());
-      tasks.shared().chooser().rankedThreadBegan(tasks.shared());
-    }
+  void register(RankedThread ranked) {
+    tasks.admission().count(ranked.level());
+    alive.add(ranked);
   }
 
-  void deregister(Thread thread) {
-    RankedThread ranked = alive.remove(thread);
-    if (ranked != null) {
+  /** A second call does nothing. */
+  void deregister(RankedThread ranked, Thread thread) {
+    if (alive.remove(ranked)) {
       tasks.admission().release(ranked.level());
-      tasks.shared().chooser().rankedThreadEnded();
+    }
+    if (ranked.isChild) {
+      children.remove(thread);
     }
   }
 
   @Override
   public boolean holdsUpDrain(long deadlineNanos) {
-    return tasks.shared().chooser().hasRankedThreads();
+    return tasks.shared().chooser().hasRankedThreads;
   }
 
   @Override
   public void abort() {
-    alive.values().forEach(RankedThread::abort);
+    alive.forEach(RankedThread::abort);
     tasks.admission().deregister(this, null);
   }
 
   @Override
   public void forEachWaiting(BiConsumer<Job, Supplier<Waiting>> visitor) {
-    alive.forEach((thread, ranked) -> ranked.visitIfWaiting(thread, visitor));
+    alive.forEach(ranked -> ranked.visitIfWaiting(visitor));
   }
 }

@@ -47,6 +47,9 @@ public final class Carrier implements Runner.Duty {
   private int jobsSinceSharing;
   private int seed;
 
+  /** When the stretch that it has just run ended, or 0. That spares reading the clock again. */
+  private long endedNanos;
+
   Carrier(Worker worker, Runner runner) {
     this.worker = worker;
     this.runner = runner;
@@ -88,7 +91,7 @@ public final class Carrier implements Runner.Duty {
       expireTimers();
     }
     IoDriver driver = worker.driver;
-    if (!runOneRanked() && !hasBatch && !driver.hasBacklog()) {
+    if (!runOneRanked(hasBatch ? 0 : endedNanos) && !hasBatch && !driver.hasBacklog()) {
       worker.parker.untilNeeded();
       mayHaveLeftTimers = true;
       jobsSinceSharing = 0;
@@ -135,7 +138,7 @@ public final class Carrier implements Runner.Duty {
   }
 
   private void runBatch() {
-    long began = Run.of(chooser.hasRankedThreads() ? shared.getAsLong() : 0, 0, true);
+    long began = Run.of(chooser.hasRankedThreads ? shared.getAsLong() : 0, 0, true);
     int size = 0;
     try {
       begin(began);
@@ -170,11 +173,13 @@ public final class Carrier implements Runner.Duty {
     }
   }
 
-  private boolean runOneRanked() {
+  private boolean runOneRanked(long stretchEndedNanos) {
+    endedNanos = 0;
     if (!chooser.mayHaveJobFor(worker.index)) {
       return false;
     }
-    long now = chooser.needsTime() ? shared.getAsLong() : 0;
+    long now =
+        stretchEndedNanos > 0 ? stretchEndedNanos : chooser.needsTime() ? shared.getAsLong() : 0;
     Job job = chooser.take(worker.index, now);
     if (job == null) {
       return false;
@@ -189,6 +194,7 @@ public final class Carrier implements Runner.Duty {
       begin(began);
       runner.execute(job, true);
       Thread.interrupted();
+      endedNanos = job instanceof ThreadJob stretch ? stretch.lastRanNanos() : 0;
       if (chooser.ended(job, worker.index, shared)) {
         // Whoever counted on this worker to look is owed another.
         workers.wakeForReadyWork();
@@ -202,16 +208,12 @@ public final class Carrier implements Runner.Duty {
   /** User code may take any time, so others must now see to all that this worker leaves. */
   private void begin(long began) {
     looking = false;
-    boolean mayBePreempted = chooser.hasRankedThreads();
-    if (mayBePreempted) {
-      if (worker.urgency != Run.urgency(began)) {
-        worker.urgency = Run.urgency(began);
-      }
-      // Show the run before looking. Pairs with whoever adds a job and then looks at the runs.
-      run = began;
-    } else {
-      RUN.setRelease(this, began);
+    boolean mayBePreempted = chooser.hasRankedThreads;
+    if (mayBePreempted && worker.urgency != Run.urgency(began)) {
+      worker.urgency = Run.urgency(began);
     }
+    // With no fence, this and a job that is added just now may miss each other, for one round.
+    RUN.setRelease(this, began);
     shared.waker().ensureAlert();
     if (workers.hasSleepers()) {
       workers.wakeForReadyWork();

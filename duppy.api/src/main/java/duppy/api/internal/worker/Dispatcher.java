@@ -5,6 +5,7 @@ import duppy.api.internal.admission.Chooser;
 import duppy.api.internal.band.BandAccount;
 import duppy.api.internal.queue.ImmediateQueue;
 import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.Lane;
 import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.queue.Partition;
 import duppy.api.internal.queue.PriorityLevel;
@@ -44,7 +45,7 @@ public final class Dispatcher implements TimerSetter {
   public void enqueue(Job job, long dueNanos) {
     Carrier caller = Carrier.of(Runner.current(shared.state()));
     int random = caller != null ? caller.nextRandom() : ThreadLocalRandom.current().nextInt();
-    job.readyStamp = lateness.stamp(job.level, dueNanos, random, chooser.hasRankedThreads());
+    job.readyStamp = lateness.stamp(job.level, dueNanos, random);
     publish(job, caller, false);
   }
 
@@ -74,7 +75,8 @@ public final class Dispatcher implements TimerSetter {
     PriorityLevel level = job.level;
     Partition partition = level.partition;
     // Whoever waits behind it for a lock may be more urgent than it is itself.
-    int urgency = job instanceof ThreadJob stretch && stretch.isInFront() ? 0 : level.urgency;
+    int urgency =
+        job instanceof ThreadJob stretch && stretch.lane == Lane.FRONT ? 0 : level.urgency;
     boolean isSeenTo =
         caller != null && caller.isLooking() && partition.isServedBy(caller.worker.index);
     if (level.execution == Execution.IMMEDIATE) {
@@ -96,7 +98,7 @@ public final class Dispatcher implements TimerSetter {
   }
 
   private void preemptFor(int urgency) {
-    if (chooser.hasRankedThreads()) {
+    if (chooser.hasRankedThreads) {
       // The floor needs the event thread, even while every worker sleeps.
       shared.waker().ensureAlert();
       workers.preemption.check(urgency);

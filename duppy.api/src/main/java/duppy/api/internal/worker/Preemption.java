@@ -93,10 +93,10 @@ public final class Preemption implements Housekeeping {
 
   @Override
   public void observe(long nowNanos, boolean saturated) {
-    if (!chooser.hasRankedThreads() && !wasActive) {
+    if (!chooser.hasRankedThreads && !wasActive) {
       return;
     }
-    wasActive = chooser.hasRankedThreads() || chooser.places.any();
+    wasActive = chooser.hasRankedThreads || chooser.places.any();
     for (Runner runner : workers.threads.runners()) {
       observe(runner, nowNanos);
     }
@@ -105,7 +105,7 @@ public final class Preemption implements Housekeeping {
     Worker inTheWay = mostInTheWay(0);
     for (Worker worker : workers.all()) {
       long run = worker.carrier.run;
-      if (chooser.hasRankedThreads() && (worker.equals(inTheWay) || isLong(run, nowNanos))) {
+      if (chooser.hasRankedThreads && (worker.equals(inTheWay) || isLong(run, nowNanos))) {
         startSuccessor(worker.successor);
       }
     }

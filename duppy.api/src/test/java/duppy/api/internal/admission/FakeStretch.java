@@ -6,7 +6,7 @@ import duppy.api.internal.queue.ThreadJob;
 
 /** A stretch whose thread never runs. The test says what it waits for. */
 final class FakeStretch extends ThreadJob {
-  final Lane lane;
+
   long lastRanNanos;
 
   /** Null unless it waits for a lock. */
@@ -14,7 +14,7 @@ final class FakeStretch extends ThreadJob {
 
   FakeStretch(PriorityLevel level, Thread thread, Lane lane, long lastRanNanos) {
     super("", level, thread, lane);
-    this.lane = lane;
+
     this.lastRanNanos = lastRanNanos;
   }
 

@@ -7,7 +7,9 @@ import duppy.api.internal.queue.Lane;
 import duppy.api.internal.queue.ThreadJob;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /** The four rules for Direct jobs on two workers, over plain lists that are searched whole. */
@@ -39,9 +41,17 @@ final class FourRules {
   private long floorBegan;
   private long pause;
   private long pausedUntil;
+  private long nextStep;
+
+  /** How many steps of 20 ms have begun since each job became ready. */
+  private final Map<Job, Integer> steps = new HashMap<>();
+
+  private long longIfBeganBy;
+  private final long[] movingUntil = new long[64];
 
   void add(Job job) {
     ready.add(job);
+    steps.put(job, 0);
     held.removeIf(each -> each.waiter != null && each.waiter.thread().equals(job.thread()));
   }
 
@@ -58,25 +68,26 @@ final class FourRules {
             .filter(
                 job -> own.stream().allMatch(each -> each.blocked || job.level.rank < each.rank))
             .toList();
-    Job job = starved(accepted, open, now);
+    Job job = starved(worker, accepted, open, now);
     job = job != null ? job : inOrder(open);
     job = job != null ? job : likelyHolder(own, accepted, othersRun, now);
+    if (laneOf(job) == Lane.UNSTARTED && List.of("order", "likely holder").contains(rule)) {
+      movingUntil[job.level.rank] = now + 500 * MILLI;
+    }
     ready.remove(job);
     return job;
   }
 
   /** Rule 4. */
-  private Job starved(List<Job> accepted, List<Job> open, long now) {
+  private Job starved(int worker, List<Job> accepted, List<Job> open, long now) {
     if (!floorIsWanted || onFloor != null || now < pausedUntil) {
       return null;
     }
     boolean overdue = now - pausedUntil >= Math.min(100 * MILLI, 10 * pause);
     Job oldest =
         first(
-            accepted,
-            job ->
-                now - job.readyStamp
-                    >= (open.contains(job) ? 100 * MILLI : overdue ? 200 * MILLI : Long.MAX_VALUE));
+            accepted.stream().filter(job -> !isMoving(job, worker, now)).toList(),
+            job -> steps.get(job) > (open.contains(job) ? 5 : overdue ? 10 : Integer.MAX_VALUE));
     Job inLine = oldest != null && floorServedLine ? null : first(open, this::isInLine);
     onFloor = inLine != null ? inLine : oldest;
     if (onFloor != null) {
@@ -85,6 +96,14 @@ final class FourRules {
       rule = inLine != null ? "line" : open.contains(onFloor) ? "floor" : "floor, with no place";
     }
     return onFloor;
+  }
+
+  private boolean isMoving(Job job, int worker, long now) {
+    return laneOf(job) == Lane.UNSTARTED
+        && now < movingUntil[job.level.rank]
+        && ready.stream()
+            .noneMatch(other ->
+                other.level.rank < job.level.rank && (worker == 0 || other.level.rank > 0));
   }
 
   private boolean isInLine(Job job) {
@@ -143,7 +162,10 @@ final class FourRules {
     if (!(job instanceof FakeStretch waiter)
         || waiter.lock == null
         || longWaits.stream()
-            .anyMatch(each -> waiter.lock.equals(each.lock) && each.level.rank <= job.level.rank)) {
+            .anyMatch(each ->
+                waiter.lock.equals(each.lock)
+                    && each.level.rank <= job.level.rank
+                    && each.lastRanNanos <= longIfBeganBy)) {
       return false;
     }
     Held kept = new Held();
@@ -160,7 +182,7 @@ final class FourRules {
     onFloor = null;
   }
 
-  void round(long now) {
+  void round(boolean othersRun, long now) {
     for (Held each : List.copyOf(held)) {
       if (each.waiter != null
           && ++each.rounds >= 3
@@ -169,10 +191,19 @@ final class FourRules {
         longWaits.add(each.waiter);
       }
     }
+    if (first(ready, job -> laneOf(job) == Lane.FRONT) == null) {
+      boolean anyRuns = othersRun || held.stream().anyMatch(FourRules::runs);
+      longIfBeganBy = Math.max(longIfBeganBy, now - (anyRuns ? 30 : 10) * MILLI);
+    }
     longWaits.removeIf(each -> each.lock == null);
     mostUrgentLongWait = longWaits.stream().mapToInt(each -> each.level.rank).min().orElse(64);
+    if (now >= nextStep) {
+      nextStep = now + 20 * MILLI;
+      ready.forEach(job -> steps.merge(job, 1, Integer::sum));
+    }
     floorIsWanted =
-        ready.stream().anyMatch(job -> isInLine(job) || now - job.readyStamp >= 100 * MILLI);
+        ready.stream()
+            .anyMatch(job -> isInLine(job) || (steps.get(job) > 5 && !isMoving(job, 0, now)));
   }
 
   private static boolean runs(Held each) {

@@ -26,7 +26,7 @@ public class ReadyLincheckTest {
       List.of(Priority.direct(0), Priority.direct(1), Priority.threaded(1), Priority.threaded(0));
 
   /** The second worker refuses rank 0, so there are two partitions. */
-  static Partitions twoPartitions(BandAccount... bands) {
+  public static Partitions twoPartitions(BandAccount... bands) {
     record Selective(String name, List<Predicate<? super Object>> workers)
         implements Pool<Object> {}
     return new Partitions(

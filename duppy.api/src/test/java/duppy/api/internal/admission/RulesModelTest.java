@@ -45,7 +45,7 @@ class RulesModelTest {
     lockWaiters.clear();
     now = Nanos.SECOND;
     chooser = new Chooser(partitions, 1, true, () -> 2, () -> othersRun);
-    chooser.rankedThreadBegan(() -> 0);
+    chooser.hasRankedThreads = true;
   }
 
   @Property(seed = "1")
@@ -53,7 +53,7 @@ class RulesModelTest {
     Random random = new Random(seed);
     build();
     for (int step = 0; step < 2_000; step++) {
-      // Stamps keep no low bits.
+
       now += 16L * (1 + random.nextInt(random.nextInt(20) == 0 ? 1_500_000 : 10_000));
       othersRun = random.nextBoolean();
       switch (random.nextInt(step % 400 < 100 ? 14 : 11)) {
@@ -63,7 +63,7 @@ class RulesModelTest {
         case 7 -> block(random);
         case 8, 9 -> {
           chooser.round(now);
-          model.round(now);
+          model.round(othersRun, now);
         }
         default -> addAny(random);
       }
@@ -106,7 +106,7 @@ class RulesModelTest {
   }
 
   private <J extends Job> J add(J job) {
-    job.readyStamp = now;
+
     model.add(job);
     chooser.add(job, false);
     return job;
@@ -217,10 +217,10 @@ class RulesModelTest {
     add(new Numbered(1, holder.level));
     assertThat(chooser.take(0, now)).isSameAs(holder);
     Job stretch = addThreaded(60, Lane.UNSTARTED, -1);
-    chooser.round(now);
-    chooser.round(now += 400 * MILLI);
-    assertThat(chooser.take(0, now)).isNull();
-    chooser.round(now += 100 * MILLI);
+    for (int millis = 0; millis <= 500; millis += 2) {
+      assertThat(chooser.take(0, now)).isNull();
+      chooser.round(now += 2 * MILLI);
+    }
     assertThat(chooser.take(0, now)).isSameAs(stretch);
   }
 }
