@@ -115,10 +115,7 @@ public final class Chooser {
   /** Takes the next job for {@code worker}, with a slot if it needs one. */
   public @Nullable Job take(int worker, long nowNanos) {
     lock.lock();
-    Job job = rules.choose(worker, nowNanos);
-    if (job != null) {
-      rules.take(job, nowNanos);
-    }
+    Job job = rules.take(worker, nowNanos);
     lock.unlock();
     return job;
   }
@@ -134,7 +131,7 @@ public final class Chooser {
     slots.leaveKeepingSlot(band, wasTask);
     Job job = rules.chooseForSlot(worker, nowNanos);
     if (job != null && slots.areNeededBy(job)) {
-      rules.take(job, nowNanos);
+      rules.takeChosen(job, nowNanos);
       slots.handOver();
     } else {
       job = null;
@@ -293,7 +290,7 @@ public final class Chooser {
   }
 
   private boolean hasJobInOpenRanks(int worker) {
-    long open = places.openRanks(worker);
+    long open = places.any() ? places.openRanks(worker) : ALL;
     return ready.ranks(worker, open, open & slots.openRanks()) != 0;
   }
 

@@ -104,15 +104,24 @@ final class Rules {
         || (kept != null && kept.rank < rank && oldestIn(Lane.FRONT, ALL, room.slotRanks) != null);
   }
 
-  /** Takes the job that was chosen last out of the queue, with a slot if it needs one. */
-  void take(Job job, long nowNanos) {
-    switch (reason) {
-      case ORDER -> {
-        if (job instanceof ThreadJob stretch && stretch.lane == Lane.UNSTARTED) {
-          job.level.movingUntilNanos = nowNanos + MOVING_NANOS;
-        }
+  /** Takes the next job for a worker that runs none. */
+  @Nullable Job take(int worker, long nowNanos) {
+    // Most takes are up to the queue alone, and so write nothing here that other workers must read.
+    if (!places.any() && !directFloor.isWanted && !threadedFloor.isWanted && !shares.exist()) {
+      Job job = ready.first(worker, ALL, slots.openRanks(), true);
+      if (!(job instanceof ThreadJob stretch && stretch.givesWay)) {
+        return job == null ? null : takeOut(job, true, nowNanos);
       }
-      case FLOOR, LINE -> {
+    }
+    Job job = choose(worker, nowNanos);
+    return job == null ? null : takeChosen(job, nowNanos);
+  }
+
+  /** Takes the job that was chosen last. */
+  Job takeChosen(Job job, long nowNanos) {
+    switch (reason) {
+      case ORDER -> {}
+case FLOOR, LINE -> {
         Floor floor = job.level.execution == Execution.DIRECT ? directFloor : threadedFloor;
         floor.servedLine = reason == Reason.LINE;
         floor.begin(
@@ -126,10 +135,18 @@ final class Rules {
     if (shares.exist()) {
       shares.floodRank = bestRank;
     }
+    return takeOut(job, reason == Reason.ORDER, nowNanos);
+  }
+
+  private Job takeOut(Job job, boolean inOrder, long nowNanos) {
+    if (inOrder && job instanceof ThreadJob stretch && stretch.lane == Lane.UNSTARTED) {
+      job.level.movingUntilNanos = nowNanos + MOVING_NANOS;
+    }
     ready.remove(job);
     if (slots.areNeededBy(job)) {
       slots.count(job.level.band, !(job instanceof ThreadJob), 1);
     }
+    return job;
   }
 
   void release(Place place) {

@@ -10,6 +10,7 @@ import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.queue.Partition;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ThreadJob;
+import duppy.api.internal.runner.RunState;
 import duppy.api.internal.runner.Runner;
 import duppy.api.internal.timer.Timer;
 import duppy.api.internal.timer.TimerSetter;
@@ -25,7 +26,8 @@ public final class Dispatcher implements TimerSetter {
   public static final long NOW = -1;
 
   private final Shared shared;
-  private final Chooser chooser;
+  private final RunState state;
+private final Chooser chooser;
   private final Timers timers;
   private final Workers workers;
   public final LatenessSampler lateness;
@@ -35,7 +37,8 @@ public final class Dispatcher implements TimerSetter {
 
   public Dispatcher(Shared shared, Workers workers, LatenessSampler lateness) {
     this.shared = shared;
-    chooser = shared.chooser();
+    state = shared.state();
+chooser = shared.chooser();
     timers = shared.timers();
     this.workers = workers;
     this.lateness = lateness;
@@ -43,7 +46,7 @@ public final class Dispatcher implements TimerSetter {
 
   /** Makes a job ready. From here on it may be running, so the caller must leave it alone. */
   public void enqueue(Job job, long dueNanos) {
-    Carrier caller = Carrier.of(Runner.current(shared.state()));
+    Carrier caller = Carrier.of(Runner.current(state));
     int random = caller != null ? caller.nextRandom() : ThreadLocalRandom.current().nextInt();
     job.readyStamp = lateness.stamp(job.level, dueNanos, random);
     publish(job, caller, false);
@@ -75,29 +78,28 @@ public final class Dispatcher implements TimerSetter {
     PriorityLevel level = job.level;
     Partition partition = level.partition;
     // Whoever waits behind it for a lock may be more urgent than it is itself.
-    int urgency =
-        job instanceof ThreadJob stretch && stretch.lane == Lane.FRONT ? 0 : level.urgency;
-    boolean isSeenTo =
-        caller != null && caller.isLooking() && partition.isServedBy(caller.worker.index);
+    int urgency = job instanceof ThreadJob stretch && stretch.lane == Lane.FRONT ? 0 : level.urgency;
+    boolean isSeenTo;
     if (level.execution == Execution.IMMEDIATE) {
-      isSeenTo =
-          !pushImmediate(job, partition, caller)
-              || isSeenTo
-              || workers.wakeForBatch(partition, false);
+      isSeenTo = !pushImmediate(job, partition, caller) || looksAt(caller, partition) || workers.wakeForBatch(partition, false);
     } else {
       chooser.add(job, first);
-      isSeenTo = isSeenTo || workers.wakeForRankedJob(partition);
+      isSeenTo = looksAt(caller, partition) || workers.wakeForRankedJob(partition);
     }
-    if (!isSeenTo) {
+if (!isSeenTo) {
       preemptFor(urgency);
     }
     // Publish before this check. A stop sets its flag and then empties the queues.
-    if (shared.state().isStopping()) {
+    if (state.isStopping()) {
       dropReady();
     }
   }
 
-  private void preemptFor(int urgency) {
+  private static boolean looksAt(@Nullable Carrier caller, Partition partition) {
+ return caller != null && caller.isLooking() && partition.isServedBy(caller.worker.index);
+}
+
+private void preemptFor(int urgency) {
     if (chooser.hasRankedThreads) {
       // The floor needs the event thread, even while every worker sleeps.
       shared.waker().ensureAlert();
@@ -124,9 +126,9 @@ public final class Dispatcher implements TimerSetter {
   /** Sets a timer. After a stop it is taken off again, and dropped. */
   @Override
   public void setTimer(Timer timer, long deadlineNanos, long nowNanos) {
-    Carrier caller = Carrier.of(Runner.current(shared.state()));
+    Carrier caller = Carrier.of(Runner.current(state));
     timers.add(timer, deadlineNanos, nowNanos, caller == null ? 0 : caller.worker.index);
-    if (shared.state().isClosed() && timers.remove(timer)) {
+    if (state.isClosed() && timers.remove(timer)) {
       timer.drop();
     }
   }
