@@ -339,6 +339,11 @@ public interface Scheduler<P> extends AutoCloseable {
    * A virtual thread that is made and started inside one is ranked too, and begins at the priority
    * of its parent.
    *
+   * <p>While any is alive, a less urgent stretch is preempted; woken threads go before unstarted
+   * ones of their rank; one that waits for a lock keeps its place for about 10 ms; and jobs that
+   * have been ready for 100 ms share a twentieth of the time. Tasks and computations are still
+   * never preempted for each other.
+   *
    * <p>No limit refuses such a thread. An interrupt makes its parks throw {@link Cancelled}, and
    * stays set. Its failure goes to its uncaught-exception handler, by default to {@code onError}. A
    * stop does not end it or wait for it: it goes on under the JDK's scheduler, where {@link

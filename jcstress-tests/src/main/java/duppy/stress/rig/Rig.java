@@ -73,6 +73,21 @@ public final class Rig {
     WorkerSteps.dispatch(parts.workers().all()[worker]);
   }
 
+  /** Plays one round of the first worker, and returns whether that was handed on meanwhile. */
+  public boolean workUntilHandedOn() {
+    return WorkerSteps.dispatchAndLose(parts.workers().all()[0]);
+  }
+
+  /** Plays a thread that takes the first worker over if it can, and returns whether it did. */
+  public boolean takeOver() {
+    return WorkerSteps.takeOver(parts.workers().all()[0]);
+  }
+
+  /** Returns whether a place is held or kept away from its worker. */
+  public boolean holdsPlace() {
+    return parts.chooser().places.any();
+  }
+
   /** Plays the first worker until the other actor calls {@link #done}. */
   public void workUntilDone() {
     Spin.until(() -> {

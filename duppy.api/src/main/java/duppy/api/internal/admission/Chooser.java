@@ -11,9 +11,6 @@ import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.support.Nanos;
-import java.util.Objects;
-import java.util.function.BooleanSupplier;
-import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -24,6 +21,13 @@ import org.jspecify.annotations.Nullable;
  * {@link Rules} says which goes next. Time is an argument, and nothing here wakes a thread.
  */
 public final class Chooser {
+  /** What the rules need to know of the workers. It is asked under the lock. */
+  public interface Workers {
+    int count();
+
+    boolean runsJob(int worker);
+  }
+
   private static final long ALL = ReadyQueue.ALL_RANKS;
 
   public final Places places = new Places();
@@ -31,21 +35,15 @@ public final class Chooser {
   private final SpinLock lock = new SpinLock();
   private final ReadyQueue ready;
   private final Rules rules;
-  private final LongLockWaits longWaits = new LongLockWaits();
 
   /** Whether any ranked thread is alive. Only then is there a floor, or preemption. */
   public volatile boolean hasRankedThreads;
 
   /** Unless it is {@code budgeted}, Threaded jobs take no slot. */
-  public Chooser(
-      Partitions partitions,
-      int slots,
-      boolean budgeted,
-      IntSupplier workers,
-      BooleanSupplier anyJobRuns) {
+  public Chooser(Partitions partitions, int slots, boolean budgeted, Workers workers) {
     this.slots = new Slots(partitions.bands, slots, budgeted);
     ready = new ReadyQueue(partitions);
-    rules = new Rules(ready, places, this.slots, partitions.bands, workers, anyJobRuns);
+    rules = new Rules(ready, places, this.slots, partitions.bands, workers);
   }
 
   /** Returns whether a take needs the time. Otherwise any will do. */
@@ -57,10 +55,8 @@ public final class Chooser {
   public void add(Job job, boolean first) {
     lock.lock();
     try {
-      Place kept =
-          places.any() && job instanceof ThreadJob stretch ? places.keptBy(stretch.thread()) : null;
-      if (kept != null) {
-        rules.release(kept);
+      if (places.any() && job instanceof ThreadJob stretch) {
+        rules.lockWaits.woken(stretch.thread());
       }
       rules.shares.noteReady(job);
       ready.add(job, first);
@@ -128,14 +124,8 @@ public final class Chooser {
   public @Nullable Job takeKeepingSlot(
       int worker, @Nullable BandAccount band, boolean wasTask, long nowNanos) {
     lock.lock();
-    slots.leaveKeepingSlot(band, wasTask);
-    Job job = rules.chooseForSlot(worker, nowNanos);
-    if (job != null && slots.areNeededBy(job)) {
-      rules.takeChosen(job, nowNanos);
-      slots.handOver();
-    } else {
-      job = null;
-    }
+    slots.countInKeptSlot(band, wasTask, -1);
+    Job job = rules.takeIntoKeptSlot(worker, nowNanos);
     lock.unlock();
     return job;
   }
@@ -181,14 +171,14 @@ public final class Chooser {
 
   public void release(Place place) {
     lock.lock();
-    rules.release(place);
+    places.remove(place);
     lock.unlock();
   }
 
   /** A blocked job leaves its place to others, and has it again when it goes on. */
   public void setBlocked(Place place, boolean blocked) {
     lock.lock();
-    places.setBlocked(place, blocked);
+    places.setOpen(place, blocked);
     lock.unlock();
   }
 
@@ -197,82 +187,55 @@ public final class Chooser {
    * now keeps its place or its slot, since it waits for a lock.
    */
   public boolean ended(Job job, int worker, LongSupplier clock) {
-    if (isOnFloor(job)) {
-      withFloorOf(job, true, false, clock.getAsLong());
+    Floor floor = floorOf(job);
+    if (floor != null) {
+      long now = clock.getAsLong();
+      lock.lock();
+      floor.end(job, now);
+      lock.unlock();
     }
-    try {
-      return job instanceof ThreadJob stretch
-          && stretch.waitsForLock()
-          && !longWaits.covers(stretch)
-          && keep(stretch, worker);
-    } catch (OutOfMemoryError full) {
-      return false;
-    }
+    return job instanceof ThreadJob stretch && stretch.waitsForLock() && keep(stretch, worker);
   }
 
   private boolean keep(ThreadJob stretch, int worker) {
-    boolean isSlot = slots.areNeededBy(stretch);
-    Place place =
-        new Place(
-            isSlot ? Place.SLOT : worker,
-            stretch.level.rank,
-            Place.Holder.WAITER,
-            stretch,
-            stretch.lastRanNanos());
+    Place place;
+    try {
+      place =
+          new Place(slots.areNeededBy(stretch) ? Place.SLOT : worker, stretch.level.rank, false);
+    } catch (OutOfMemoryError full) {
+      return false;
+    }
     lock.lock();
     // Look under the lock. Pairs with a wake-up, which ends the wait and then adds its stretch.
-    boolean stillWaits = stretch.waitsForLock();
-    if (stillWaits) {
-      places.add(place);
-      if (isSlot) {
-        slots.count(stretch.level.band, false, 1);
-      }
-    }
+    boolean kept = stretch.waitsForLock() && rules.lockWaits.keep(place, stretch);
     lock.unlock();
-    return stillWaits;
+    return kept;
   }
 
   public boolean isOnFloor(Job job) {
-    return job.equals(rules.directFloor.job) || job.equals(rules.threadedFloor.job);
+    return floorOf(job) != null;
+  }
+
+  private @Nullable Floor floorOf(Job job) {
+    return job.equals(rules.directFloor.job)
+        ? rules.directFloor
+        : job.equals(rules.threadedFloor.job) ? rules.threadedFloor : null;
   }
 
   /** Called in each round for a job that {@link #isOnFloor}. */
   public void observeOnFloor(Job job, boolean isBlocked, long nowNanos) {
-    withFloorOf(job, false, isBlocked, nowNanos);
-  }
-
-  private void withFloorOf(Job job, boolean hasEnded, boolean isBlocked, long nowNanos) {
     lock.lock();
-    Floor floor = job.equals(rules.directFloor.job) ? rules.directFloor : rules.threadedFloor;
-    if (job.equals(floor.job) && hasEnded) {
-      floor.end(nowNanos);
-    } else if (job.equals(floor.job)) {
-      floor.observe(isBlocked, nowNanos);
+    Floor floor = floorOf(job);
+    if (floor != null) {
+      floor.observe(job, isBlocked, nowNanos);
     }
     lock.unlock();
   }
 
-  /** Called every few milliseconds: frees the places that were kept too long, and ages the jobs. */
+  /** Called every few milliseconds, to age the waits and the jobs. It takes no memory. */
   public void round(long nowNanos) {
-    for (int rounds = 1; ; rounds = 0) {
-      lock.lock();
-      Place overdue = places.overdue(nowNanos, rounds);
-      if (overdue != null) {
-        rules.release(overdue);
-      }
-      lock.unlock();
-      if (overdue == null) {
-        break;
-      }
-      longWaits.add(Objects.requireNonNull(overdue.waiter));
-    }
-    long ranksInLine = longWaits.lessUrgentRanks();
     lock.lock();
-    rules.ranksInLine = ranksInLine;
-    longWaits.observe(
-        rules.anyRuns(),
-        ready.oldest(ReadyQueue.ANY_WORKER, ALL, ALL, Lane.FRONT.bit(), null) != null,
-        nowNanos);
+    rules.lockWaits.round(nowNanos);
     slots.observe(nowNanos);
     rules.observe(hasRankedThreads, nowNanos);
     lock.unlock();
@@ -313,17 +276,29 @@ public final class Chooser {
     }
     long now = clock.getAsLong();
     lock.lock();
-    boolean found = rules.choose(worker, now) != null;
-    lock.unlock();
-    return found;
+    try {
+      return rules.choose(worker, now) != null;
+    } finally {
+      try {
+        lock.unlock();
+      } catch (StackOverflowError full) {
+        lock.held = 0;
+      }
+    }
   }
 
   /** Returns whether a worker would have a job, were it handed on from one of {@code rank}. */
   public boolean hasJobBeside(int worker, int rank, boolean isTask) {
     lock.lock();
-    boolean found = rules.hasJobBeside(worker, rank, isTask);
-    lock.unlock();
-    return found;
+    try {
+      return rules.hasJobBeside(worker, rank, isTask);
+    } finally {
+      try {
+        lock.unlock();
+      } catch (StackOverflowError full) {
+        lock.held = 0;
+      }
+    }
   }
 
   /** Returns when a worker whose place is kept may lend it more freely, or never. */
@@ -332,9 +307,9 @@ public final class Chooser {
       return Nanos.NEVER;
     }
     lock.lock();
-    Place kept = places.lendable(worker);
+    Place kept = rules.lockWaits.lendable(worker);
     lock.unlock();
-    return kept == null ? Nanos.NEVER : kept.sinceNanos + Rules.GRACE_NANOS;
+    return kept == null ? Nanos.NEVER : kept.sinceNanos + LockWaits.GRACE_NANOS;
   }
 
   /** A hint of the best rank among the jobs that lack only a place on {@code worker}, or 64. */

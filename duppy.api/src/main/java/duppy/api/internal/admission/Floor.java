@@ -59,16 +59,19 @@ final class Floor {
   }
 
   /** A blocked job uses no time. But the blocked must not add up to a second budget of slots. */
-  void observe(boolean isBlocked, long nowNanos) {
+  void observe(Job running, boolean isBlocked, long nowNanos) {
     if (!isBlocked || holdsExtraSlot) {
       seenRunningNanos = nowNanos;
     }
     if (seenRunningNanos != nowNanos || nowNanos - beganNanos >= LONGEST_TURN_NANOS) {
-      end(seenRunningNanos);
+      end(running, seenRunningNanos);
     }
   }
 
-  void end(long endedNanos) {
+  void end(Job ended, long endedNanos) {
+    if (!ended.equals(job)) {
+      return;
+    }
     long ranNanos = Math.max(0, endedNanos - beganNanos);
     pauseNanos =
         Math.clamp(ranNanos * PARTS / workers.getAsInt() - ranNanos, 0, LONGEST_PAUSE_NANOS);

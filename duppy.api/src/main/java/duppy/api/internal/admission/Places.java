@@ -2,7 +2,6 @@ package duppy.api.internal.admission;
 
 import duppy.api.internal.queue.Partitions;
 import duppy.api.internal.queue.PriorityLevel;
-import duppy.api.internal.support.Nanos;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import org.jspecify.annotations.Nullable;
 
@@ -13,12 +12,6 @@ import org.jspecify.annotations.Nullable;
  * <p>It is changed under the chooser's lock. The public methods need no lock.
  */
 public final class Places {
-  /** How long a thread that waits for a lock keeps its place. */
-  static final long KEEP_NANOS = 10 * Nanos.MILLI;
-
-  /** A pause of the collector is one round, and so does not pass for a lock that is held long. */
-  static final int KEEP_ROUNDS = 3;
-
   // A worker's summary is 0 while it has none. Its low bits count the ranks that it may not start.
   private static final int CLOSED_RANKS = 127;
   private static final int ANY = 128;
@@ -26,7 +19,8 @@ public final class Places {
   private static final int WAITER = 512;
 
   private final AtomicIntegerArray summaries = new AtomicIntegerArray(Partitions.MOST_WORKERS + 1);
-  private volatile @Nullable Place newest;
+
+  volatile @Nullable Place newest;
 
   Places() {}
 
@@ -45,14 +39,6 @@ public final class Places {
 
   public boolean hasWaiter(int worker) {
     return (summaries.get(worker) & WAITER) != 0;
-  }
-
-  boolean anyRunning() {
-    Place place = newest;
-    while (place != null && (place.waiter != null || place.isBlocked)) {
-      place = place.older;
-    }
-    return place != null;
   }
 
   /** Returns the bitmap of the ranks that {@code worker} may start. */
@@ -80,56 +66,18 @@ public final class Places {
     summarize(place.worker);
   }
 
-  void setBlocked(Place place, boolean blocked) {
-    place.isBlocked = blocked;
+  void setOpen(Place place, boolean open) {
+    place.isOpen = open;
     summarize(place.worker);
   }
 
-  @Nullable Place keptBy(Thread thread) {
-    Place place = newest;
-    while (place != null && !(place.waiter != null && place.waiter.thread().equals(thread))) {
-      place = place.older;
-    }
-    return place;
-  }
-
-  /** Counts a round, and returns a place that has been kept for its time, if there is one. */
-  @Nullable Place overdue(long nowNanos, int rounds) {
-    Place overdue = null;
+  /** Returns the rank of a worker's most urgent job that runs elsewhere, or 64. */
+  int runningRank(int worker) {
+    int rank = PriorityLevel.RANKS;
     for (Place place = newest; place != null; place = place.older) {
-      if (place.waiter != null
-          && (place.roundsSeen += rounds) >= KEEP_ROUNDS
-          && nowNanos - place.sinceNanos >= KEEP_NANOS) {
-        overdue = place;
-      }
+      rank = place.worker == worker && place.isRunning() ? Math.min(rank, place.rank) : rank;
     }
-    return overdue;
-  }
-
-  /**
-   * Returns a worker's most urgent kept place, unless a job as urgent runs in one of its others.
-   */
-  @Nullable Place lendable(int worker) {
-    Place kept = null;
-    int runningRank = PriorityLevel.RANKS;
-    for (Place place = newest; place != null; place = place.older) {
-      if (place.worker == worker && place.waiter == null) {
-        runningRank = place.isBlocked ? runningRank : Math.min(runningRank, place.rank);
-      } else if (place.worker == worker && (kept == null || place.rank < kept.rank)) {
-        kept = place;
-      }
-    }
-    return kept != null && kept.rank < runningRank ? kept : null;
-  }
-
-  /** Returns whether a job that its worker began after {@code kept} still runs. */
-  boolean isLent(Place kept) {
-    for (Place place = newest; place != null && !place.equals(kept); place = place.older) {
-      if (place.worker == kept.worker && place.waiter == null && !place.isBlocked) {
-        return true;
-      }
-    }
-    return false;
+    return rank;
   }
 
   private void summarize(int worker) {
@@ -137,11 +85,8 @@ public final class Places {
     int closed = 0;
     for (Place place = newest; place != null; place = place.older) {
       if (place.worker == worker) {
-        flags |=
-            ANY
-                | (place.holder == Place.Holder.TASK ? TASK : 0)
-                | (place.waiter != null ? WAITER : 0);
-        closed = place.isBlocked ? closed : Math.max(closed, PriorityLevel.RANKS - place.rank);
+        flags |= ANY | (place.isTask ? TASK : 0) | (place.waiter != null ? WAITER : 0);
+        closed = place.isOpen ? closed : Math.max(closed, PriorityLevel.RANKS - place.rank);
       }
     }
     summaries.set(worker, flags | closed);

@@ -11,19 +11,16 @@ import duppy.api.internal.support.Nanos;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.BooleanSupplier;
-import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Which job a worker starts next. It has no thread, lock or clock; {@link Chooser} guards it.
  *
  * <p>The order is that of {@link #choose}: the floor, a band's share, the queue's own order within
- * the worker's open ranks, and last a likely holder of a lock, in the place of one that waits.
+ * the worker's open ranks, and ahead of less urgent jobs a likely holder of a lock, in the place of
+ * one that waits.
  */
 final class Rules {
-  /** Most lock waits are over by then, since their holder is running. */
-  static final long GRACE_NANOS = 200 * Nanos.MICRO;
 
   /** A backlog counts as moving for this long after one of its threads has begun in its turn. */
   static final long MOVING_NANOS = 500 * Nanos.MILLI;
@@ -32,6 +29,7 @@ final class Rules {
   static final long STEP_NANOS = 20 * Nanos.MILLI;
 
   private static final int STEPS_TO_STARVE = 5;
+  private static final int MOST_COSTLY_GUESSES = 2;
   private static final long ALL = ReadyQueue.ALL_RANKS;
 
   private enum Reason {
@@ -40,20 +38,18 @@ final class Rules {
     LINE,
     SHARE,
     YIELD,
-    KEPT_SLOT
+    HOLDER
   }
 
   final Floor directFloor;
   final Floor threadedFloor;
   final Shares shares;
-
-  /** The ranks that are less urgent than a thread that has waited long for a lock. */
-  long ranksInLine;
+  final LockWaits lockWaits;
 
   private final ReadyQueue ready;
   private final Places places;
   private final Slots slots;
-  private final BooleanSupplier anyJobRuns;
+
   private final Room room = new Room();
 
   /** The queue's mark at each of the last steps, the latest first. So no job reads the clock. */
@@ -64,64 +60,104 @@ final class Rules {
   // Why the last choice fell as it did, and what it went ahead of.
   private Reason reason = Reason.ORDER;
   private int bestRank;
+  private @Nullable Place lender;
 
   Rules(
       ReadyQueue ready,
       Places places,
       Slots slots,
       List<BandAccount> bands,
-      IntSupplier workers,
-      BooleanSupplier anyJobRuns) {
+      Chooser.Workers workers) {
     this.ready = ready;
     this.places = places;
     this.slots = slots;
-    this.anyJobRuns = anyJobRuns;
-    directFloor = new Floor(workers);
-    threadedFloor = new Floor(workers);
+    lockWaits = new LockWaits(ready, places, slots, workers);
+    directFloor = new Floor(workers::count);
+    threadedFloor = new Floor(workers::count);
     shares = new Shares(ready, bands);
   }
 
-  /** Returns the next job for a worker that runs none. This changes nothing. */
+  /** Returns the next job for a worker that runs none, and leaves it in the queue. */
   @Nullable Job choose(int worker, long nowNanos) {
+    lockWaits.advance(nowNanos);
     open(worker, places.openRanks(worker), !places.hasTask(worker));
     Job job = starved(directFloor, nowNanos);
     job = job != null ? job : starvedOrInOrder(nowNanos);
-    return places.any() ? likelyHolderOr(job, nowNanos) : job;
-  }
-
-  /** Returns the job that {@code worker} would take next if it had no places held. */
-  @Nullable Job chooseForSlot(int worker, long nowNanos) {
-    open(worker, ALL, true);
-    room.threadedRanks = room.slotRanks = slots.ranksOpenToKeptSlot();
-    return starvedOrInOrder(nowNanos);
+    return places.any() && reason == Reason.ORDER
+        ? likelyHolderOr(likelyHolderOr(job, Place.SLOT, nowNanos), worker, nowNanos)
+        : job;
   }
 
   /** Returns whether a worker would have a job, were it handed on from one of {@code rank}. */
   boolean hasJobBeside(int worker, int rank, boolean isTask) {
     open(worker, places.openRanks(worker) & ((1L << rank) - 1), !isTask && !places.hasTask(worker));
-    Place kept = places.lendable(worker);
+    Place kept = lockWaits.lendable(worker);
     return first() != null
         || (kept != null && kept.rank < rank && oldestIn(Lane.FRONT, ALL, room.slotRanks) != null);
   }
 
-  /** Takes the next job for a worker that runs none. */
+  /** Takes the next job for a worker that runs none, with a slot if it needs one. */
   @Nullable Job take(int worker, long nowNanos) {
-    // Most takes are up to the queue alone, and so write nothing here that other workers must read.
-    if (!places.any() && !directFloor.isWanted && !threadedFloor.isWanted && !shares.exist()) {
-      Job job = ready.first(worker, ALL, slots.openRanks(), true);
-      if (!(job instanceof ThreadJob stretch && stretch.givesWay)) {
-        return job == null ? null : takeOut(job, true, nowNanos);
+    Job job = isUpToQueue() ? ready.first(worker, ALL, slots.openRanks(), true) : null;
+    if (job == null || givesWay(job)) {
+      job = choose(worker, nowNanos);
+      noteChoice(job, nowNanos);
+    } else {
+      noteInOrder(job, nowNanos);
+    }
+    if (job != null) {
+      ready.remove(job);
+      if (slots.areNeededBy(job)) {
+        slots.count(job.level.band, !(job instanceof ThreadJob), 1);
       }
     }
-    Job job = choose(worker, nowNanos);
-    return job == null ? null : takeChosen(job, nowNanos);
+    return job;
   }
 
-  /** Takes the job that was chosen last. */
-  Job takeChosen(Job job, long nowNanos) {
+  /** For the holder of a slot: takes the job that {@code worker} would, if that is Threaded. */
+  @Nullable Job takeIntoKeptSlot(int worker, long nowNanos) {
+    Job job = ready.first(worker, ALL, slots.ranksOpenToKeptSlot(), true);
+    boolean inOrder = isUpToQueue() && !givesWay(job);
+    if (!inOrder) {
+      open(worker, ALL, true);
+      room.threadedRanks = room.slotRanks = slots.ranksOpenToKeptSlot();
+      job = starvedOrInOrder(nowNanos);
+    }
+    if (job == null || !slots.areNeededBy(job)) {
+      return null;
+    }
+    if (inOrder) {
+      noteInOrder(job, nowNanos);
+    } else {
+      noteChoice(job, nowNanos);
+    }
+    ready.remove(job);
+    slots.countInKeptSlot(job.level.band, !(job instanceof ThreadJob), 1);
+    return job;
+  }
+
+  /** Most takes are, and so write nothing here that other workers must read. */
+  private boolean isUpToQueue() {
+    return !places.any() && !directFloor.isWanted && !threadedFloor.isWanted && !shares.exist();
+  }
+
+  private static boolean givesWay(@Nullable Job job) {
+    return job instanceof ThreadJob stretch && stretch.givesWayTo != 0;
+  }
+
+  private static void noteInOrder(Job job, long nowNanos) {
+    if (job instanceof ThreadJob stretch && stretch.lane == Lane.UNSTARTED) {
+      job.level.movingUntilNanos = nowNanos + MOVING_NANOS;
+    }
+  }
+
+  private void noteChoice(@Nullable Job job, long nowNanos) {
+    if (job == null) {
+      return;
+    }
     switch (reason) {
-      case ORDER -> {}
-case FLOOR, LINE -> {
+      case ORDER -> noteInOrder(job, nowNanos);
+      case FLOOR, LINE -> {
         Floor floor = job.level.execution == Execution.DIRECT ? directFloor : threadedFloor;
         floor.servedLine = reason == Reason.LINE;
         floor.begin(
@@ -129,35 +165,19 @@ case FLOOR, LINE -> {
       }
       case SHARE ->
           Objects.requireNonNull(job.level.band).time(job.level.execution).prepay(nowNanos);
-      case YIELD -> ((ThreadJob) Objects.requireNonNull(first())).givesWay = false;
-      case KEPT_SLOT -> release(Objects.requireNonNull(places.lendable(Place.SLOT)));
+      case YIELD -> ((ThreadJob) Objects.requireNonNull(first())).givesWayTo = 0;
+      case HOLDER -> {
+        Place kept = Objects.requireNonNull(lender);
+        kept.guesses += ((ThreadJob) job).lane == Lane.FRONT ? 0 : 1;
+        if (kept.worker == Place.SLOT) {
+          lockWaits.release(kept);
+        }
+      }
     }
+    lender = null;
     if (shares.exist()) {
       shares.floodRank = bestRank;
     }
-    return takeOut(job, reason == Reason.ORDER, nowNanos);
-  }
-
-  private Job takeOut(Job job, boolean inOrder, long nowNanos) {
-    if (inOrder && job instanceof ThreadJob stretch && stretch.lane == Lane.UNSTARTED) {
-      job.level.movingUntilNanos = nowNanos + MOVING_NANOS;
-    }
-    ready.remove(job);
-    if (slots.areNeededBy(job)) {
-      slots.count(job.level.band, !(job instanceof ThreadJob), 1);
-    }
-    return job;
-  }
-
-  void release(Place place) {
-    places.remove(place);
-    if (place.worker == Place.SLOT) {
-      slots.count(Objects.requireNonNull(place.waiter).level.band, false, -1);
-    }
-  }
-
-  boolean anyRuns() {
-    return places.anyRunning() || anyJobRuns.getAsBoolean();
   }
 
   /** Ages the jobs, and notes for each floor whether a job may be waiting for it. */
@@ -174,7 +194,7 @@ case FLOOR, LINE -> {
   }
 
   private boolean isWanted(long direct, long threaded, long nowNanos) {
-    open(ReadyQueue.ANY_WORKER, ALL, true);
+    room.worker = ReadyQueue.ANY_WORKER;
     return inLine(direct, threaded) != null
         || ifReadyFor(STEPS_TO_STARVE, oldest(direct, threaded, Lane.ALL, nowNanos)) != null;
   }
@@ -200,11 +220,23 @@ case FLOOR, LINE -> {
     }
     bestRank = best.level.rank;
     Job ahead = shares.exist() ? because(Reason.SHARE, shares.owed(best, room, nowNanos)) : null;
-    if (ahead == null && best instanceof ThreadJob stretch && stretch.givesWay) {
-      ahead =
-          because(
-              Reason.YIELD,
-              ready.oldest(room.worker, room.directRanks, room.threadedRanks, room.lanes(), best));
+    if (ahead == null && best instanceof ThreadJob stretch && stretch.givesWayTo != 0) {
+      long lessUrgent = -2L << bestRank;
+      Job below =
+          ready.oldest(
+              room.worker,
+              room.directRanks & lessUrgent,
+              room.threadedRanks & lessUrgent,
+              room.lanes(),
+              null);
+      Job beside =
+          ready.oldest(
+              room.worker,
+              room.directRanks & ~lessUrgent,
+              room.threadedRanks & ~lessUrgent,
+              room.lanes() & stretch.givesWayTo,
+              best);
+      ahead = because(Reason.YIELD, PriorityLevel.older(below, beside));
     }
     return ahead != null ? ahead : best;
   }
@@ -252,42 +284,50 @@ case FLOOR, LINE -> {
 
   /** Each thread in a line wakes the next, so a more urgent one must not wait 100 ms for each. */
   private @Nullable Job inLine(long direct, long threaded) {
-    return oldestIn(Lane.FRONT, direct & ranksInLine, threaded & ranksInLine);
+    return oldestIn(Lane.FRONT, direct & lockWaits.ranksInLine, threaded & lockWaits.ranksInLine);
   }
 
   private @Nullable Job ifReadyFor(int steps, @Nullable Job job) {
     return job != null && job.order < marks[steps] ? job : null;
   }
 
-  /** Only a likely holder may use the place or the slot of a thread that waits for a lock. */
-  private @Nullable Job likelyHolderOr(@Nullable Job job, long nowNanos) {
-    Place slot = places.lendable(Place.SLOT);
-    if (slot != null && !slots.outOfThreads && (job == null || job.level.rank >= slot.rank)) {
-      long ranks =
-          slots.ranksOpenedBy(Objects.requireNonNull(slot.waiter).level.band) & ~room.slotRanks;
-      Job holder = because(Reason.KEPT_SLOT, likelyHolder(slot, 0, ranks, true));
-      job = holder != null ? holder : job;
-    }
-    Place kept = job == null ? places.lendable(room.worker) : null;
-    if (kept == null) {
+  /**
+   * A likely holder may use the place or the slot of a thread that waits for a lock: first one that
+   * was woken for a lock, and so is next in line.
+   */
+  private @Nullable Job likelyHolderOr(@Nullable Job job, int worker, long nowNanos) {
+    Place kept = places.hasWaiter(worker) ? lockWaits.lendable(worker) : null;
+    boolean isSlot = worker == Place.SLOT;
+    if (kept == null
+        || (job != null && job.level.rank <= kept.rank)
+        || (isSlot && slots.outOfThreads)) {
       return job;
     }
-    boolean mayGuess =
-        !places.isLent(kept) && (nowNanos - kept.sinceNanos >= GRACE_NANOS || !anyRuns());
-    return likelyHolder(kept, ALL, room.slotRanks, mayGuess);
+    long threaded =
+        isSlot
+            ? slots.ranksOpenedBy(Objects.requireNonNull(kept.waiter).level.band) & ~room.slotRanks
+            : room.slotRanks;
+    Job holder = oldestIn(Lane.FRONT, isSlot ? 0 : ALL, threaded);
+    // A guess is free while its place would stand idle. Otherwise it takes a core from other work.
+    boolean isFree = job == null && places.runningRank(room.worker) == PriorityLevel.RANKS;
+    if (holder == null
+        && (isFree || kept.guesses < MOST_COSTLY_GUESSES)
+        && (nowNanos - kept.sinceNanos >= LockWaits.GRACE_NANOS
+            || !(isSlot || lockWaits.anyJobRuns()))) {
+      holder = guessHolder(kept, isSlot ? 0 : ALL, threaded);
+    }
+    lender = holder != null ? kept : lender;
+    return holder != null ? because(Reason.HOLDER, holder) : job;
   }
 
   /**
-   * One that was woken for a lock is next in line. One that ran just before may have slept in it.
+   * One that ran just before the wait may have slept in the lock. One that was signalled is in
+   * line.
    */
-  private @Nullable Job likelyHolder(Place kept, long direct, long threaded, boolean mayGuess) {
-    Job next = oldestIn(Lane.FRONT, direct, threaded);
-    if (next != null || !mayGuess) {
-      return next;
-    }
+  private @Nullable Job guessHolder(Place kept, long direct, long threaded) {
     ThreadJob latest = ready.ranLatest(room.worker, direct, threaded);
     return latest != null
-            && latest.lastRanNanos() >= Math.max(0, kept.sinceNanos - Places.KEEP_NANOS)
+            && latest.lastRanNanos() >= Math.max(0, kept.sinceNanos - LockWaits.KEEP_NANOS)
         ? latest
         : oldestIn(Lane.SIGNALLED, direct, threaded);
   }

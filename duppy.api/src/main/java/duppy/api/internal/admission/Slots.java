@@ -97,19 +97,6 @@ public final class Slots {
     }
   }
 
-  /** Counts a job out, while its thread keeps the slot for the next one. */
-  void leaveKeepingSlot(@Nullable BandAccount band, boolean isTask) {
-    // Added first, so that nobody sees the budget at rest.
-    budget.inUse++;
-    count(band, isTask, -1);
-  }
-
-  /** Called once the next job is counted in. */
-  void handOver() {
-    budget.inUse--;
-    budget.changedHands |= budget.inUse <= budget.limit;
-  }
-
   /** Returns the ranks whose jobs could have the slot that the caller keeps. */
   long ranksOpenToKeptSlot() {
     return budget.inUse > budget.limit ? 0 : ~cappedRanks;
@@ -117,17 +104,20 @@ public final class Slots {
 
   /** Counts a job into the budget and its band, or with a {@code change} of -1 out of them. */
   void count(@Nullable BandAccount band, boolean isTask, int change) {
-    count(budget, isTask, change);
+    budget.inUse += change;
+    countInKeptSlot(band, isTask, change);
+  }
+
+  /** As {@link #count}, for a job whose thread keeps its slot of the budget from job to job. */
+  void countInKeptSlot(@Nullable BandAccount band, boolean isTask, int change) {
+    budget.ofTasks += isTask ? change : 0;
+    budget.changedHands |= change > 0 && budget.inUse <= budget.limit;
     if (band != null) {
-      count(band.slots, isTask, change);
+      band.slots.ofTasks += isTask ? change : 0;
+      band.slots.changedHands |= change > 0 && !band.slots.isFull();
+      band.slots.inUse += change;
       long ranks = band.limits.ranks();
       cappedRanks = band.slots.isFull() ? cappedRanks | ranks : cappedRanks & ~ranks;
     }
-  }
-
-  private static void count(SlotCount count, boolean isTask, int change) {
-    count.changedHands |= change > 0 && !count.isFull();
-    count.ofTasks += isTask ? change : 0;
-    count.inUse += change;
   }
 }

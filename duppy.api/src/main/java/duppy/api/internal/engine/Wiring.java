@@ -52,7 +52,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the parts of one scheduler, from the lowest layer up. Only {@link Engine} holds it. */
-final class Wiring {
+final class Wiring implements Chooser.Workers {
   final Shared shared;
   final Workers workers;
   final PoolGrowth growth;
@@ -80,12 +80,9 @@ final class Wiring {
     boolean inPlace = pool.runsThreadedInPlace();
     Tracer tracer = settings.flightRecorder ? FlightRecording.tracer() : Tracer.NONE;
     var state = new RunState();
-    var bands =
-        settings.bands.stream().map(band -> new BandAccount(band, this::workerCount)).toList();
+    var bands = settings.bands.stream().map(band -> new BandAccount(band, this::count)).toList();
     var partitions = new Partitions(pool, settings.rank, settings.classifier, bands);
-    var chooser =
-        new Chooser(
-            partitions, settings.maxBlocking, !inPlace, this::workerCount, this::anyJobRuns);
+    var chooser = new Chooser(partitions, settings.maxBlocking, !inPlace, this);
     var timers = new Timers(partitions.initialWorkers(), platform::nowNanos, this::onEarlierTimer);
     var waker = new EventThreadWaker(platform);
     shared = new Shared(platform, state, partitions, chooser, timers, waker);
@@ -179,12 +176,14 @@ final class Wiring {
     workers.ensureOneWakesBy(deadlineNanos);
   }
 
-  private int workerCount() {
+  @Override
+  public int count() {
     return workers.all().length;
   }
 
-  private boolean anyJobRuns() {
-    return workers.anyJobRuns();
+  @Override
+  public boolean runsJob(int worker) {
+    return worker < count() && workers.all()[worker].runsJob();
   }
 
   private void onCrash(Throwable cause) {

@@ -1,8 +1,8 @@
 package duppy.api.internal.executor;
 
 import duppy.api.Handle;
+import duppy.api.internal.runner.Droppable;
 import duppy.api.internal.support.Handles;
-import duppy.api.internal.task.Droppable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Future;

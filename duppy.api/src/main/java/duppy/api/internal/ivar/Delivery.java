@@ -1,6 +1,6 @@
 package duppy.api.internal.ivar;
 
-import duppy.api.internal.task.Droppable;
+import duppy.api.internal.runner.Droppable;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;

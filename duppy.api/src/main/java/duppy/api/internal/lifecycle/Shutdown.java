@@ -37,7 +37,8 @@ public record Shutdown(
     // 2. After a crash, let what is ready run. Then it is a stop like any other.
     if (crashed) {
       while (!shared.state().isStopping() && hasWorkLeft()) {
-        workers.preemption.observe(shared.platform().nowNanos(), false);
+        shared.chooser().round(shared.platform().nowNanos());
+        workers.wakeForReadyWork();
         pause();
       }
       lifecycle.beginStop(Nanos.NEVER);

@@ -60,12 +60,17 @@ public final class SpinLock {
     }
     // The holder has lost its core. A ranked thread that left its carrier would wait for its rank.
     long nanos = FIRST_SLEEP_NANOS;
+    boolean interrupted = false;
     do {
+      interrupted |= Thread.interrupted();
       try (var _ = VirtualThreads.pin()) {
         LockSupport.parkNanos(this, nanos);
       }
       nanos = Math.min(2 * nanos, Nanos.MILLI);
     } while (!tryAgain());
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
     // The caller may be inside unpark or Thread.start, and count on a permit that this used up.
     LockSupport.unpark(Thread.currentThread());
   }

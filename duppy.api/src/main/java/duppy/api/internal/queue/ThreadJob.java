@@ -4,8 +4,11 @@ package duppy.api.internal.queue;
 public abstract class ThreadJob extends Job {
   public final Lane lane;
 
-  /** Set if its thread keeps yielding, until another job has gone ahead of it. */
-  public boolean givesWay;
+  /**
+   * Not 0 if its thread keeps yielding. Then one job goes first: a less urgent one, or one of these
+   * lanes.
+   */
+  public int givesWayTo;
 
   private final Thread thread;
 
@@ -25,7 +28,4 @@ public abstract class ThreadJob extends Job {
 
   /** Returns whether it has ended in a wait for a lock, from which nothing has woken its thread. */
   public abstract boolean waitsForLock();
-
-  /** For two that wait for a lock. It may take their stacks. */
-  public abstract boolean waitsForSameLock(ThreadJob other);
 }

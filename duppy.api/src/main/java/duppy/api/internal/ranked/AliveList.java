@@ -2,15 +2,17 @@ package duppy.api.internal.ranked;
 
 import duppy.api.internal.admission.Chooser;
 import duppy.api.internal.platform.SpinLock;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The ranked threads that are alive, linked through their own fields. A walk takes no lock: one
- * that is taken out keeps its link to the next older, so the walk can go on from it.
+ * that is taken out meanwhile keeps its link to the next older, so the walk can go on from it.
  */
 final class AliveList {
   private final SpinLock lock = new SpinLock();
+  private final AtomicInteger walks = new AtomicInteger();
   private final Chooser chooser;
   private volatile @Nullable RankedThread youngest;
 
@@ -49,14 +51,24 @@ final class AliveList {
       chooser.hasRankedThreads = false;
     }
     ranked.younger = null;
+    if (walks.get() == 0) {
+      ranked.older = null;
+    }
     lock.unlock();
     return wasHere;
   }
 
   /** Visits none twice, and misses none that is here from start to end. */
   void forEach(Consumer<RankedThread> visitor) {
-    for (RankedThread each = youngest; each != null; each = each.older) {
-      visitor.accept(each);
+    lock.lock();
+    walks.incrementAndGet();
+    lock.unlock();
+    try {
+      for (RankedThread each = youngest; each != null; each = each.older) {
+        visitor.accept(each);
+      }
+    } finally {
+      walks.decrementAndGet();
     }
   }
 }

@@ -41,6 +41,11 @@ final class RankedThread extends Parkable
   /** A thread that yields this often in a row may be waiting for less urgent work. */
   private static final int YIELDS_BEFORE_GIVING_WAY = 4;
 
+  /** Or for one that has not begun. That is rarer, so that a backlog stays unstarted. */
+  private static final int YIELDS_BEFORE_BACKLOG = 64;
+
+  @SuppressWarnings(
+      "UnnecessaryLambda") // It stands for a continuation, which is null before the start.
   private static final Runnable ENDED = () -> {};
 
   final RankedThreads owner;
@@ -65,7 +70,7 @@ final class RankedThread extends Parkable
   // Hints, written by its carrier or for its wake-up.
   private boolean hasRunAtRank;
   private boolean mayWaitForMonitor;
-  private boolean waitedWithTimeout;
+
   private byte yields;
 
   /** Whether its scheduler is that of the thread which made it. */
@@ -99,20 +104,30 @@ final class RankedThread extends Parkable
     Thread woken = VirtualThreads.threadOf(task);
     RankedThread ranked = memberFor(woken);
     ranked = ranked != null ? ranked : owner.adoptChild(woken);
-    if (ranked != null && !tasks().state().isClosed()) {
-      ranked.wake(woken, task);
-    } else {
+    if (ranked == null || tasks().state().isClosed()) {
       VirtualThreads.defaultScheduler().execute(task);
+    } else if (ranked.continuation == null) {
+      ranked.start(woken, task);
+    } else {
+      ranked.wake(woken, VirtualThreads.wakeUpOf(woken));
+    }
+  }
+
+  private void start(Thread own, Runnable task) {
+    continuation = task;
+    try {
+      owner.register(this);
+      wake(own, VirtualThreads.WakeUp.STARTED);
+    } catch (Error cannotStart) {
+      // The JDK ends the thread without ever running it.
+      pending = null;
+      end(own);
+      throw cannotStart;
     }
   }
 
   /** Queues a stretch. The JDK may ask twice for one wake-up, and even while the thread runs. */
-  private void wake(Thread woken, Runnable task) {
-    if (continuation == null) {
-      owner.register(this);
-      continuation = task;
-    }
-    VirtualThreads.WakeUp why = VirtualThreads.wakeUpOf(woken);
+  private void wake(Thread woken, VirtualThreads.WakeUp why) {
     int inherited = inheritedRank();
     Stretch next = new Stretch(this, woken, inherited, laneFor(woken, why));
     Stretch replaced;
@@ -123,19 +138,18 @@ final class RankedThread extends Parkable
       }
     } while (!PENDING.compareAndSet(this, replaced, next));
     wakeUps++;
-    yields =
-        (byte) (why == VirtualThreads.WakeUp.YIELDED ? yields % YIELDS_BEFORE_GIVING_WAY + 1 : 0);
-    next.givesWay = yields == YIELDS_BEFORE_GIVING_WAY;
-    boolean queued = false;
+    yields = (byte) (why == VirtualThreads.WakeUp.YIELDED ? yields % YIELDS_BEFORE_BACKLOG + 1 : 0);
+    if (yields > 0 && yields % YIELDS_BEFORE_GIVING_WAY == 0) {
+      next.givesWayTo =
+          yields == YIELDS_BEFORE_BACKLOG ? Lane.ALL : Lane.ALL - Lane.UNSTARTED.bit();
+    }
     try {
       noteEndOfStretch();
       enqueue(next, inherited, Dispatcher.NOW);
-      queued = true;
-    } finally {
-      if (!queued) {
-        // The JDK tries again when memory was short, and must not find this pending.
-        claim(next);
-      }
+    } catch (OutOfMemoryError full) {
+      // The JDK tries again, and must not find this pending.
+      claim(next);
+      throw full;
     }
     // Publish before looking. A stop sets its flag and then releases the pending stretches.
     if (tasks().state().isClosed()) {
@@ -183,10 +197,10 @@ final class RankedThread extends Parkable
   }
 
   /**
-   * Runs the thread until it next waits, and returns the lock for which it may keep its place. By
-   * then it may be running elsewhere.
+   * Runs the thread until it next waits, and returns whether that is for a lock. By then it may be
+   * running elsewhere.
    */
-  @Nullable Object mount(Thread own) {
+  boolean mount(Thread own) {
     Runner runner = Runner.current();
 
     if (runner != null) {
@@ -197,21 +211,16 @@ final class RankedThread extends Parkable
     }
     hasRunAtRank = mayWaitForMonitor = true;
     Objects.requireNonNull(continuation).run();
-    lastRanNanos = tasks().platform().nowNanos();
     Thread.State state = own.getState();
+    lastRanNanos = tasks().platform().nowNanos();
     if (state == Thread.State.TERMINATED) {
       end(own);
-      return null;
+      return false;
     }
 
     mayWaitForMonitor = state == Thread.State.BLOCKED || state == Thread.State.RUNNABLE;
-    Object blocker = state == Thread.State.RUNNABLE ? null : LockSupport.getBlocker(own);
-    Object lock =
-        state == Thread.State.BLOCKED ? Stretch.MONITOR : isLock(blocker) ? blocker : null;
-    // A loop around a timed wait would keep its place for ever.
-    boolean isRetry = waitedWithTimeout;
-    waitedWithTimeout = lock != null && state == Thread.State.TIMED_WAITING;
-    return isRetry && waitedWithTimeout ? null : lock;
+    return state == Thread.State.BLOCKED
+        || (state != Thread.State.RUNNABLE && isLock(LockSupport.getBlocker(own)));
   }
 
   /** Two carriers may both find it ended. */

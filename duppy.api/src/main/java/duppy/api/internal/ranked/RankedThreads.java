@@ -111,8 +111,8 @@ public final class RankedThreads implements Abortable {
   }
 
   void register(RankedThread ranked) {
-    tasks.admission().count(ranked.level());
     alive.add(ranked);
+    tasks.admission().count(ranked.level());
   }
 
   /** A second call does nothing. */

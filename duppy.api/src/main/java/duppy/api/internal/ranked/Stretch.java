@@ -4,14 +4,9 @@ import duppy.api.Execution;
 import duppy.api.internal.queue.Lane;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ThreadJob;
-import java.util.Objects;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** One run of a ranked thread, from a wake-up to its next wait. */
 final class Stretch extends ThreadJob {
-  /** Stands for the lock of a thread that waits for a monitor, which shows no blocker. */
-  static final Object MONITOR = new Object();
 
   final RankedThread owner;
 
@@ -19,9 +14,8 @@ final class Stretch extends ThreadJob {
   final PriorityLevel ownLevel;
 
   // Set by its carrier, and published through the chooser.
-  private @Nullable Object awaitedLock;
+  private boolean endedAtLock;
   private int wakeUpsSeen;
-  private @Nullable StackTraceElement site;
 
   Stretch(RankedThread owner, Thread thread, int inheritedRank, Lane lane) {
     this(owner, thread, owner.level(), inheritedRank, lane);
@@ -49,7 +43,7 @@ final class Stretch extends ThreadJob {
     wakeUpsSeen = owner.wakeUps();
     // Claim before mounting: a wake-up that finds this pending leaves the mounting to it.
     if (owner.claim(this)) {
-      awaitedLock = owner.mount(thread());
+      endedAtLock = owner.mount(thread());
     }
   }
 
@@ -74,22 +68,6 @@ final class Stretch extends ThreadJob {
 
   @Override
   public boolean waitsForLock() {
-    return awaitedLock != null && owner.wakeUps() == wakeUpsSeen;
-  }
-
-  /** Monitors are told apart by the line of code that enters them. */
-  @Override
-  @SuppressWarnings("ReferenceEquality")
-  public boolean waitsForSameLock(ThreadJob other) {
-    return other instanceof Stretch earlier
-        && awaitedLock == earlier.awaitedLock
-        && (awaitedLock != MONITOR || Objects.equals(site(), earlier.site()));
-  }
-
-  private @Nullable StackTraceElement site() {
-    if (site == null) {
-      site = Stream.of(thread().getStackTrace()).findFirst().orElse(null);
-    }
-    return site;
+    return endedAtLock && owner.wakeUps() == wakeUpsSeen;
   }
 }

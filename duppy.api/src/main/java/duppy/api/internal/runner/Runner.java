@@ -54,9 +54,7 @@ public final class Runner {
   /** Set by a stop, if the job has called {@code System.exit} and so will never end. */
   public boolean exiting;
 
-  private final RunState state;
-private final boolean isUnobserved;
-private volatile CurrentJob current = new CurrentJob(0);
+  private volatile CurrentJob current = new CurrentJob(0);
 
   /** A computation whose first slice runs inside the current job. */
   private volatile @Nullable Job nested;
@@ -74,8 +72,6 @@ private volatile CurrentJob current = new CurrentJob(0);
 
   Runner(Context context, Thread thread, Platform.Role role) {
     this.context = context;
- state = context.state;
- isUnobserved = context.isUnobserved;
     this.thread = thread;
     this.role = role;
   }
@@ -100,30 +96,11 @@ private volatile CurrentJob current = new CurrentJob(0);
   /** Returns the runner of the calling code, if it belongs to the scheduler with that state. */
   public static @Nullable Runner current(RunState state) {
     Runner runner = current();
-    return runner != null && runner.state.equals(state) ? runner : null;
+    return runner != null && runner.context.state.equals(state) ? runner : null;
   }
 
   /** Runs a job. If it is {@code droppable}, a stop drops it instead. This throws nothing. */
   public void execute(Job job, boolean droppable) {
-    if (!isUnobserved || state.isEnding()) {
-      executeObserved(job, droppable);
-      return;
-    }
-    Object priority = job.priority;
-    try {
-      begin(job);
-      job.run();
-    } catch (Throwable failure) {
-      context.failures.report(priority, failure);
-    } finally {
-      show(null);
-      if (unlocked) {
-        unlocked = false;
-      }
-    }
-  }
-
-  private void executeObserved(Job job, boolean droppable) {
     // Once a computation has parked it may run elsewhere and change these, so read them first.
     Object priority = job.priority;
     TimeShare share = job.level.band == null ? null : job.level.band.time(job.level.execution);
@@ -134,7 +111,7 @@ private volatile CurrentJob current = new CurrentJob(0);
       beganNanos = context.platform.nowNanos();
     }
     try {
-      if (!(droppable && state.isEnding() && dropOrHold(job))) {
+      if (!(droppable && context.state.isEnding() && dropOrHold(job))) {
         begin(job);
         context.tracer.run(job, this);
       }
@@ -155,7 +132,7 @@ private volatile CurrentJob current = new CurrentJob(0);
 
   /** Returns whether a stop has dropped the job, or a drain holds it back. */
   private boolean dropOrHold(Job job) {
-    if (state.isStopping()) {
+    if (context.state.isStopping()) {
       job.drop();
       return true;
     }
@@ -177,7 +154,7 @@ private volatile CurrentJob current = new CurrentJob(0);
 
   /** Returns whether the current job may start the next one itself, with {@link #begin}. */
   public boolean maySwitchJobs() {
-    return nested == null && !unlocked && isUnobserved && !state.isStopping();
+    return nested == null && !unlocked && context.isUnobserved && !context.state.isStopping();
   }
 
   /** Makes {@code job} the current one. */

@@ -3,6 +3,7 @@ package duppy.api.internal.task;
 import duppy.api.Handle;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.runner.Droppable;
 import duppy.api.internal.runner.Failures;
 import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;

@@ -6,6 +6,7 @@ import duppy.api.internal.admission.Admission;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.BackgroundQueue;
+import duppy.api.internal.runner.Droppable;
 import duppy.api.internal.runner.Failures;
 import duppy.api.internal.runner.RunState;
 import duppy.api.internal.worker.Dispatcher;

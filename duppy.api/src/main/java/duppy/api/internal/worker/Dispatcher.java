@@ -27,7 +27,7 @@ public final class Dispatcher implements TimerSetter {
 
   private final Shared shared;
   private final RunState state;
-private final Chooser chooser;
+  private final Chooser chooser;
   private final Timers timers;
   private final Workers workers;
   public final LatenessSampler lateness;
@@ -38,7 +38,7 @@ private final Chooser chooser;
   public Dispatcher(Shared shared, Workers workers, LatenessSampler lateness) {
     this.shared = shared;
     state = shared.state();
-chooser = shared.chooser();
+    chooser = shared.chooser();
     timers = shared.timers();
     this.workers = workers;
     this.lateness = lateness;
@@ -78,15 +78,19 @@ chooser = shared.chooser();
     PriorityLevel level = job.level;
     Partition partition = level.partition;
     // Whoever waits behind it for a lock may be more urgent than it is itself.
-    int urgency = job instanceof ThreadJob stretch && stretch.lane == Lane.FRONT ? 0 : level.urgency;
+    int urgency =
+        job instanceof ThreadJob stretch && stretch.lane == Lane.FRONT ? 0 : level.urgency;
     boolean isSeenTo;
     if (level.execution == Execution.IMMEDIATE) {
-      isSeenTo = !pushImmediate(job, partition, caller) || looksAt(caller, partition) || workers.wakeForBatch(partition, false);
+      isSeenTo =
+          !pushImmediate(job, partition, caller)
+              || looksAt(caller, partition)
+              || workers.wakeForBatch(partition, false);
     } else {
       chooser.add(job, first);
       isSeenTo = looksAt(caller, partition) || workers.wakeForRankedJob(partition);
     }
-if (!isSeenTo) {
+    if (!isSeenTo) {
       preemptFor(urgency);
     }
     // Publish before this check. A stop sets its flag and then empties the queues.
@@ -96,10 +100,10 @@ if (!isSeenTo) {
   }
 
   private static boolean looksAt(@Nullable Carrier caller, Partition partition) {
- return caller != null && caller.isLooking() && partition.isServedBy(caller.worker.index);
-}
+    return caller != null && caller.isLooking() && partition.isServedBy(caller.worker.index);
+  }
 
-private void preemptFor(int urgency) {
+  private void preemptFor(int urgency) {
     if (chooser.hasRankedThreads) {
       // The floor needs the event thread, even while every worker sleeps.
       shared.waker().ensureAlert();

@@ -25,6 +25,8 @@ public final class Preemption implements Housekeeping {
   /** One this old is handed on in any case, so that its worker sees to timers and sockets. */
   private static final long LONG_RUN_NANOS = 2 * Nanos.MILLI;
 
+  private static final long NO_THREAD_PAUSE_NANOS = 100 * Nanos.MILLI;
+
   public final OnDemandPool carriers;
   private final Shared shared;
   private final Chooser chooser;
@@ -32,6 +34,8 @@ public final class Preemption implements Housekeeping {
 
   /** For the event thread. One more round follows the last ranked thread, and ends the floor. */
   private boolean wasActive;
+
+  private volatile long startsAgainAtNanos;
 
   Preemption(Shared shared, Workers workers) {
     this.shared = shared;
@@ -46,11 +50,8 @@ public final class Preemption implements Housekeeping {
    */
   void check(int urgency) {
     Worker worker = mostInTheWay(urgency);
-    if (worker != null && worker.successor.ask() && !carriers.executeIfIdle(worker.successor)) {
-      worker.successor.asked.set(false);
-      if (carriers.size() < MOST_CARRIERS) {
-        shared.waker().wake();
-      }
+    if (worker != null && !askSuccessor(worker, false) && mayStartCarrier()) {
+      shared.waker().wake();
     }
   }
 
@@ -97,16 +98,20 @@ public final class Preemption implements Housekeeping {
       return;
     }
     wasActive = chooser.hasRankedThreads || chooser.places.any();
-    for (Runner runner : workers.threads.runners()) {
-      observe(runner, nowNanos);
-    }
     chooser.round(nowNanos);
+    try {
+      for (Runner runner : workers.threads.runners()) {
+        observe(runner, nowNanos);
+      }
+    } catch (OutOfMemoryError full) {
+      // Until there is memory, a blocked job keeps its place.
+    }
     workers.wakeForReadyWork();
     Worker inTheWay = mostInTheWay(0);
     for (Worker worker : workers.all()) {
       long run = worker.carrier.run;
       if (chooser.hasRankedThreads && (worker.equals(inTheWay) || isLong(run, nowNanos))) {
-        startSuccessor(worker.successor);
+        var _ = askSuccessor(worker, mayStartCarrier());
       }
     }
   }
@@ -134,20 +139,31 @@ public final class Preemption implements Housekeeping {
     return run > Run.NONE && nowNanos - Run.beganNanos(run) >= LONG_RUN_NANOS;
   }
 
-  private void startSuccessor(Successor successor) {
-    if (successor.ask() && !carriers.executeIfIdle(successor)) {
-      boolean started = false;
-      try {
-        if (carriers.size() < MOST_CARRIERS) {
-          carriers.execute(successor);
-          started = true;
-        }
-      } finally {
-        if (!started) {
-          successor.asked.set(false);
-        }
+  /** Returns false if no thread is on its way to that worker. */
+  private boolean askSuccessor(Worker worker, boolean mayStart) {
+    Successor successor = worker.successor;
+    if (!successor.asked.compareAndSet(false, true)) {
+      return true;
+    }
+    boolean isOnItsWay = false;
+    try {
+      if (mayStart) {
+        carriers.execute(successor);
+      }
+      isOnItsWay = mayStart || carriers.executeIfIdle(successor);
+    } catch (OutOfMemoryError noThread) {
+      startsAgainAtNanos = shared.getAsLong() + NO_THREAD_PAUSE_NANOS;
+    } finally {
+      if (!isOnItsWay) {
+        successor.asked.set(false);
       }
     }
+    return isOnItsWay;
+  }
+
+  private boolean mayStartCarrier() {
+    return carriers.size() < MOST_CARRIERS + workers.all().length
+        && shared.getAsLong() >= startsAgainAtNanos;
   }
 
   /** What a thread does that was asked to take one worker over. */
@@ -159,10 +175,6 @@ public final class Preemption implements Housekeeping {
 
     Successor(Worker worker) {
       this.worker = worker;
-    }
-
-    boolean ask() {
-      return asked.compareAndSet(false, true);
     }
 
     @Override
@@ -199,11 +211,7 @@ public final class Preemption implements Housekeeping {
       }
       runner.thread.setName(worker.name);
       Carrier next = new Carrier(worker, runner);
-      Place place =
-          new Place(
-              worker.index,
-              Run.rank(run),
-              Run.isTask(run) ? Place.Holder.TASK : Place.Holder.STRETCH);
+      Place place = new Place(worker.index, Run.rank(run), Run.isTask(run));
       // Held before the claim, since the run may end at once and then releases it.
       former.place = place;
       chooser.hold(place);

@@ -65,6 +65,10 @@ public final class Worker {
     return carrier.runner;
   }
 
+  public boolean runsJob() {
+    return carrier.run != Run.NONE;
+  }
+
   /** Returns whether it may start a task, which it may not while one that it began still runs. */
   boolean runsTasks() {
     return !shared.chooser().places.hasTask(index);

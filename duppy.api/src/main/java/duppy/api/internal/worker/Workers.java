@@ -80,16 +80,6 @@ public final class Workers implements Housekeeping {
     added.parker.wake();
   }
 
-  /** Returns whether a job is running on a worker. */
-  public boolean anyJobRuns() {
-    for (Worker worker : all) {
-      if (worker.carrier.run != Run.NONE) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   /**
    * Spreads channels over the workers that serve {@code partition}, the same way each time. While
    * that worker cannot open a poller, another's will do.

@@ -44,7 +44,7 @@ class BandsModelTest {
             Stream.of(limits)
                 .map(band -> new BandAccount((BandLimits) band, () -> workers))
                 .toArray(BandAccount[]::new));
-    queue = new Chooser(partitions, slots, true, () -> workers, () -> false);
+    queue = new Chooser(partitions, slots, true, new FakeWorkers(workers));
   }
 
   private Job add(Priority priority) {

@@ -9,8 +9,7 @@ final class FakeStretch extends ThreadJob {
 
   long lastRanNanos;
 
-  /** Null unless it waits for a lock. */
-  Integer lock;
+  boolean waitsForLock;
 
   FakeStretch(PriorityLevel level, Thread thread, Lane lane, long lastRanNanos) {
     super("", level, thread, lane);
@@ -29,12 +28,7 @@ final class FakeStretch extends ThreadJob {
 
   @Override
   public boolean waitsForLock() {
-    return lock != null;
-  }
-
-  @Override
-  public boolean waitsForSameLock(ThreadJob other) {
-    return lock.equals(((FakeStretch) other).lock);
+    return waitsForLock;
   }
 
   @Override

@@ -20,7 +20,9 @@ final class FourRules {
     int worker;
     int rank;
     boolean isTask;
-    boolean blocked;
+    boolean open;
+    boolean opensAfterGrace;
+    int guesses;
     FakeStretch waiter;
     int rounds;
   }
@@ -29,7 +31,7 @@ final class FourRules {
   final List<Job> ready = new ArrayList<>();
 
   final List<Held> held = new ArrayList<>();
-  private final List<FakeStretch> longWaits = new ArrayList<>();
+  private final Map<Integer, FakeStretch> unplaced = new HashMap<>();
 
   /** The rule that made the last choice. */
   String rule;
@@ -46,7 +48,9 @@ final class FourRules {
   /** How many steps of 20 ms have begun since each job became ready. */
   private final Map<Job, Integer> steps = new HashMap<>();
 
-  private long longIfBeganBy;
+  private long creditForLong = 50 * MILLI;
+  private long creditForAll = 100 * MILLI;
+  private long lastRound;
   private final long[] movingUntil = new long[64];
 
   void add(Job job) {
@@ -56,22 +60,25 @@ final class FourRules {
   }
 
   Job take(int worker, boolean othersRun, long now) {
+    openAfterGrace(now);
     List<Held> own = held.stream().filter(each -> each.worker == worker).toList();
     List<Job> accepted =
         ready.stream()
             .filter(job -> worker == 0 || job.level.rank > 0)
             .filter(job -> job instanceof ThreadJob || own.stream().noneMatch(each -> each.isTask))
             .toList();
-    // Rule 1: only what is more urgent than every holder that is not blocked.
+    // Rule 1: only what is more urgent than every holder that is not open.
     List<Job> open =
         accepted.stream()
-            .filter(
-                job -> own.stream().allMatch(each -> each.blocked || job.level.rank < each.rank))
+            .filter(job -> own.stream().allMatch(each -> each.open || job.level.rank < each.rank))
             .toList();
     Job job = starved(worker, accepted, open, now);
     job = job != null ? job : inOrder(open);
-    job = job != null ? job : likelyHolder(own, accepted, othersRun, now);
-    if (laneOf(job) == Lane.UNSTARTED && List.of("order", "likely holder").contains(rule)) {
+    job =
+        job == null || rule.equals("order")
+            ? likelyHolderOr(job, own, accepted, othersRun, now)
+            : job;
+    if (laneOf(job) == Lane.UNSTARTED && List.of("order", "past an open place").contains(rule)) {
       movingUntil[job.level.rank] = now + 500 * MILLI;
     }
     ready.remove(job);
@@ -120,38 +127,59 @@ final class FourRules {
     Job best =
         front != null ? front : first(peers, job -> !anyWoken || laneOf(job) != Lane.UNSTARTED);
     Job other =
-        best instanceof ThreadJob stretch && stretch.givesWay
-            ? first(open, job -> job.level.rank != rank || laneOf(job) != laneOf(best))
+        best instanceof ThreadJob stretch && stretch.givesWayTo != 0
+            ? first(
+                open,
+                job ->
+                    job.level.rank != rank
+                        || (laneOf(job) != laneOf(best)
+                            && (stretch.givesWayTo & laneOf(job).bit()) != 0))
             : null;
     rule = other != null ? "yield" : "order";
     return other != null ? other : best;
   }
 
   /** Rule 3. */
-  private Job likelyHolder(List<Held> own, List<Job> accepted, boolean othersRun, long now) {
+  private Job likelyHolderOr(
+      Job inOrder, List<Held> own, List<Job> accepted, boolean firstRuns, long now) {
     Held kept =
         own.reversed().stream()
             .filter(each -> each.waiter != null)
             .min(Comparator.comparingInt(each -> each.rank))
             .orElse(null);
     if (kept == null || own.stream().anyMatch(each -> runs(each) && each.rank <= kept.rank)) {
-      return null;
+      return inOrder;
+    }
+    rule = kept.open ? "past an open place" : rule;
+    if (inOrder != null && inOrder.level.rank <= kept.rank) {
+      return inOrder;
     }
     Job next = first(accepted, job -> laneOf(job) == Lane.FRONT);
-    long since = kept.waiter.lastRanNanos;
-    boolean holderMayBeRunning =
-        now - since < MILLI / 5 && (othersRun || held.stream().anyMatch(FourRules::runs));
-    rule = next != null ? "next for the lock" : "likely holder";
-    if (next != null
-        || holderMayBeRunning
-        || own.stream().skip(own.indexOf(kept)).anyMatch(FourRules::runs)) {
+    if (next != null) {
+      rule = "next for the lock";
       return next;
     }
-    return accepted.stream()
-        .filter(
-            job -> job instanceof ThreadJob stretch && stretch.lastRanNanos() >= since - 10 * MILLI)
-        .max(Comparator.comparingLong(job -> ((ThreadJob) job).lastRanNanos()))
-        .orElse(first(accepted, job -> laneOf(job) == Lane.SIGNALLED));
+    long since = kept.waiter.lastRanNanos;
+    boolean holderMayBeRunning =
+        now - since < MILLI / 5 && (firstRuns || held.stream().anyMatch(FourRules::runs));
+    boolean isCostly = inOrder != null || own.stream().anyMatch(FourRules::runs);
+    Job guess =
+        accepted.stream()
+            .filter(job ->
+                job instanceof ThreadJob stretch && stretch.lastRanNanos() >= since - 10 * MILLI)
+            .max(Comparator.comparingLong(job -> ((ThreadJob) job).lastRanNanos()))
+            .orElse(first(accepted, job -> laneOf(job) == Lane.SIGNALLED));
+    if (guess == null || holderMayBeRunning || (isCostly && kept.guesses >= 2)) {
+      return inOrder;
+    }
+    kept.guesses++;
+    rule = "likely holder";
+    return guess;
+  }
+
+  private void openAfterGrace(long now) {
+    held.forEach(
+        each -> each.open |= each.opensAfterGrace && now - each.waiter.lastRanNanos >= MILLI / 5);
   }
 
   /** Returns whether it keeps its place. */
@@ -159,19 +187,18 @@ final class FourRules {
     if (job.equals(onFloor)) {
       endTurn(now);
     }
-    if (!(job instanceof FakeStretch waiter)
-        || waiter.lock == null
-        || longWaits.stream()
-            .anyMatch(each ->
-                waiter.lock.equals(each.lock)
-                    && each.level.rank <= job.level.rank
-                    && each.lastRanNanos <= longIfBeganBy)) {
+    if (!(job instanceof FakeStretch waiter) || !waiter.waitsForLock) {
+      return false;
+    }
+    if (creditForAll <= 0) {
+      noteUnplaced(waiter);
       return false;
     }
     Held kept = new Held();
     kept.worker = worker;
     kept.rank = job.level.rank;
     kept.waiter = waiter;
+    kept.opensAfterGrace = creditForLong <= 0;
     return held.add(kept);
   }
 
@@ -182,21 +209,37 @@ final class FourRules {
     onFloor = null;
   }
 
-  void round(boolean othersRun, long now) {
-    for (Held each : List.copyOf(held)) {
-      if (each.waiter != null
-          && ++each.rounds >= 3
-          && now - each.waiter.lastRanNanos >= 10 * MILLI) {
-        held.remove(each);
-        longWaits.add(each.waiter);
+  private void noteUnplaced(FakeStretch waiter) {
+    unplaced.merge(
+        waiter.level.rank, waiter, (earlier, _) -> earlier.waitsForLock ? earlier : waiter);
+  }
+
+  private boolean standsIdle(Held kept, boolean firstRuns) {
+    return !kept.open
+        && !(firstRuns && kept.worker == 0)
+        && held.stream().noneMatch(each -> each.worker == kept.worker && runs(each))
+        && ready.stream().anyMatch(job -> kept.worker == 0 || job.level.rank > 0);
+  }
+
+  void round(boolean firstRuns, long now) {
+    openAfterGrace(now);
+    long cost = Math.min(now - lastRound, 3 * MILLI) / 2;
+    creditForLong = Math.min(50 * MILLI, creditForLong + (now - lastRound) / 20);
+    creditForAll = Math.min(100 * MILLI, creditForAll + (now - lastRound) / 5);
+    lastRound = now;
+    for (Held kept : held.reversed().stream().filter(each -> each.waiter != null).toList()) {
+      long waited = now - kept.waiter.lastRanNanos;
+      if (standsIdle(kept, firstRuns)) {
+        creditForAll -= cost;
+        creditForLong -= waited > 2 * MILLI / 5 ? cost : 0;
+      }
+      if (++kept.rounds >= 3 && waited >= 10 * MILLI) {
+        held.remove(kept);
+        noteUnplaced(kept.waiter);
       }
     }
-    if (first(ready, job -> laneOf(job) == Lane.FRONT) == null) {
-      boolean anyRuns = othersRun || held.stream().anyMatch(FourRules::runs);
-      longIfBeganBy = Math.max(longIfBeganBy, now - (anyRuns ? 30 : 10) * MILLI);
-    }
-    longWaits.removeIf(each -> each.lock == null);
-    mostUrgentLongWait = longWaits.stream().mapToInt(each -> each.level.rank).min().orElse(64);
+    unplaced.values().removeIf(each -> !each.waitsForLock);
+    mostUrgentLongWait = unplaced.keySet().stream().min(Integer::compare).orElse(64);
     if (now >= nextStep) {
       nextStep = now + 20 * MILLI;
       ready.forEach(job -> steps.merge(job, 1, Integer::sum));
@@ -207,7 +250,7 @@ final class FourRules {
   }
 
   private static boolean runs(Held each) {
-    return each.waiter == null && !each.blocked;
+    return each.waiter == null && !each.open;
   }
 
   private static Lane laneOf(Job job) {

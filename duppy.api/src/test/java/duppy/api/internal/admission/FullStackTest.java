@@ -22,7 +22,7 @@ class FullStackTest {
   private final Partitions partitions =
       ReadyLincheckTest.twoPartitions(
           new BandAccount((BandLimits) Band.ranks(0, 31).minShare(0.1), () -> 1));
-  private final Chooser ready = new Chooser(partitions, 1, true, () -> 1, () -> false);
+  private final Chooser ready = new Chooser(partitions, 1, true, new FakeWorkers(1));
   private int added;
 
   @Test

@@ -95,7 +95,7 @@ public class ReadyLincheckTest {
     final Chooser queue;
 
     Queued(int slots, boolean budgeted) {
-      queue = new Chooser(partitions, slots, budgeted, () -> 2, () -> false);
+      queue = new Chooser(partitions, slots, budgeted, new FakeWorkers(2));
       // Makes both partitions now, which keeps the search short.
       job(0);
       job(1);

@@ -35,7 +35,7 @@ class RulesModelTest {
   private Partitions partitions;
   private FourRules model;
   private Chooser chooser;
-  private boolean othersRun;
+  private final FakeWorkers workers = new FakeWorkers(2);
   private long now;
 
   private void build() {
@@ -44,7 +44,8 @@ class RulesModelTest {
     handedOn.clear();
     lockWaiters.clear();
     now = Nanos.SECOND;
-    chooser = new Chooser(partitions, 1, true, () -> 2, () -> othersRun);
+    workers.firstRunsJob = false;
+    chooser = new Chooser(partitions, 1, true, workers);
     chooser.hasRankedThreads = true;
   }
 
@@ -52,19 +53,22 @@ class RulesModelTest {
   void eachChoiceIsThatOfTheFourRules(@ForAll long seed) {
     Random random = new Random(seed);
     build();
+    // Half the programs begin with long waits that have used up their part of the idle time.
+    for (int step = 0; seed % 2 == 0 && step < 100; step++) {
+      add(stretch(partitions.levelOf(direct(10)), Lane.UNSTARTED, -1));
+      take(step % 2, random, true);
+      round(now += 3 * MILLI);
+    }
     for (int step = 0; step < 2_000; step++) {
 
       now += 16L * (1 + random.nextInt(random.nextInt(20) == 0 ? 1_500_000 : 10_000));
-      othersRun = random.nextBoolean();
+      workers.firstRunsJob = random.nextBoolean();
       switch (random.nextInt(step % 400 < 100 ? 14 : 11)) {
-        case 0, 1, 2, 3 -> take(random.nextInt(2), random);
+        case 0, 1, 2, 3 -> take(random.nextInt(2), random, false);
         case 4, 5 -> endHandedOn(random);
         case 6 -> wakeFromLock(random);
         case 7 -> block(random);
-        case 8, 9 -> {
-          chooser.round(now);
-          model.round(othersRun, now);
-        }
+        case 8, 9 -> round(now);
         default -> addAny(random);
       }
     }
@@ -72,7 +76,7 @@ class RulesModelTest {
 
   @Example
   void theRandomProgramsReachEveryRule() {
-    IntStream.range(0, 5).forEach(this::eachChoiceIsThatOfTheFourRules);
+    IntStream.range(0, 20).forEach(this::eachChoiceIsThatOfTheFourRules);
     assertThat(rulesUsed)
         .containsOnly(
             "order",
@@ -81,7 +85,8 @@ class RulesModelTest {
             "floor, with no place",
             "line",
             "next for the lock",
-            "likely holder");
+            "likely holder",
+            "past an open place");
   }
 
   private void addAny(Random random) {
@@ -96,7 +101,8 @@ class RulesModelTest {
     } else {
       FakeStretch stretch =
           stretch(level, lane, lane == Lane.UNSTARTED ? -1 : now - random.nextLong(30 * MILLI));
-      stretch.givesWay = random.nextInt(6) == 0;
+      stretch.givesWayTo =
+          random.nextInt(6) > 0 ? 0 : Lane.ALL - random.nextInt(2) * Lane.UNSTARTED.bit();
       add(stretch);
     }
   }
@@ -112,33 +118,37 @@ class RulesModelTest {
     return job;
   }
 
-  private void take(int worker, Random random) {
-    Job job = model.take(worker, othersRun, now);
+  private void round(long at) {
+    chooser.round(at);
+    model.round(workers.firstRunsJob, at);
+  }
+
+  private void take(int worker, Random random, boolean waitsForLock) {
+    Job job = model.take(worker, workers.firstRunsJob, now);
     assertThat(chooser.hasJobFor(worker, () -> now)).as(model.rule).isEqualTo(job != null);
     assertThat(chooser.take(worker, now)).as(model.rule).isSameAs(job);
     if (job == null) {
       return;
     }
     rulesUsed.add(model.rule);
-    if (random.nextInt(3) > 0) {
+    if (waitsForLock || random.nextInt(3) > 0) {
       now += 16L * random.nextInt(100_000);
-      end(job, worker, random);
+      end(job, worker, waitsForLock || random.nextInt(3) == 0);
       return;
     }
     Held held = new Held();
     held.worker = worker;
     held.rank = job.level.rank;
     held.isTask = !(job instanceof ThreadJob);
-    held.place =
-        new Place(worker, held.rank, held.isTask ? Place.Holder.TASK : Place.Holder.STRETCH);
+    held.place = new Place(worker, held.rank, held.isTask);
     chooser.hold(held.place);
     model.held.add(held);
     handedOn.put(held, job);
   }
 
-  private void end(Job job, int worker, Random random) {
-    if (job instanceof FakeStretch stretch && random.nextInt(3) == 0) {
-      stretch.lock = random.nextInt(3);
+  private void end(Job job, int worker, boolean waitsForLock) {
+    if (job instanceof FakeStretch stretch && waitsForLock) {
+      stretch.waitsForLock = true;
       stretch.lastRanNanos = now;
       lockWaiters.add(stretch);
     }
@@ -153,7 +163,7 @@ class RulesModelTest {
   private void endHandedOn(Random random) {
     Held held = anyHandedOn(random);
     if (held != null) {
-      end(handedOn.remove(held), held.worker, random);
+      end(handedOn.remove(held), held.worker, random.nextInt(3) == 0);
       chooser.release(held.place);
       model.held.remove(held);
     }
@@ -162,8 +172,8 @@ class RulesModelTest {
   private void block(Random random) {
     Held held = anyHandedOn(random);
     if (held != null) {
-      held.blocked = !held.blocked;
-      chooser.setBlocked(held.place, held.blocked);
+      held.open = !held.open;
+      chooser.setBlocked(held.place, held.open);
     }
   }
 
@@ -174,7 +184,7 @@ class RulesModelTest {
   }
 
   private FakeStretch wake(FakeStretch waiter) {
-    waiter.lock = null;
+    waiter.waitsForLock = false;
     return add(new FakeStretch(waiter.level, waiter.thread(), Lane.FRONT, waiter.lastRanNanos));
   }
 
@@ -187,13 +197,48 @@ class RulesModelTest {
     FakeStretch waiter = addThreaded(10, Lane.UNSTARTED, -1);
     assertThat(chooser.take(0, now)).isSameAs(waiter);
     addThreaded(10, Lane.UNSTARTED, -1);
-    waiter.lock = 1;
+    waiter.waitsForLock = true;
     waiter.lastRanNanos = now;
     assertThat(chooser.ended(waiter, 0, () -> now)).isTrue();
     assertThat(chooser.takeKeepingSlot(0, null, false, now)).isNull();
     chooser.returnSlot();
     assertThat(chooser.take(0, now)).isNull();
     return waiter;
+  }
+
+  /** Each thread waits 3 ms for its lock, which is never long enough to lose its place. */
+  @Example
+  void aStreamOfLockWaitersIdlesTheWorkersForAQuarterOfTheTimeAtMost() {
+    build();
+    workers.firstRunsJob = false;
+    PriorityLevel level = partitions.levelOf(direct(10));
+    int idle = 0;
+    for (int tick = 0; tick < 50_000; tick++, now += MILLI / 10) {
+      if (tick % 21 == 0) {
+        chooser.round(now);
+      }
+      while (!lockWaiters.isEmpty() && now - lockWaiters.getFirst().lastRanNanos >= 3 * MILLI) {
+        FakeStretch waiter = lockWaiters.removeFirst();
+        waiter.waitsForLock = false;
+        Job woken = new FakeStretch(level, waiter.thread(), Lane.FRONT, -1);
+        chooser.add(woken, false);
+        chooser.remove(woken);
+      }
+      for (int worker = 0; worker < 2; worker++) {
+        while (level.size < 3) {
+          chooser.add(stretch(level, Lane.UNSTARTED, -1), false);
+        }
+        if (chooser.take(worker, now) instanceof FakeStretch waiter) {
+          waiter.waitsForLock = true;
+          waiter.lastRanNanos = now;
+          lockWaiters.add(waiter);
+          chooser.ended(waiter, worker, () -> now);
+        } else {
+          idle++;
+        }
+      }
+    }
+    assertThat(idle).isBetween(1_000, 25_000);
   }
 
   @Example
@@ -206,7 +251,8 @@ class RulesModelTest {
   void aKeptSlotGoesToALikelyHolder() {
     waitForLockInTheOnlySlot();
     FakeStretch holder = addThreaded(60, Lane.WOKEN, now - MILLI);
-    assertThat(chooser.take(0, now)).isSameAs(holder);
+    assertThat(chooser.take(0, now)).isNull();
+    assertThat(chooser.take(0, now + MILLI)).isSameAs(holder);
     assertThat(chooser.slots.inUse()).isEqualTo(1);
   }
 

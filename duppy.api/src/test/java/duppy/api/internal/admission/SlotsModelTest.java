@@ -37,7 +37,7 @@ class SlotsModelTest {
     inUse = 0;
     outOfThreads = false;
 
-    queue = new Chooser(partitions, slots, true, () -> 2, () -> false);
+    queue = new Chooser(partitions, slots, true, new FakeWorkers(2));
     for (int step = 0; step < 1_500; step++) {
       boolean swelling = step % 500 < 200;
       switch (random.nextInt(swelling ? 19 : 10)) {

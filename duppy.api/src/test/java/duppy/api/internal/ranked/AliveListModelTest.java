@@ -3,6 +3,7 @@ package duppy.api.internal.ranked;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import duppy.api.internal.admission.Chooser;
+import duppy.api.internal.admission.FakeWorkers;
 import duppy.api.internal.admission.ReadyLincheckTest;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +16,7 @@ class AliveListModelTest {
   @Property(seed = "1")
   void aWalkVisitsEachThreadThatStaysOnce(@ForAll long seed) {
     Random random = new Random(seed);
-    Chooser chooser = new Chooser(ReadyLincheckTest.twoPartitions(), 1, true, () -> 1, () -> false);
+    Chooser chooser = new Chooser(ReadyLincheckTest.twoPartitions(), 1, true, new FakeWorkers(1));
     AliveList list = new AliveList(chooser);
     List<RankedThread> made = new ArrayList<>();
     List<RankedThread> model = new ArrayList<>();

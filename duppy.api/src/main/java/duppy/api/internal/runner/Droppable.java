@@ -1,4 +1,4 @@
-package duppy.api.internal.task;
+package duppy.api.internal.runner;
 
 /** A task that must hear if it was accepted and will never run. */
 public interface Droppable {
