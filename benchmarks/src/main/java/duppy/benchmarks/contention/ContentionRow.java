@@ -52,10 +52,11 @@ public final class ContentionRow {
               () -> Routes.behindSemaphore(permits, load.inFlight())));
     }
     String[] peers = contenders.stream().skip(1).map(Contender::name).toArray(String[]::new);
+    // With the cores full and few wake-ups, the compiler is at work for ten seconds.
     return Case.of(
         name,
-        400,
-        1_200,
+        5_000,
+        1_500,
         contenders,
         Target.ratio(Metric.URGENT_P99, 2, peers).against(Target.Best.TAIL_AT_FULL_RATE),
         Target.rate(Metric.BULK_STEPS, 0.9, peers).against(Target.Best.TAIL_AT_FULL_RATE));

@@ -1,9 +1,14 @@
 package duppy.integration.scheduler;
 
 import static java.time.Duration.ofMillis;
+import static duppy.api.Priority.direct;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -51,6 +56,31 @@ class RankedPreemptionTest extends RankedLoadFixture {
   void anUrgentThreadDoesNotWaitForBulkStretches() throws Exception {
     Load bulk = longStretches();
     assertThat(riseDuring(bulk.ended::get, RankedPreemptionTest::takeTurns)).isLessThan(TURNS / 2);
+  }
+
+  @Test
+  void workersBeyondTheCoresLeaveShortStretchesAloneAndTakeLongOnes() throws Exception {
+    int cores = Runtime.getRuntime().availableProcessors();
+    s.stop();
+    start("domains:" + (cores + 4 * workers));
+    AtomicInteger onSurplus = new AtomicInteger();
+    Steps shortStretches =
+        () -> {
+          for (int i = 0; i < 200; i++) {
+            compute(20_000);
+            String carrier = Thread.currentThread().toString();
+            int worker = Integer.parseInt(carrier.substring(carrier.lastIndexOf('-') + 1));
+            onSurplus.addAndGet(worker >= cores ? 1 : 0);
+            s.reschedule(direct(10));
+          }
+        };
+    joinAll(
+        Stream.generate(() -> ranked(direct(10), shortStretches)).limit(50).toArray(Thread[]::new));
+    assertThat(onSurplus).hasValueLessThan(50 * 200 / 4);
+
+    List<AtomicBoolean> spins =
+        Stream.generate(() -> spin(direct(10))).limit(cores + 4L * workers).toList();
+    assertThat(spins).noneMatch(AtomicBoolean::get);
   }
 
   @Test

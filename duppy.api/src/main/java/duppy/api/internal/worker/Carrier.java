@@ -175,7 +175,7 @@ public final class Carrier implements Runner.Duty {
 
   private boolean runOneRanked(long stretchEndedNanos) {
     endedNanos = 0;
-    if (!chooser.mayHaveJobFor(worker.index)) {
+    if (!chooser.mayHaveJobFor(worker.index) || worker.isSurplus()) {
       return false;
     }
     long now =
@@ -277,7 +277,7 @@ public final class Carrier implements Runner.Duty {
 
   /** Returns whether it will look for any job of its worker before it runs more user code. */
   boolean isLooking() {
-    return looking && !chooser.places.any(worker.index);
+    return looking && !chooser.places.any(worker.index) && !worker.mayBeSurplus();
   }
 
   /**

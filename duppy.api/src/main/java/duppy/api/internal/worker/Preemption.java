@@ -25,6 +25,9 @@ public final class Preemption implements Housekeeping {
   /** One this old is handed on in any case, so that its worker sees to timers and sockets. */
   private static final long LONG_RUN_NANOS = 2 * Nanos.MILLI;
 
+  /** A short stretch that has lost its core is back by then. */
+  private static final long HELD_LONG_NANOS = 20 * Nanos.MILLI;
+
   private static final long NO_THREAD_PAUSE_NANOS = 100 * Nanos.MILLI;
 
   public final OnDemandPool carriers;
@@ -99,6 +102,11 @@ public final class Preemption implements Housekeeping {
     }
     wasActive = chooser.hasRankedThreads || chooser.places.any();
     chooser.round(nowNanos);
+    for (Worker worker : workers.all()) {
+      if (!chooser.places.any(worker.index)) {
+        worker.isHeldLong = false;
+      }
+    }
     try {
       for (Runner runner : workers.threads.runners()) {
         observe(runner, nowNanos);
@@ -127,8 +135,11 @@ public final class Preemption implements Housekeeping {
     Job job = runner.outerJob();
     boolean isOnFloor = job != null && chooser.isOnFloor(job);
     boolean isBlocked = (place != null || isOnFloor) && runner.isBlocked(nowNanos);
-    if (place != null) {
+    if (carrier != null && place != null) {
       chooser.setBlocked(place, isBlocked);
+      if (isBlocked || runner.observe(nowNanos) >= HELD_LONG_NANOS) {
+        carrier.worker.isHeldLong = true;
+      }
     }
     if (job != null && isOnFloor) {
       chooser.observeOnFloor(job, isBlocked, nowNanos);
@@ -188,6 +199,7 @@ public final class Preemption implements Housekeeping {
         asked.set(false);
       }
       if (carrier != null) {
+
         carrier.work();
       }
     }

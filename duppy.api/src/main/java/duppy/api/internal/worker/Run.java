@@ -36,6 +36,6 @@ final class Run {
   }
 
   static boolean isTask(long run) {
-    return (run & TASK) != 0;
+    return run > NONE && (run & TASK) != 0;
   }
 }

@@ -15,6 +15,8 @@ import java.util.function.Consumer;
  * loop, until a job of that one is in the way; then {@link Preemption} hands it on to another.
  */
 public final class Worker {
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
+
   public final int index;
   public final IoDriver driver;
   public final WorkerParker parker;
@@ -38,6 +40,9 @@ public final class Worker {
    * A hint of the urgency of its latest job, kept while ranked threads exist. It seldom changes.
    */
   volatile int urgency;
+
+  /** A hint of whether a job from which it was handed on is blocked, or has run for long. */
+  volatile boolean isHeldLong;
 
   Worker(Shared shared, Workers workers, int index) {
     this.shared = shared;
@@ -91,7 +96,37 @@ public final class Worker {
   boolean hasWork() {
     return driver.hasBacklog()
         || ((hasImmediateWork() || workers.hasOfferFor(this)) && runsTasks())
-        || shared.chooser().hasJobFor(index, shared);
+        || hasRankedJob();
+  }
+
+  boolean hasRankedJob() {
+    return !isSurplus() && shared.chooser().hasJobFor(index, shared);
+  }
+
+  /** A quick first half of {@link #isSurplus}. */
+  boolean mayBeSurplus() {
+    return index >= CORES
+        && shared.chooser().hasRankedThreads
+        && !shared.partitions().isSelective();
+  }
+
+  /**
+   * Returns whether earlier workers can fill the cores with short stretches. More would only take
+   * turns with them, and starve the compiler and the server's own threads.
+   */
+  boolean isSurplus() {
+    if (!mayBeSurplus() || shared.chooser().places.any(index)) {
+      return false;
+    }
+    int found = 0;
+    for (int other = 0; other < index && found < CORES; other++) {
+      found += workers.all()[other].isInShortStretches() ? 1 : 0;
+    }
+    return found == CORES;
+  }
+
+  private boolean isInShortStretches() {
+    return !isHeldLong && runsTasks() && !Run.isTask(carrier.run);
   }
 
   /** Visits the Immediate jobs that are ready at this worker. Exact only while it is held up. */

@@ -160,7 +160,7 @@ public final class Workers implements Housekeeping {
       for (Worker worker : all) {
         if (worker.parker.isAsleep()
             && partition.isServedBy(worker.index)
-            && shared.chooser().hasJobFor(worker.index, shared)
+            && worker.hasRankedJob()
             && worker.parker.wake()) {
           return true;
         }
