@@ -13,17 +13,39 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.HdrHistogram.ConcurrentHistogram;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /** A round of bulk requests, and urgent ones at a fixed rate, timed from when each was due. */
-record ContentionWorkload(Load load, Duration ramp, Supplier<Routes> contender)
-    implements Workload {
+final class ContentionWorkload implements Workload {
   private static final long URGENT_PERIOD_NANOS = 5_000_000;
+
+  private final Load load;
+  private final Duration ramp;
+  private final Supplier<Routes> contender;
+
+  /** One for all rounds, as in a server. Each stop would make the compiler begin again. */
+  private @Nullable Routes started;
+
+  ContentionWorkload(Load load, Duration ramp, Supplier<Routes> contender) {
+    this.load = load;
+    this.ramp = ramp;
+    this.contender = contender;
+  }
+
+  @Override
+  public void close() {
+    if (started != null) {
+      started.close();
+      started = null;
+    }
+  }
 
   @Override
   public Sample measure(Duration length) throws IOException, InterruptedException {
     Cpu cpu = Cpu.calibrated();
+    Routes routes = started != null ? started : contender.get();
+    started = routes;
     try (Handlers handlers = load.shared().open(cpu);
-        Routes routes = contender.get();
         BulkClients bulk = new BulkClients(load, routes.bulk(), handlers.bulkSlice())) {
       int requests = Math.toIntExact(Math.ceilDiv(length.toNanos(), URGENT_PERIOD_NANOS));
       Histogram latency = new ConcurrentHistogram(TimeUnit.MINUTES.toNanos(1), 3);

@@ -27,6 +27,9 @@ public final class WorkerParker {
   private static final long SPIN_NANOS =
       Runtime.getRuntime().availableProcessors() > 1 ? 10 * Nanos.MICRO : 0;
 
+  /** A kept place stands idle anyway, and its thread is usually woken within so many spins. */
+  private static final int SPINS_FOR_LOCK = 8;
+
   /** Linux ends a sleep 50 µs late, to group timers; so ask for less and spin for what is left. */
   private static final long EARLY_NANOS = 70 * Nanos.MICRO;
 
@@ -114,7 +117,9 @@ public final class WorkerParker {
 
   private void spinThenPark() {
     boolean spins = workers.spinner.compareAndSet(false, true);
-    boolean found = spinFindsWork(spins ? SPIN_NANOS : 0);
+    boolean found =
+        spinFindsWork(
+            !spins ? 0 : lendsAtNanos != Nanos.NEVER ? SPINS_FOR_LOCK * SPIN_NANOS : SPIN_NANOS);
     if (spins) {
       workers.spinner.set(false);
     }
