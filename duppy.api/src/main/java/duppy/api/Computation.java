@@ -28,7 +28,8 @@ public interface Computation<T extends @Nullable Object> extends Handle {
    * @return what the body returned
    * @throws CompletionException with the failure as its cause
    * @throws CancellationException if it was cancelled or stopped
-   * @throws IllegalStateException in a plain task, outside {@code blocking}, if it has to wait
+   * @throws IllegalStateException in a Direct or Immediate task, outside {@code blocking}, if it
+   *     has to wait
    */
   T join();
 }

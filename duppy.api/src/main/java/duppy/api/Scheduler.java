@@ -103,7 +103,11 @@ public interface Scheduler<P> extends AutoCloseable {
    */
   boolean awaitTermination(Duration timeout) throws InterruptedException;
 
-  /** Calls {@link #stop()}. */
+  /**
+   * Runs the tasks that are ready or in a {@link duppy.api.sync.Serial}, and then stops as {@link
+   * #stop()} does. From its start new work is refused, also what those tasks add, and waits and
+   * timers end as at a stop. Called from one of the scheduler's threads, it only sets this going.
+   */
   @Override
   void close();
 
@@ -284,8 +288,8 @@ public interface Scheduler<P> extends AutoCloseable {
   /**
    * Runs {@code function} in place. A wait inside it blocks the thread and keeps the worker or
    * slot; on the {@code threads} pool, the other workers run bodies meanwhile. Use it to hold a
-   * lock across a wait, or to wait in a plain task or on a plain thread. An interrupt does not end
-   * such a wait, and is still set after it.
+   * lock across a wait, or to wait in a Direct or Immediate task or on a plain thread. A Threaded
+   * task always waits so. An interrupt does not end such a wait, and is still set after it.
    *
    * @param <T> the type of the result
    * @param <X> the checked exception of the function
@@ -520,7 +524,8 @@ public interface Scheduler<P> extends AutoCloseable {
     Builder<P> stallAfter(Duration threshold);
 
     /**
-     * Sets who hears of a failed task, on the thread that ran it. The default logs it.
+     * Sets who hears of a failed task, on the thread that ran it. The default logs it, and gives it
+     * to the JVM's default uncaught-exception handler if there is one.
      *
      * @param handler is given the task's priority and what it threw
      * @return this builder

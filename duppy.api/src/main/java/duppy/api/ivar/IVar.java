@@ -146,7 +146,7 @@ public sealed interface IVar<T extends @Nullable Object> permits Cell {
    * @throws CompletionException with the cell's failure as its cause
    * @throws CancellationException if that is what the cell failed with
    * @throws IllegalStateException if it would have to wait on a {@link Schedule}'s thread, or in a
-   *     plain task outside {@code blocking}
+   *     Direct or Immediate task outside {@code blocking}
    */
   T join();
 

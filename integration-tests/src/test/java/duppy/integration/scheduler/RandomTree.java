@@ -18,7 +18,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.Random;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -51,6 +54,7 @@ final class RandomTree {
   private final Channel<String> silent;
   private final Queue<Planned> thrown = new ConcurrentLinkedQueue<>();
   private final Queue<Throwable> faults = new ConcurrentLinkedQueue<>();
+  private final Queue<FutureTask<Boolean>> accepted = new ConcurrentLinkedQueue<>();
   private final Action root;
 
   /** {@code slowWork} holds its thread for a few of {@code unit}. */
@@ -76,11 +80,20 @@ final class RandomTree {
   void reported(Throwable failure) {
     if (failure instanceof Planned planned) {
       planned.reports.incrementAndGet();
-    } else if (!(failure instanceof Cancelled || failure instanceof TimeoutException)) {
+    } else if (!(failure instanceof Cancelled
+        || failure instanceof TimeoutException
+        || isOfEnd(failure))) {
       faults.add(failure);
     }
     Stream.concat(Stream.ofNullable(failure.getCause()), Stream.of(failure.getSuppressed()))
         .forEach(this::reported);
+  }
+
+  /** A stop refuses a call or a scope, and cancels a fork that is then joined. */
+  private boolean isOfEnd(Throwable failure) {
+    return !s.admits(direct(0))
+        && (failure instanceof RejectedExecutionException
+            || failure instanceof CancellationException);
   }
 
   void check() {
@@ -116,7 +129,7 @@ final class RandomTree {
     Event delay = Event.delay(time());
     Priority priority = priority();
     boolean fails = random.nextInt(3) == 0;
-    return switch (random.nextInt(timed ? 6 : 4)) {
+    return switch (random.nextInt(timed ? 8 : 5)) {
       case 0, 1 -> () -> s.await(priority, delay);
       case 2 ->
           () -> {
@@ -134,9 +147,38 @@ final class RandomTree {
                     slowWork.run();
                     return failIf(fails, alone);
                   });
-      case 4 -> silent::receive;
+      case 4 -> () -> submit(priority);
+      case 5 -> silent::receive;
+      case 6 -> this::receiveWithoutParking;
       default -> () -> s.await(Event.delay(FOR_EVER));
     };
+  }
+
+  private void submit(Priority priority) {
+    FutureTask<Boolean> task = new FutureTask<>(() -> true);
+    try {
+      s.submit(priority, task);
+      accepted.add(task);
+    } catch (RejectedExecutionException closed) {
+      assertThat(s.admits(priority)).isFalse();
+    }
+  }
+
+  /** Only a cancel ends this, and it never parks to meet one. */
+  private void receiveWithoutParking() {
+    Channel<String> busy = Channel.bounded(s, 1);
+    for (int round = 0; s.admits(direct(0)); round++) {
+      busy.trySend("message");
+      busy.receive();
+      if (round % 8 == 0) {
+        slowWork.run();
+      }
+    }
+  }
+
+  /** Once the scheduler has ended, each task that it accepted has run or else was cancelled. */
+  void checkTasks(boolean mustHaveRun) {
+    assertThat(accepted).allMatch(task -> task.isDone() && !(mustHaveRun && task.isCancelled()));
   }
 
   private boolean failIf(boolean fails, boolean mayGoWithACancel) throws Planned {

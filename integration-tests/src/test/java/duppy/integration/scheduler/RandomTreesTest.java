@@ -28,6 +28,7 @@ class RandomTreesTest extends EachCaller {
             return true;
           });
       if (random.nextInt(3) == 0 && began.join()) {
+        compute(random.nextInt(400_000));
         caller.cancel();
       }
       caller.value();
@@ -36,6 +37,38 @@ class RandomTreesTest extends EachCaller {
       }
       tree.check();
       until(() -> s.snapshot().counts().isEmpty() && !Leftovers.hasTimer(s));
+    }
+  }
+
+  @Test
+  void aStopOrACloseAtAnyMomentLosesNoTaskAndNoFailure() {
+    Random random = new Random(2);
+    for (int i = 0; i < TREES; i++) {
+      start(on("domains:2").maxBlocking(3));
+      RandomTree tree =
+          new RandomTree(
+              s, random.nextLong(), ofNanos(50_000), () -> LockSupport.parkNanos(100_000));
+      CompletableFuture<Boolean> began = new CompletableFuture<>();
+      Caller<Boolean> caller =
+          begin(() -> {
+            began.complete(true);
+            tree.run();
+            return true;
+          });
+      began.join();
+      compute(random.nextInt(400_000));
+      if (random.nextInt(4) == 0) {
+        caller.cancel();
+        compute(random.nextInt(100_000));
+      }
+      boolean closes = random.nextBoolean();
+      (closes ? (Runnable) s::close : (Runnable) s::stop).run();
+      caller.value();
+      while (!errors.isEmpty()) {
+        tree.reported(errors.remove());
+      }
+      tree.check();
+      tree.checkTasks(closes);
     }
   }
 }

@@ -1,7 +1,7 @@
 package duppy.integration.scheduler;
 
-import static java.time.Duration.ofMillis;
 import static duppy.api.Priority.direct;
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;

@@ -422,6 +422,33 @@ class RankedThreadTest extends RankedFixture {
   }
 
   @Test
+  void withoutOnErrorTheDefaultHandlerOfTheJvmHearsOfFailures() throws Exception {
+    start(Scheduler.standard().pool("domains:1"));
+    Thread.UncaughtExceptionHandler before = Thread.getDefaultUncaughtExceptionHandler();
+    Thread.setDefaultUncaughtExceptionHandler((_, failure) -> trace.add(failure.getMessage()));
+    Function<String, Runnable> failing =
+        message ->
+            () -> {
+              throw new IllegalStateException(message);
+            };
+    try (CapturedLog log = new CapturedLog()) {
+      ranked(
+              direct(1),
+              () -> {
+                Thread.startVirtualThread(failing.apply("child")).join();
+                failing.apply("parent").run();
+              })
+          .join();
+      s.submit(direct(1), failing.apply("task"));
+      awaitTrace(3);
+      assertThat(trace).containsExactly("child", "parent", "task");
+      assertThat(log.records).hasSize(3);
+    } finally {
+      Thread.setDefaultUncaughtExceptionHandler(before);
+    }
+  }
+
+  @Test
   void noLimitRefusesOneAndItMayStartBeforeTheScheduler() throws Exception {
     build(on("domains:1").maxPending(1));
     s.schedule(direct(0), LONG, () -> {});

@@ -45,6 +45,7 @@ class ScopeTreeModelTest {
       tree.check();
       assertThat(s.snapshot().counts()).isEmpty();
       assertThat(Leftovers.hasTimer(s)).isFalse();
+      tree.checkTasks(true);
     }
   }
 }

@@ -10,7 +10,9 @@ import duppy.api.internal.queue.Partitions;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.queue.ThreadJob;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -21,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * {@link Rules} says which goes next. Time is an argument, and nothing here wakes a thread.
  */
 public final class Chooser {
+  private static final Function<ThreadJob, Place> NEW_PLACE = Place::new;
+
   /** What the rules need to know of the workers. It is asked under the lock. */
   public interface Workers {
     int count();
@@ -35,6 +39,11 @@ public final class Chooser {
   private final SpinLock lock = new SpinLock();
   private final ReadyQueue ready;
   private final Rules rules;
+
+  // Written under the lock. Asking the rules themselves at each look for work would take that lock,
+  // and would keep the compiler busy for seconds.
+  private int changes;
+  private final int[] foundNoneAt = new int[Partitions.MOST_WORKERS];
 
   /** Whether any ranked thread is alive. Only then is there a floor, or preemption. */
   public volatile boolean hasRankedThreads;
@@ -53,21 +62,13 @@ public final class Chooser {
 
   /** Adds a job, last or {@code first} in its lane. A lock waiter's place is free for it again. */
   public void add(Job job, boolean first) {
-    lock.lock();
-    try {
-      if (places.any() && job instanceof ThreadJob stretch) {
-        rules.lockWaits.woken(stretch.thread());
-      }
-      rules.shares.noteReady(job);
-      ready.add(job, first);
-    } finally {
-      // The caller is user code, whose stack may overflow at any call, even this one.
-      try {
-        lock.unlock();
-      } catch (StackOverflowError full) {
-        lock.held = 0;
-      }
+    lockForChange();
+    if (places.any() && job instanceof ThreadJob stretch) {
+      rules.lockWaits.woken(stretch.thread());
     }
+    rules.shares.noteReady(job);
+    ready.add(job, first);
+    lock.unlock();
   }
 
   /** Removes a job, and returns whether it was here. */
@@ -84,7 +85,7 @@ public final class Chooser {
     if (job.level.execution == Execution.IMMEDIATE) {
       return false;
     }
-    lock.lock();
+    lockForChange();
     try {
       PriorityLevel to = !ready.contains(job) ? job.level : target == null ? null : target.get();
       if (job.level.equals(to)) {
@@ -100,11 +101,7 @@ public final class Chooser {
       }
       return true;
     } finally {
-      try {
-        lock.unlock();
-      } catch (StackOverflowError full) {
-        lock.held = 0;
-      }
+      lock.unlock();
     }
   }
 
@@ -112,6 +109,9 @@ public final class Chooser {
   public @Nullable Job take(int worker, long nowNanos) {
     lock.lock();
     Job job = rules.take(worker, nowNanos);
+    if (job == null) {
+      foundNoneAt[worker] = changes;
+    }
     lock.unlock();
     return job;
   }
@@ -131,7 +131,7 @@ public final class Chooser {
   }
 
   public void returnSlot() {
-    lock.lock();
+    lockForChange();
     slots.count(null, false, -1);
     slots.outOfThreads = false;
     lock.unlock();
@@ -148,7 +148,7 @@ public final class Chooser {
 
   /** Gives out slots again after a {@link #putBack}, and returns whether that was needed. */
   public boolean retryThreads() {
-    lock.lock();
+    lockForChange();
     boolean wasOut = slots.outOfThreads;
     slots.outOfThreads = false;
     lock.unlock();
@@ -157,7 +157,7 @@ public final class Chooser {
 
   @SuppressWarnings("NonAtomicVolatileUpdate")
   public void changeSlots(int change) {
-    lock.lock();
+    lockForChange();
     slots.budget.limit += change;
     lock.unlock();
   }
@@ -170,14 +170,14 @@ public final class Chooser {
   }
 
   public void release(Place place) {
-    lock.lock();
+    lockForChange();
     places.remove(place);
     lock.unlock();
   }
 
   /** A blocked job leaves its place to others, and has it again when it goes on. */
   public void setBlocked(Place place, boolean blocked) {
-    lock.lock();
+    lockForChange();
     places.setOpen(place, blocked);
     lock.unlock();
   }
@@ -198,14 +198,12 @@ public final class Chooser {
   }
 
   private boolean keep(ThreadJob stretch, int worker) {
-    Place place;
-    try {
-      place =
-          new Place(slots.areNeededBy(stretch) ? Place.SLOT : worker, stretch.level.rank, false);
-    } catch (OutOfMemoryError full) {
+    Place place = FullHeap.make(NEW_PLACE, stretch);
+    if (place == null) {
       return false;
     }
-    lock.lock();
+    place.worker = slots.areNeededBy(stretch) ? Place.SLOT : worker;
+    lockForChange();
     // Look under the lock. Pairs with a wake-up, which ends the wait and then adds its stretch.
     boolean kept = stretch.waitsForLock() && rules.lockWaits.keep(place, stretch);
     lock.unlock();
@@ -234,7 +232,7 @@ public final class Chooser {
 
   /** Called every few milliseconds, to age the waits and the jobs. It takes no memory. */
   public void round(long nowNanos) {
-    lock.lock();
+    lockForChange();
     rules.lockWaits.round(nowNanos);
     slots.observe(nowNanos);
     rules.observe(hasRankedThreads, nowNanos);
@@ -258,47 +256,25 @@ public final class Chooser {
   }
 
   private boolean mayPassLimits(int worker) {
-    return rules.directFloor.isWanted
-        || rules.threadedFloor.isWanted
-        || places.hasWaiter(worker)
-        || places.hasWaiter(Place.SLOT);
+    return rules.floorPassesPlaces || places.hasWaiter(worker) || places.hasWaiter(Place.SLOT);
   }
 
   /**
-   * Returns whether a take would find a job. It is a hint, unless {@link #synchronize} came first.
+   * Returns whether a take may find a job: one is there in order, or the rules may allow one and
+   * something has changed since that worker last found none. It is a hint, unless {@link
+   * #synchronize} came first.
    */
-  public boolean hasJobFor(int worker, LongSupplier clock) {
-    if (hasJobInOpenRanks(worker) && !places.hasTask(worker)) {
-      return true;
-    }
-    if (!mayHaveJobFor(worker)) {
-      return false;
-    }
-    long now = clock.getAsLong();
-    lock.lock();
-    try {
-      return rules.choose(worker, now) != null;
-    } finally {
-      try {
-        lock.unlock();
-      } catch (StackOverflowError full) {
-        lock.held = 0;
-      }
-    }
+  public boolean hasJobFor(int worker) {
+    return (hasJobInOpenRanks(worker) && !places.hasTask(worker))
+        || (foundNoneAt[worker] != changes && mayHaveJobFor(worker));
   }
 
   /** Returns whether a worker would have a job, were it handed on from one of {@code rank}. */
   public boolean hasJobBeside(int worker, int rank, boolean isTask) {
     lock.lock();
-    try {
-      return rules.hasJobBeside(worker, rank, isTask);
-    } finally {
-      try {
-        lock.unlock();
-      } catch (StackOverflowError full) {
-        lock.held = 0;
-      }
-    }
+    boolean found = rules.hasJobBeside(worker, rank, isTask);
+    lock.unlock();
+    return found;
   }
 
   /** Returns when a worker whose place is kept may lend it more freely, or never. */
@@ -320,6 +296,13 @@ public final class Chooser {
   /** Returns the bitmap of the ranks that have a job which waits for the budget or for its band. */
   public long ranksWaitingForSlots() {
     return ready.ranks(ReadyQueue.ANY_WORKER, 0, ~slots.openRanks());
+  }
+
+  public boolean hasTaskInSlot() {
+    lock.lock();
+    boolean any = slots.budget.ofTasks > 0;
+    lock.unlock();
+    return any;
   }
 
   public boolean isStarvedOfSlots() {
@@ -361,6 +344,11 @@ public final class Chooser {
     } finally {
       lock.unlock();
     }
+  }
+
+  private void lockForChange() {
+    lock.lock();
+    changes++;
   }
 
   /** Takes the best job whatever the room, for a stop. */

@@ -10,7 +10,7 @@ public final class Place {
   /** In place of a worker, for a slot. */
   static final int SLOT = Partitions.MOST_WORKERS;
 
-  final int worker;
+  int worker;
   final int rank;
 
   /** Whether a task, a computation or a batch holds it. Its worker runs no other meanwhile. */
@@ -33,6 +33,10 @@ public final class Place {
     this.worker = worker;
     this.rank = rank;
     this.isTask = isTask;
+  }
+
+  Place(ThreadJob waiter) {
+    this(SLOT, waiter.level.rank, false);
   }
 
   boolean isRunning() {

@@ -46,6 +46,9 @@ final class Rules {
   final Shares shares;
   final LockWaits lockWaits;
 
+  /** Whether the last round found a starved job that may start with no place free. A hint. */
+  volatile boolean floorPassesPlaces;
+
   private final ReadyQueue ready;
   private final Places places;
   private final Slots slots;
@@ -78,7 +81,7 @@ final class Rules {
   }
 
   /** Returns the next job for a worker that runs none, and leaves it in the queue. */
-  @Nullable Job choose(int worker, long nowNanos) {
+  private @Nullable Job choose(int worker, long nowNanos) {
     lockWaits.advance(nowNanos);
     open(worker, places.openRanks(worker), !places.hasTask(worker));
     Job job = starved(directFloor, nowNanos);
@@ -189,12 +192,15 @@ final class Rules {
       System.arraycopy(marks, 0, marks, 1, marks.length - 1);
       marks[0] = ready.mark();
     }
+    open(ReadyQueue.ANY_WORKER, 0, true);
     directFloor.isWanted = threadsExist && isWanted(ALL, 0, nowNanos);
     threadedFloor.isWanted = threadsExist && isWanted(0, ALL, nowNanos);
+    floorPassesPlaces =
+        starved(directFloor, nowNanos) != null || starved(threadedFloor, nowNanos) != null;
   }
 
   private boolean isWanted(long direct, long threaded, long nowNanos) {
-    room.worker = ReadyQueue.ANY_WORKER;
+
     return inLine(direct, threaded) != null
         || ifReadyFor(STEPS_TO_STARVE, oldest(direct, threaded, Lane.ALL, nowNanos)) != null;
   }

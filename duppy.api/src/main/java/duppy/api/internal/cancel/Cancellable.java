@@ -1,8 +1,8 @@
 package duppy.api.internal.cancel;
 
 import duppy.api.internal.jdk.VirtualThreads;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.wait.Wait;
-import java.util.LinkedList;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +27,11 @@ public interface Cancellable {
 
   /** Called after a cause has grown or a shield has fallen: ends its wait, and its forks' waits. */
   default void deliverCancel() {
+    deliverCancel(null);
+  }
+
+  /** As {@link #deliverCancel()}, for a cause that concerns only its regions inside {@code end}. */
+  default void deliverCancel(@Nullable Region end) {
     // A queue, since forks may nest deeper than a stack allows.
     Queue<Cancellable> reached = null;
     // A ranked thread that left its carrier would leave the rest waiting for its rank.
@@ -36,7 +41,7 @@ public interface Cancellable {
         Wait awaited = each.currentWait();
         Regions entered = each.regions();
         if (entered != null) {
-          reached = entered.deliver(awaited == null, reached);
+          reached = entered.deliver(end, awaited == null, reached);
         }
         Cause cause = each.cause();
         if (awaited != null && cause != Cause.NONE) {
@@ -50,12 +55,9 @@ public interface Cancellable {
    * Adds a {@link #deliverCancel} to the queue, which it makes if need be and returns. With no
    * memory for that it delivers at once, since what is cancelled may be what holds the memory.
    */
-  @SuppressWarnings("JdkObsolete") // An ArrayDeque that fails to grow loses what it holds.
   default @Nullable Queue<Cancellable> deliverCancelLater(@Nullable Queue<Cancellable> reached) {
-    try {
-      reached = reached == null ? new LinkedList<>() : reached;
-      reached.add(this);
-    } catch (OutOfMemoryError full) {
+    reached = reached != null ? reached : FullHeap.make(Regions.NEW_QUEUE, this);
+    if (reached == null || !FullHeap.attempt(Regions.ADD, reached, this)) {
       deliverCancel();
     }
     return reached;

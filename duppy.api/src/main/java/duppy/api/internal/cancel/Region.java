@@ -37,6 +37,7 @@ public abstract class Region extends Timer {
 
   /** Returns whether that is news. */
   final boolean raise(Cause given) {
+    regions.noteCause(given);
     for (Cause seen = cause; seen.compareTo(given) < 0; seen = cause) {
       if (CAUSE.compareAndSet(this, seen, given)) {
         return true;
@@ -47,7 +48,7 @@ public abstract class Region extends Timer {
 
   protected final void cancel(Cause given) {
     if (raise(given)) {
-      regions.owner.deliverCancel();
+      regions.owner.deliverCancel(outer);
     }
   }
 

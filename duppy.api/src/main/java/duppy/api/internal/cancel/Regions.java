@@ -2,11 +2,26 @@ package duppy.api.internal.cancel;
 
 import duppy.api.Cancelled;
 import duppy.api.internal.platform.SpinLock;
+import duppy.api.internal.support.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.LinkedList;
 import java.util.Queue;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The regions that one computation or thread is in, and the interrupt that a timeout gave it. */
 public final class Regions {
+  private static final VarHandle STRONGEST =
+      Handles.field(MethodHandles.lookup(), "strongest", Cause.class);
+
+  /** An {@code ArrayDeque} that fails to grow loses what it holds. */
+  @SuppressWarnings({"JdkObsolete", "UnnecessaryLambda"})
+  static final Function<Cancellable, Queue<Cancellable>> NEW_QUEUE = _ -> new LinkedList<>();
+
+  static final BiConsumer<Queue<Cancellable>, Cancellable> ADD = Queue::add;
+
   final Cancellable owner;
 
   /** Written by the owner alone. */
@@ -21,6 +36,9 @@ public final class Regions {
 
   /** Whether the thread's interrupt is a timeout's, and so no cancel of the thread as a whole. */
   private volatile boolean interrupted;
+
+  /** The strongest that any of its regions has had, so that a walk can stop when it finds that. */
+  private volatile Cause strongest = Cause.NONE;
 
   /** Called by the owner. A timeout interrupts it only while it is {@code interruptible}. */
   public Regions(Cancellable owner, boolean interruptible) {
@@ -37,16 +55,27 @@ public final class Regions {
   }
 
   private Cause causeIn(@Nullable Region inner) {
+    // Read the owner's flag first. Pairs with deliver, which sets this one and then interrupts.
+    Cause own = owner.ownCause();
+    own = interrupted && owner.isCancelledByInterrupt() ? Cause.NONE : own;
+    Cause most = own.max(strongest);
     Cause cause = Cause.NONE;
-    for (Region region = inner; region != null; region = region.outer) {
+    for (Region region = inner;
+        region != null && cause.compareTo(most) < 0;
+        region = region.outer) {
       if (region.isShield()) {
         return cause;
       }
       cause = cause.max(region.cause());
     }
-    // Read the owner's flag first. Pairs with deliver, which sets this one and then interrupts.
-    Cause own = owner.ownCause();
-    return interrupted && owner.isCancelledByInterrupt() ? cause : cause.max(own);
+    return cause.max(own);
+  }
+
+  /** Called before a region's cause is raised. */
+  void noteCause(Cause given) {
+    for (Cause seen = strongest; seen.compareTo(given) < 0; seen = strongest) {
+      STRONGEST.compareAndSet(this, seen, given);
+    }
   }
 
   public boolean isShielded() {
@@ -67,18 +96,16 @@ public final class Regions {
 
   /**
    * Passes a cancel on to the forks, and interrupts an owner that is {@code outsideWaits}. Returns
-   * {@code reached} with the forks that have yet to hear.
+   * {@code reached} with the forks that have yet to hear. The regions from {@code end} outwards are
+   * left alone.
    */
-  @Nullable Queue<Cancellable> deliver(boolean outsideWaits, @Nullable Queue<Cancellable> reached) {
+  @Nullable Queue<Cancellable> deliver(
+      @Nullable Region end, boolean outsideWaits, @Nullable Queue<Cancellable> reached) {
     Region inner;
     lock.lock();
     try {
       inner = innermost;
-      for (Region region = inner; region != null; region = region.outer) {
-        if (region.isScope()) {
-          region.raise(causeIn(region));
-        }
-      }
+      raiseScopes(inner, end);
       // An earlier interrupt may have been used up, so the thread's own flag decides.
       if (outsideWaits
           && interruptible
@@ -90,10 +117,23 @@ public final class Regions {
     } finally {
       lock.unlock();
     }
-    for (Region region = inner; region != null; region = region.outer) {
+    for (Region region = inner; region != null && !region.equals(end); region = region.outer) {
       reached = region.cancelForks(reached);
     }
     return reached;
+  }
+
+  /** One cause holds for all the regions up to the one that has it, so each is visited twice. */
+  private void raiseScopes(@Nullable Region inner, @Nullable Region end) {
+    Cause cause = null;
+    for (Region region = inner; region != null && !region.equals(end); region = region.outer) {
+      cause = cause != null ? cause : causeIn(region);
+      boolean isLast = region.isShield() || (cause != Cause.NONE && region.cause() == cause);
+      if (region.isScope()) {
+        region.raise(cause);
+      }
+      cause = isLast ? null : cause;
+    }
   }
 
   /** For the owner. Returns the former setting. */

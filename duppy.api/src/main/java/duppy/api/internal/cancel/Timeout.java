@@ -2,6 +2,7 @@ package duppy.api.internal.cancel;
 
 import duppy.api.Body;
 import duppy.api.Cancelled;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.wait.Waits;
 import java.time.Duration;
@@ -10,10 +11,13 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A region that is cancelled at a deadline. */
 public final class Timeout extends Region {
+  private static final Consumer<Timeout> LEAVE_TO_JDK = Timeout::leaveToJdk;
+
   private final Waits waits;
   private final byte urgency;
   private final long deadlineNanos;
@@ -105,14 +109,14 @@ public final class Timeout extends Region {
   /** A thread outlives a stop, and so may the function of a call. */
   @Override
   public void drop() {
-    if (waits.platform().isRealTime()) {
-      long left = deadlineNanos - waits.platform().nowNanos();
-      Runnable expire = () -> fire(deadlineNanos);
-      try {
-        successor = ForkJoinPool.commonPool().schedule(expire, left, TimeUnit.NANOSECONDS);
-      } catch (OutOfMemoryError noThread) {
-        expire.run();
-      }
+    if (waits.platform().isRealTime() && !FullHeap.attempt(LEAVE_TO_JDK, this)) {
+      fire(deadlineNanos);
     }
+  }
+
+  private void leaveToJdk() {
+    long left = deadlineNanos - waits.platform().nowNanos();
+    successor =
+        ForkJoinPool.commonPool().schedule(() -> fire(deadlineNanos), left, TimeUnit.NANOSECONDS);
   }
 }

@@ -61,7 +61,7 @@ public final class Call<T extends @Nullable Object> implements Runnable, Wait.Ou
       call.discardValue();
       throw cancelled;
     } finally {
-      call.task.cancel();
+      call.task.withdraw();
       wait.close();
     }
     return call.<X>outcome();
@@ -127,7 +127,7 @@ public final class Call<T extends @Nullable Object> implements Runnable, Wait.Ou
 
   @Override
   public boolean abandon(boolean interrupt) {
-    boolean neverBegins = task.cancel();
+    boolean neverBegins = task.withdraw();
     if (interrupt && !neverBegins) {
       interruptOnce();
     }

@@ -2,8 +2,8 @@ package duppy.api.internal.computation;
 
 import duppy.api.Event;
 import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.support.StackProbe;
 import duppy.api.internal.timer.LazyTimer;
 import duppy.api.internal.wait.Events;
 import duppy.api.internal.wait.Wait;
@@ -59,9 +59,7 @@ public final class ChannelWait implements ReusableWait {
   }
 
   private boolean mayPark(ComputationJob<?> caller) {
-    if (caller.owner.engine() == ComputationEngine.PORTABLE) {
-      StackProbe.requireRoom();
-    }
+    FullStack.requireRoom();
     return caller.owner.tasks().state().equals(waits.state())
         && waits.state().wasStarted()
         && !Sections.isBlocking(caller)
@@ -110,6 +108,7 @@ public final class ChannelWait implements ReusableWait {
 
   @Override
   public void wake() {
+    FullStack.requireRoomToEnd();
     // In this order: a wait that counted on the timer is then ended.
     timer.clear();
     resume();

@@ -10,6 +10,7 @@ import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.Runner;
 import duppy.api.internal.runner.VirtualJob;
 import duppy.api.internal.support.FullHeap;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Handles;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
@@ -23,6 +24,7 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,12 @@ import org.jspecify.annotations.Nullable;
  * thread.
  */
 final class ComputationJob<T extends @Nullable Object> extends Parkable implements Fork<T> {
+  private static final Consumer<ComputationJob<?>> CANCEL_RESULT = ComputationJob::cancelResult;
+
+  private static final BiConsumer<Cell<?>, Throwable> FAIL_RESULT = Cell::completeExceptionally;
+
+  private static final BiConsumer<Cell<@Nullable Object>, Object> FILL_RESULT = Cell::complete;
+
   private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
 
   // Each bit is set once.
@@ -66,6 +74,7 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
   @Nullable String forkedName;
 
   ComputationJob(Computations owner, Object priority, Callable<T> body) {
+
     super(priority, owner.tasks().levelOf(priority));
     this.owner = owner;
     job = new Slices();
@@ -88,6 +97,7 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
   }
 
   ComputationJob<T> admit() {
+    FullStack.requireRoom();
     tasks().admission().admit(this, level());
     return this;
   }
@@ -179,7 +189,7 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
     finish(value, failure);
   }
 
-  @SuppressWarnings("NullAway") // Without a failure, the value is the body's own T.
+  @SuppressWarnings({"NullAway", "unchecked"}) // Without a failure, the value is the body's own T.
   private void finish(@Nullable T value, @Nullable Throwable failure) {
     boolean cancelled = (setBit(FINISHED, 0) & CANCELLED) != 0;
     boolean unwound = (cancelled || tasks().state().isClosed()) && failure instanceof Cancelled;
@@ -194,19 +204,11 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
       }
       if (cancelled || unwound) {
         tasks().failures().closeUnwanted(priority(), value);
-      }
-      while (!result.isDone()) {
-        try {
-          if (cancelled || unwound) {
-            result.completeExceptionally(new CancellationException(cancellationMessage()));
-          } else if (failure != null) {
-            result.completeExceptionally(failure);
-          } else {
-            result.complete(value);
-          }
-        } catch (OutOfMemoryError full) {
-          FullHeap.pause();
-        }
+        FullHeap.untilDone(CANCEL_RESULT, this);
+      } else if (failure != null) {
+        FullHeap.untilDone(FAIL_RESULT, result, failure);
+      } else {
+        FullHeap.untilDone(FILL_RESULT, (Cell<@Nullable Object>) result, value);
       }
     } finally {
       Fork.Parent scope = parent;
@@ -322,6 +324,10 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
         : new Cancelled(cancellationMessage());
   }
 
+  private void cancelResult() {
+    result.completeExceptionally(new CancellationException(cancellationMessage()));
+  }
+
   private String cancellationMessage() {
     return (state & CANCELLED) != 0 ? "The computation was cancelled." : "The scheduler stopped.";
   }
@@ -347,6 +353,7 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
 
   @Override
   public boolean cancel() {
+    FullStack.requireRoomToEnd();
     int seen = setBit(CANCELLED, CANCELLED | FINISHED);
     if ((seen & (CANCELLED | FINISHED)) != 0) {
       return false;
@@ -435,7 +442,12 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
       if (level != raised) {
         level = raised;
       }
-      enqueue(this, inherited, dueNanos);
+      if (tasks().state().isClosed()) {
+        // It only unwinds, and a task that holds its worker may be waiting for that.
+        drop();
+      } else {
+        enqueue(this, inherited, dueNanos);
+      }
     }
 
     @Override

@@ -6,6 +6,7 @@ import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.runner.OnDemandPool;
 import duppy.api.internal.runner.Runner;
 import duppy.api.internal.runner.ThreadRegistry;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.worker.Dispatcher;
@@ -32,6 +33,7 @@ public record Computations(
 
   /** Makes a fork that is not started yet, with the name of the calling computation. */
   public <T extends @Nullable Object> Fork<T> fork(Object priority, Callable<T> body) {
+    FullStack.requireRoom();
     ComputationJob<T> made = new ComputationJob<>(this, priority, body);
     made.forkedName = nameOfCaller();
     return made;

@@ -2,6 +2,7 @@ package duppy.api.internal.computation;
 
 import duppy.api.Condition;
 import duppy.api.internal.platform.Platform;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.wait.Wait;
 import duppy.api.spi.SchedulerSupport;
@@ -73,6 +74,7 @@ public final class ConditionQueue implements Condition {
 
   @Override
   public void signal() {
+    FullStack.requireRoomToEnd();
     Wait oldest = takeOldest();
     while (oldest != null && !oldest.resume()) {
       oldest = takeOldest();
@@ -81,6 +83,7 @@ public final class ConditionQueue implements Condition {
 
   @Override
   public void broadcast() {
+    FullStack.requireRoomToEnd();
     takeAll().forEach(Wait::resume);
   }
 

@@ -13,8 +13,8 @@ import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.runner.RunState;
 import duppy.api.internal.runner.Runner;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Nanos;
-import duppy.api.internal.support.StackProbe;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
@@ -64,7 +64,10 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
     Wait wait = newWait(caller, level);
     try {
       long now = timeoutNanos == Nanos.NEVER ? 0 : platform.nowNanos();
-      register.accept(wait::resume);
+      register.accept(() -> {
+        FullStack.requireRoomToEnd();
+        wait.resume();
+      });
       wait.until(Nanos.after(now, timeoutNanos), now);
       waitOut(caller, wait, priority, level);
       return wait.wasResumed();
@@ -73,6 +76,7 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
     }
   }
 
+  @SuppressWarnings("ThreadPriorityCheck")
   public void reschedule(Object priority) {
     try {
       Parkable caller = parker();
@@ -92,6 +96,10 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
           || caller.cause() != Cause.NONE) {
         throw cancelled;
       }
+      if (Runner.current(state) != null) {
+        // Its carrier is to end, and the JDK takes it from here.
+        Thread.yield();
+      }
     }
   }
 
@@ -106,11 +114,11 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
   }
 
   private @Nullable Parkable asParker(@Nullable Parkable caller) {
+    FullStack.requireRoom();
     boolean blocking = Sections.isBlocking(caller);
     if (caller == null || caller.isFinished()) {
       if (!blocking) {
-        throw new IllegalStateException(
-            "Only a computation can park, or a ranked thread. Start one with run, spawn or threadFactory, or wait inside blocking.");
+        throw cannotWait();
       }
     } else if (caller.mustUnwind()) {
       throw caller.cancellation();
@@ -125,10 +133,6 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
       }
       return null;
     }
-    if (caller instanceof ComputationJob<?> computation
-        && computation.owner.engine() == ComputationEngine.PORTABLE) {
-      StackProbe.requireRoom();
-    }
     return caller;
   }
 
@@ -139,10 +143,36 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
     if (caller != null || (runner != null && runner.isInJob())) {
       return asParker(caller);
     }
+    FullStack.requireRoom();
     if (state.isClosed()) {
       throw stopped();
     }
     return null;
+  }
+
+  /**
+   * For a call that may wait, before it looks whether it has to. It throws what the wait would, so
+   * that load decides neither whether the call is allowed nor whether a cancel is seen.
+   */
+  public void beforeWait() {
+    FullStack.requireRoom();
+    Parkable caller = Parkable.ofCaller();
+    if (caller == null || caller.isFinished()) {
+      Runner runner = Runner.current();
+      if (runner != null && runner.isInJob() && !Sections.isBlocking(caller)) {
+        throw cannotWait();
+      }
+      PlainThread plain = PlainThread.current();
+      Cause cause = plain == null ? Cause.NONE : plain.cause();
+      if (cause != Cause.NONE) {
+        throw Regions.cancellation(cause);
+      }
+    } else if (caller instanceof ComputationJob<?>
+        ? caller.mustUnwind()
+        : caller.cause() != Cause.NONE) {
+      // A ranked thread outlives a stop, and may go on taking what is there.
+      throw caller.cancellation();
+    }
   }
 
   public Wait newWait(@Nullable Parkable parker) {
@@ -267,6 +297,11 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
 
   private static @Nullable PriorityLevel ownLevel(@Nullable Parkable parker) {
     return parker == null ? null : parker.level();
+  }
+
+  private static IllegalStateException cannotWait() {
+    return new IllegalStateException(
+        "Only a computation can park, or a ranked thread. Start one with run, spawn or threadFactory, or wait inside blocking or in a Threaded task.");
   }
 
   private static Cancelled stopped() {

@@ -1,6 +1,7 @@
 package duppy.api.internal.computation;
 
 import duppy.api.internal.jdk.VirtualThreads;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.worker.Carrier;
@@ -9,6 +10,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,10 @@ import org.jspecify.annotations.Nullable;
  * is not accepted in time, and the coroutine queues its computation again once it has a carrier.
  */
 final class PortableCoroutine implements Coroutine {
+  private static final Function<Thread, Handoff> NEW_HANDOFF = Handoff::new;
+
+  private static final Function<Thread, String> DESCRIBE = Thread::toString;
+
   private static final long ROUND_NANOS = Nanos.MILLI;
   private static final int MOST_HOLD_DOUBLINGS = 7;
   private static final int SPINS_BEFORE_YIELD = 16;
@@ -55,13 +61,9 @@ final class PortableCoroutine implements Coroutine {
 
   @Override
   public @Nullable ComputationJob<?> resume(@Nullable Carrier worker) {
-    Handoff given;
-    try {
-      given = new Handoff();
-    } catch (OutOfMemoryError full) {
-      if (!started) {
-        throw full;
-      }
+    Thread resumer = Thread.currentThread();
+    Handoff given = started ? FullHeap.make(NEW_HANDOFF, resumer) : new Handoff(resumer);
+    if (given == null) {
       // It is as if it had parked again at once.
       computation.job.makeReady(Dispatcher.NOW);
       return null;
@@ -103,11 +105,14 @@ final class PortableCoroutine implements Coroutine {
     started = true;
     given.state = this;
     handoff = given;
+    boolean isRunning = false;
     try {
       thread.start();
-    } catch (OutOfMemoryError noThread) {
-      carriers.noteWait();
-      throw noThread;
+      isRunning = true;
+    } finally {
+      if (!isRunning) {
+        carriers.noteWait();
+      }
     }
   }
 
@@ -234,10 +239,8 @@ final class PortableCoroutine implements Coroutine {
    */
   private boolean isPinned() {
     for (int spins = 0; overflow == null; spins++) {
-      String text;
-      try {
-        text = thread.toString();
-      } catch (OutOfMemoryError full) {
+      String text = FullHeap.make(DESCRIBE, thread);
+      if (text == null) {
         // A refusal fails the computation; a wrong guess the other way could hang the worker.
         return true;
       }
@@ -267,11 +270,15 @@ final class PortableCoroutine implements Coroutine {
     static final Object ACCEPTED = "accepted";
     static final Object RETURNED = "returned";
 
-    private final Thread resumer = Thread.currentThread();
+    private final Thread resumer;
     volatile Object state = RETURNED;
 
     /** The coroutine that has just parked, whose wait is not armed yet. Published by the state. */
     @Nullable PortableCoroutine parked;
+
+    Handoff(Thread resumer) {
+      this.resumer = resumer;
+    }
 
     boolean change(Object from, Object to) {
       return STATE.compareAndSet(this, from, to);

@@ -1,12 +1,15 @@
 package duppy.api.internal.computation;
 
 import duppy.api.Body;
+import duppy.api.Execution;
 import duppy.api.internal.cancel.PlainThread;
 import duppy.api.internal.cancel.Regions;
 import duppy.api.internal.cancel.Shield;
 import duppy.api.internal.jdk.VirtualThreads;
+import duppy.api.internal.queue.Job;
 import duppy.api.internal.runner.RunState;
 import duppy.api.internal.runner.Runner;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.task.Tasks;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +25,14 @@ public final class Sections {
   }
 
   static boolean isBlocking(@Nullable Parkable caller) {
-    return caller != null ? caller.blocking : BLOCKING.get() != null;
+    return caller != null ? caller.blocking : BLOCKING.get() != null || isThreadedTask();
+  }
+
+  /** Blocking is what its class is for. */
+  private static boolean isThreadedTask() {
+    Runner runner = Runner.current();
+    Job job = runner == null || !runner.isInJob() ? null : runner.running();
+    return job != null && job.level.execution == Execution.THREADED;
   }
 
   public static <T extends @Nullable Object, X extends Exception> T blocking(Body<T, X> function)
@@ -67,6 +77,7 @@ public final class Sections {
 
   public static <T extends @Nullable Object, X extends Exception> T shielded(
       Tasks own, long limitNanos, Body<T, X> function) throws X {
+    FullStack.requireRoom();
     Parkable caller = Parkable.ofCaller();
     PlainThread plain = caller == null ? PlainThread.current() : null;
     Regions regions =

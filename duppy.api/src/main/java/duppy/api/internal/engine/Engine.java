@@ -18,6 +18,7 @@ import duppy.api.internal.executor.LibrarySupport;
 import duppy.api.internal.executor.PriorityExecutor;
 import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.monitor.Management;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.sync.Synchronizers;
 import duppy.api.internal.task.AsyncTask;
@@ -71,6 +72,7 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public void start() {
+    FullStack.requireRoom();
     parts.lifecycle.start(() -> {
       Runnable unregister = mxBeanName == null ? () -> {} : Management.register(mxBeanName, this);
       parts.lateTicks.starting();
@@ -85,17 +87,20 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public void stop() {
+    FullStack.requireRoom();
     parts.lifecycle.stop(Nanos.NEVER);
   }
 
   @Override
   @SuppressWarnings("unchecked") // Every priority came in as a P.
   public List<RunningTask<P>> stop(Duration grace) {
+    FullStack.requireRoom();
     return (List<RunningTask<P>>) (List<?>) parts.lifecycle.stop(deadlineAfter(grace));
   }
 
   @Override
   public boolean drain(Duration grace) {
+    FullStack.requireRoom();
     return parts.drain.run(deadlineAfter(grace));
   }
 
@@ -106,7 +111,10 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public void close() {
-    stop();
+    FullStack.requireRoom();
+    if (parts.lifecycle.close()) {
+      stop();
+    }
   }
 
   @Override
@@ -116,11 +124,13 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public Snapshot snapshot() {
+    FullStack.requireRoom();
     return parts.inspector.snapshot();
   }
 
   @Override
   public String dump() {
+    FullStack.requireRoom();
     return parts.inspector.dump();
   }
 
@@ -241,6 +251,7 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public Reservation reserveBlocking() {
+    FullStack.requireRoom();
     return parts.workers.blockingPool.reserve();
   }
 
@@ -261,6 +272,7 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public void closeChannel(SelectableChannel channel) throws IOException {
+    FullStack.requireRoomToEnd();
     try (var _ = VirtualThreads.pin()) {
       try {
         channel.close();

@@ -15,12 +15,20 @@ public record Fallbacks<P>(
   static <P> Fallbacks<P> standard() {
     return new Fallbacks<>(
         null,
-        (priority, failure) ->
-            Log.write(System.Logger.Level.ERROR, describeFailed(priority) + " failed.", failure),
+        Fallbacks::reportUncaught,
         _ -> {
           Log.print("Duppy's event loop crashed, so the JVM exits.", null);
           System.exit(1);
         });
+  }
+
+  /** A crash reporter is the JVM's default handler, and hears of failures on other threads so. */
+  private static void reportUncaught(Object priority, Throwable failure) {
+    Log.write(System.Logger.Level.ERROR, describeFailed(priority) + " failed.", failure);
+    Thread.UncaughtExceptionHandler handler = Thread.getDefaultUncaughtExceptionHandler();
+    if (handler != null) {
+      handler.uncaughtException(Thread.currentThread(), failure);
+    }
   }
 
   /** For {@code onError}, which runs on the thread of a computation that has failed. */

@@ -143,6 +143,7 @@ final class Wiring implements Chooser.Workers {
             lateness,
             threads,
             workers.preemption,
+            rankedThreads,
             synchronizers,
             lateTicks,
             carriers);

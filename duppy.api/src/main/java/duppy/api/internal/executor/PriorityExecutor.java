@@ -2,6 +2,7 @@ package duppy.api.internal.executor;
 
 import duppy.api.Handle;
 import duppy.api.internal.executor.TimedFuture.Repeat;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.task.Tasks;
 import duppy.api.spi.SchedulerSupport;
 import java.util.ArrayList;
@@ -53,6 +54,7 @@ public final class PriorityExecutor extends AbstractExecutorService
    * resumed}, it continues work that was let in, and no limit refuses it.
    */
   void start(Runnable body, long delayNanos, boolean resumed) {
+    FullStack.requireRoom();
     Command command = commands.add(body);
     if (command == null) {
       throw new RejectedExecutionException(
@@ -73,8 +75,8 @@ public final class PriorityExecutor extends AbstractExecutorService
       }
     } catch (RuntimeException | Error refusal) {
       // If a shutdownNow or a cancel took the command first, that is its one outcome.
-      // The stop that ends a drain may have too, and the caller must hear of that.
-      if (command.withdraw() || tasks.state().hasDrainBegun()) {
+      // A stop may have too, and the caller must hear of that.
+      if (command.withdraw() || tasks.state().isEnding()) {
         throw refusal;
       }
     }
@@ -157,6 +159,7 @@ public final class PriorityExecutor extends AbstractExecutorService
 
   @Override
   public void shutdown() {
+    FullStack.requireRoom();
     commands.close();
     for (Command command : commands.unfinished()) {
       if (command.isPeriodic()) {
@@ -168,6 +171,7 @@ public final class PriorityExecutor extends AbstractExecutorService
 
   @Override
   public List<Runnable> shutdownNow() {
+    FullStack.requireRoom();
     commands.close();
     List<Runnable> neverStarted = new ArrayList<>();
     for (Command command : commands.unfinished()) {

@@ -3,6 +3,7 @@ package duppy.api.internal.ivar;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.SystemPlatform;
 import duppy.api.internal.runner.Runner;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Nanos;
 import duppy.api.ivar.IVar;
 import java.util.Objects;
@@ -82,6 +83,7 @@ public final class Cell<T extends @Nullable Object> extends CellState implements
 
   @Override
   public void fill(T value) {
+    FullStack.requireRoomToEnd();
     if (!writable || !settle(Outcomes.ofValue(value))) {
       throw new IllegalStateException(refusal());
     }
@@ -89,6 +91,7 @@ public final class Cell<T extends @Nullable Object> extends CellState implements
 
   @Override
   public void fail(Throwable failure) {
+    FullStack.requireRoomToEnd();
     Object outcome = Outcomes.ofFailure(failure);
     if (!writable || !settle(outcome)) {
       throw new IllegalStateException(refusal(), failure);

@@ -6,7 +6,7 @@ import duppy.api.internal.runner.Runner;
 import duppy.api.internal.runner.TickGate;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.worker.Shared;
-import duppy.api.internal.worker.Worker;
+import duppy.api.internal.worker.Workers;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
@@ -22,7 +22,7 @@ public final class Drain {
   /** How long past its deadline a drain that finds no work waits for the workers to rest. */
   private static final long SETTLING_NANOS = 20 * Nanos.MILLI;
 
-  private static final long STIRRING = -1;
+  private static final long STIRRING = Workers.STIRRING;
 
   private final Shutdown parts;
   private final Lifecycle lifecycle;
@@ -100,17 +100,8 @@ public final class Drain {
     if (mark % 2 != 0) {
       return STIRRING;
     }
-    for (Worker worker : parts.workers().all()) {
-      if (!worker.parker.isAsleep()) {
-        return STIRRING;
-      }
-      mark += Integer.toUnsignedLong(worker.parker.timesIdle());
-    }
-    return shared.chooser().slots.inUse() > 0
-            || shared.chooser().places.any()
-            || hasUserThreads.getAsBoolean()
-        ? STIRRING
-        : mark;
+    long workers = parts.workers().restMark();
+    return workers == STIRRING || hasUserThreads.getAsBoolean() ? STIRRING : mark + workers;
   }
 
   private boolean findsWork(long deadlineNanos) {

@@ -13,12 +13,15 @@ import duppy.api.internal.worker.Shared;
 import duppy.api.internal.worker.Worker;
 import duppy.api.internal.worker.Workers;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * The event thread's loop. It takes over the timers, sockets and Immediate jobs that a busy worker
  * has left, and does the housekeeping. It runs no user code.
  */
 public final class EventLoop {
+  private static final Consumer<EventLoop> ROUND = EventLoop::roundThenSleep;
+
   private static final long ROUND_NANOS = 2 * Nanos.MILLI;
 
   /** While it finds ready sockets that their worker does not poll, it comes round sooner. */
@@ -66,16 +69,15 @@ public final class EventLoop {
   /** Returns once the scheduler is stopping or has crashed. */
   void run() {
     while (!shared.state().isClosed()) {
-      try {
-        roundThenSleep();
-      } catch (OutOfMemoryError full) {
-        FullHeap.pause();
-      }
-      waker.depth = EventThreadWaker.ALERT;
+      FullHeap.untilDone(ROUND, this);
     }
   }
 
   private void roundThenSleep() {
+    waker.depth = EventThreadWaker.ALERT;
+    if (shared.state().isClosed()) {
+      return;
+    }
     long now = platform.nowNanos();
     boolean standingIn = round(now);
     boolean housekeepingDue = now >= housekeepingAtNanos;

@@ -7,6 +7,7 @@ import duppy.api.internal.runner.EventThreadWaker;
 import duppy.api.internal.runner.Reporter;
 import duppy.api.internal.runner.RunState;
 import duppy.api.internal.runner.Runner;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Joins;
 import duppy.api.internal.support.JvmExit;
 import duppy.api.internal.support.Log;
@@ -17,11 +18,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** The steps of a start, a crash and a stop. Its lock guards every change of the run state. */
 public final class Lifecycle {
+  private static final BiConsumer<Lifecycle, Throwable> START_ON_FATAL = Lifecycle::startOnFatal;
+
   private final Platform platform;
   private final RunState state;
 
@@ -85,17 +89,43 @@ public final class Lifecycle {
       if (state.isClosed()) {
         return;
       }
-      state.phase = RunState.CRASHED;
+      beginClose();
+    }
+    if (!JvmExit.hasBegun() && !FullHeap.attempt(START_ON_FATAL, this, cause)) {
+      Log.print("The event loop crashed, and onFatal could not be run.", null);
+    }
+  }
+
+  /** Nobody joins this thread: it may be in System.exit, waiting for a hook that stops us. */
+  private void startOnFatal(Throwable cause) {
+    String name = workers.threads.namePrefix + "reporter-fatal";
+    Thread.ofPlatform().name(name).daemon(false).start(() -> onFatal.accept(cause));
+  }
+
+  private synchronized void beginClose() {
+    if (!state.isClosed()) {
+      state.phase = RunState.CLOSING;
       wakeOrStartEventThread();
     }
+  }
+
+  /** Lets the ready tasks run, and returns whether the caller could wait until all had ended. */
+  public boolean close() {
+    beginClose();
+    boolean isOutside = Runner.current(state) == null;
+    if (isOutside) {
+      blockUntilEnd(Nanos.NEVER);
+    }
+    return isOutside;
+  }
+
+  private void blockUntilEnd(long deadlineNanos) {
+    Thread caller = Thread.currentThread();
+    awaitingEnd.add(caller);
     try {
-      if (!JvmExit.hasBegun()) {
-        // Nobody joins this thread: it may be in System.exit, waiting for a hook that stops us.
-        String name = workers.threads.namePrefix + "reporter-fatal";
-        Thread.ofPlatform().name(name).daemon(false).start(() -> onFatal.accept(cause));
-      }
-    } catch (OutOfMemoryError noThread) {
-      Log.print("The event loop crashed, and onFatal could not be run.", null);
+      platform.blockUntil(deadlineNanos, state::isTerminated);
+    } finally {
+      awaitingEnd.remove(caller);
     }
   }
 
@@ -125,13 +155,7 @@ public final class Lifecycle {
       return List.of();
     }
     beginStop(Nanos.NEVER);
-    Thread caller = Thread.currentThread();
-    awaitingEnd.add(caller);
-    try {
-      platform.blockUntil(deadlineNanos, state::isTerminated);
-    } finally {
-      awaitingEnd.remove(caller);
-    }
+    blockUntilEnd(deadlineNanos);
     return hasEnded() ? List.of() : workers.threads.interruptAll();
   }
 

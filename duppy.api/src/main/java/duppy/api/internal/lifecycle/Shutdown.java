@@ -3,6 +3,7 @@ package duppy.api.internal.lifecycle;
 import duppy.api.internal.admission.Abortable;
 import duppy.api.internal.admission.Admission;
 import duppy.api.internal.platform.Platform;
+import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.runner.BackgroundQueue;
 import duppy.api.internal.runner.OnDemandPool;
 import duppy.api.internal.runner.Runner;
@@ -28,18 +29,30 @@ public record Shutdown(
     BackgroundQueue reports) {
   private static final long ROUND_NANOS = 10 * Nanos.MILLI;
 
+  private static final int QUICK_ROUNDS = 10;
+
+  /** A stretch cannot be taken off its carrier. One this long is left to end by itself. */
+  private static final long LONGEST_STRETCH_NANOS = 100 * Nanos.MILLI;
+
   void run(Lifecycle lifecycle) {
     ThreadRegistry threads = workers.threads;
-    // 1. End every wait. A parked computation becomes ready, to throw Cancelled.
-    boolean crashed = !shared.state().isStopping();
+    // 1. End every wait. A parked computation goes to the unwinder, to throw Cancelled.
+    boolean runsReadyTasks = !shared.state().isStopping();
     endWaits();
 
-    // 2. After a crash, let what is ready run. Then it is a stop like any other.
-    if (crashed) {
-      while (!shared.state().isStopping() && hasWorkLeft()) {
-        shared.chooser().round(shared.platform().nowNanos());
-        workers.wakeForReadyWork();
-        pause();
+    // 2. For a close or a crash, let the ready tasks run. Then it is a stop like any other.
+    if (runsReadyTasks) {
+      for (int round = 1; !shared.state().isStopping() && hasWorkLeft(); round++) {
+        workers.preemption.observe(shared.getAsLong(), false);
+        workers.blockingPool.keep(shared.getAsLong());
+        workers.offerStrandedJobs();
+        if (round % QUICK_ROUNDS == 0) {
+          unwinder.helpIfStuck();
+          if (threads.runners().stream().anyMatch(Shutdown::isExiting)) {
+            break;
+          }
+        }
+        pause(ROUND_NANOS / QUICK_ROUNDS);
       }
       lifecycle.beginStop(Nanos.NEVER);
       endWaits();
@@ -67,14 +80,16 @@ public record Shutdown(
         unwinder.helpIfStuck();
         reports.keep(now);
         for (Runner runner : threads.runners()) {
-          runner.observe(now);
+          runner.isAbandoned |=
+              runner.observe(now) >= LONGEST_STRETCH_NANOS
+                  && runner.outerJob() instanceof ThreadJob;
           hasExitingJob |= abandonIfExiting(runner);
         }
       }
       if (lifecycle.takeDueInterrupt(now)) {
         threads.interruptAll();
       }
-      pause();
+      pause(ROUND_NANOS);
     }
 
     // 5. Close the poller of a worker that was added while step 1 ran.
@@ -83,19 +98,22 @@ public record Shutdown(
 
   /** A job in {@code System.exit} waits for the shutdown hooks, which may wait for this stop. */
   private boolean abandonIfExiting(Runner runner) {
-    if (runner.exiting
-        || !JvmExit.hasBegun()
-        || Stream.concat(Stream.of(runner.thread), runner.busyThreads())
-            .noneMatch(JvmExit::wasCalledBy)) {
+    if (runner.isAbandoned || !isExiting(runner)) {
       return false;
     }
-    runner.exiting = true;
+    runner.isAbandoned = true;
     unwinder.add(_ -> runner.unlock());
     Carrier carrier = Carrier.of(runner);
     if (carrier != null) {
       carrier.dropBatch();
     }
     return true;
+  }
+
+  private static boolean isExiting(Runner runner) {
+    return JvmExit.hasBegun()
+        && Stream.concat(Stream.of(runner.thread), runner.busyThreads())
+            .anyMatch(JvmExit::wasCalledBy);
   }
 
   private void endWaits() {
@@ -110,15 +128,18 @@ public record Shutdown(
     }
   }
 
+  /** A look can miss a job that is between two queues, so nothing may stir while it looks. */
   private boolean hasWorkLeft() {
+    long mark = workers.restMark();
     return shared.state().wasStarted()
-        && (workers.hasWork()
+        && (mark == Workers.STIRRING
+            || workers.hasWork()
             || shared.chooser().ranksWaitingForSlots() != 0
-            || !workers.areAllAsleep());
+            || workers.restMark() != mark);
   }
 
-  private void pause() {
+  private void pause(long nanos) {
     Thread.interrupted();
-    shared.platform().park(shared.platform().nowNanos() + ROUND_NANOS, Platform.Pause.IDLE);
+    shared.platform().park(shared.platform().nowNanos() + nanos, Platform.Pause.IDLE);
   }
 }

@@ -7,7 +7,9 @@ import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.runner.Runner;
 import duppy.api.internal.runner.Tracer;
+import duppy.api.internal.support.FullHeap;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import jdk.jfr.Category;
 import jdk.jfr.Event;
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The JFR events. This class is loaded only if they were asked for. */
 public final class FlightRecording implements Tracer {
+  @SuppressWarnings("UnnecessaryLambda") // A step of FullHeap is a constant.
+  private static final Function<Job, TaskRun> NEW_TASK_RUN = _ -> new TaskRun();
+
   private FlightRecording() {}
 
   public static Tracer tracer() {
@@ -33,10 +38,8 @@ public final class FlightRecording implements Tracer {
   public void run(Job job, Runner runner) throws Exception {
     Object priority = job.priority;
     PriorityLevel level = job.level;
-    TaskRun event;
-    try {
-      event = new TaskRun();
-    } catch (OutOfMemoryError full) {
+    TaskRun event = FullHeap.make(NEW_TASK_RUN, job);
+    if (event == null) {
       job.run();
       return;
     }

@@ -22,8 +22,7 @@ public final class SpinLock {
     VirtualThreads.pin().close();
   }
 
-  /** A holder whose stack is too full to call {@link #unlock} stores 0 here. */
-  public volatile int held;
+  private volatile int held;
 
   public void lock() {
     if (!HELD.compareAndSet(this, 0, 1)) {
@@ -32,12 +31,7 @@ public final class SpinLock {
   }
 
   public void unlock() {
-    try {
-      HELD.setRelease(this, 0);
-    } catch (StackOverflowError full) {
-      // Until it is compiled, that store takes one frame more than locking did.
-      held = 0;
-    }
+    HELD.setRelease(this, 0);
   }
 
   private static void stayAway() {

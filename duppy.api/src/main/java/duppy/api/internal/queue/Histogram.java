@@ -16,8 +16,8 @@ final class Histogram {
   private final AtomicLong max = new AtomicLong();
 
   void record(long nanos, long weight) {
-    if (nanos > max.get()) {
-      max.accumulateAndGet(nanos, Math::max);
+    for (long seen = max.get(); nanos > seen; seen = max.get()) {
+      max.compareAndSet(seen, nanos);
     }
     weights.addAndGet(bucketOf(nanos), weight);
     samples.incrementAndGet();

@@ -2,6 +2,7 @@ package duppy.api.internal.queue;
 
 import duppy.api.Snapshot;
 import duppy.api.internal.platform.Platform;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.support.Nanos;
 import java.util.Collections;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Measures, by rank, how long a sample of the jobs wait from ready or due until they start. */
@@ -24,6 +26,7 @@ public final class LatenessSampler implements Housekeeping {
   private final boolean enabled;
   private volatile Map<Integer, Histogram> current = new ConcurrentHashMap<>();
   private volatile Map<Integer, Histogram> previous = Map.of();
+  private final Function<Integer, Histogram> histogramOf = this::histogramOf;
   private long resetAtNanos;
   private long rotateAtNanos = WINDOW_NANOS;
 
@@ -64,13 +67,14 @@ public final class LatenessSampler implements Housekeeping {
   }
 
   public void record(int rank, long waitedNanos, long weight) {
-    try {
-      if (enabled) {
-        current.computeIfAbsent(rank, _ -> new Histogram()).record(waitedNanos, weight);
-      }
-    } catch (OutOfMemoryError full) {
-      // The job is in no queue now, so a throw would lose it. Lose the sample instead.
+    Histogram histogram = enabled ? FullHeap.make(histogramOf, rank) : null;
+    if (histogram != null) {
+      histogram.record(waitedNanos, weight);
     }
+  }
+
+  private Histogram histogramOf(int rank) {
+    return current.computeIfAbsent(rank, _ -> new Histogram());
   }
 
   /** Forgets old floods and old samples. */

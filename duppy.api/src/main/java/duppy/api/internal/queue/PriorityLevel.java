@@ -127,7 +127,7 @@ public final class PriorityLevel {
     if (size == 0) {
       partition.flip(this);
     }
-    // No call follows, so a stack overflow leaves the queue unchanged.
+
     Job head = heads[lane];
     Job last = head == null ? job : head.previous;
     job.previous = last;
@@ -153,7 +153,7 @@ public final class PriorityLevel {
     if (size == 1) {
       partition.flip(this);
     }
-    // No call follows until the queue is whole again.
+
     Job head = heads[lane];
     Job before = job.previous;
     Job after = job.next;

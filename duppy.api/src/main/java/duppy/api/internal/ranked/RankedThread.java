@@ -11,6 +11,7 @@ import duppy.api.internal.queue.Lane;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.EngineThread;
 import duppy.api.internal.runner.Runner;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Handles;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
@@ -101,6 +102,13 @@ final class RankedThread extends Parkable
    */
   @Override
   public void execute(Runnable task) {
+    try {
+      FullStack.requireRoomToEnd();
+    } catch (StackOverflowError full) {
+      // The JDK does not ask again. A start then fails, and a wake-up is left to the event thread.
+      owner.missedWakeUp = true;
+      throw full;
+    }
     Thread woken = VirtualThreads.threadOf(task);
     RankedThread ranked = memberFor(woken);
     ranked = ranked != null ? ranked : owner.adoptChild(woken);
@@ -143,13 +151,16 @@ final class RankedThread extends Parkable
       next.givesWayTo =
           yields == YIELDS_BEFORE_BACKLOG ? Lane.ALL : Lane.ALL - Lane.UNSTARTED.bit();
     }
+    boolean queued = false;
     try {
       noteEndOfStretch();
       enqueue(next, inherited, Dispatcher.NOW);
-    } catch (OutOfMemoryError full) {
-      // The JDK tries again, and must not find this pending.
-      claim(next);
-      throw full;
+      queued = true;
+    } finally {
+      if (!queued) {
+        // The JDK tries again when memory was short, and must not find this pending.
+        claim(next);
+      }
     }
     // Publish before looking. A stop sets its flag and then releases the pending stretches.
     if (tasks().state().isClosed()) {
@@ -229,6 +240,16 @@ final class RankedThread extends Parkable
     thread = null;
     continuation = ENDED;
     forgetRegions();
+  }
+
+  /** Asks for a stretch if the thread can go on. A second one would do no harm. */
+  void wakeIfRunnable() {
+    Thread own = thread;
+    if (own != null
+        && own.getState() == Thread.State.RUNNABLE
+        && VirtualThreads.carrierOf(own) == null) {
+      execute(Objects.requireNonNull(continuation));
+    }
   }
 
   void leaveToJdk() {

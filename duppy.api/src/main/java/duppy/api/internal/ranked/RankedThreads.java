@@ -8,6 +8,8 @@ import duppy.api.internal.platform.BlockProbe;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.Tracer;
+import duppy.api.internal.support.FullStack;
+import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.task.Tasks;
 import java.util.Map;
 import java.util.Objects;
@@ -20,7 +22,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one scheduler's ranked threads, knows those that are alive, and lets them go at a stop. */
-public final class RankedThreads implements Abortable {
+public final class RankedThreads implements Abortable, Housekeeping {
   private static final String THREAD_NAME = "duppy-ranked";
 
   final Tasks tasks;
@@ -33,6 +35,9 @@ public final class RankedThreads implements Abortable {
   private final AliveList alive;
   private volatile boolean isRegistered;
 
+  /** Set by a wake-up that found the stack too full even to look its thread up. */
+  volatile boolean missedWakeUp;
+
   public RankedThreads(Tasks tasks, Tracer tracer, boolean poolTakesTurns) {
     this.tasks = tasks;
     this.tracer = tracer;
@@ -41,6 +46,7 @@ public final class RankedThreads implements Abortable {
   }
 
   public ThreadFactory factory(Object priority) {
+    FullStack.requireRoom();
     if (!tasks.platform().isRealTime()) {
       throw new IllegalStateException(
           "Ranked threads wait on the JDK's clock, so they cannot run in virtual time. Use a computation, or a real scheduler.");
@@ -126,12 +132,21 @@ public final class RankedThreads implements Abortable {
   }
 
   @Override
+  public void keep(long nowNanos) {
+    if (missedWakeUp) {
+      missedWakeUp = false;
+      alive.forEach(RankedThread::wakeIfRunnable);
+    }
+  }
+
+  @Override
   public boolean holdsUpDrain(long deadlineNanos) {
     return tasks.shared().chooser().hasRankedThreads;
   }
 
   @Override
   public void abort() {
+    keep(0);
     alive.forEach(RankedThread::abort);
     tasks.admission().deregister(this, null);
   }

@@ -1,15 +1,19 @@
 package duppy.api.internal.runner;
 
 import duppy.api.internal.platform.Platform;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.support.Log;
 import java.util.Queue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs user code that belongs to no task, in order: reports, or the unwinding after a stop. */
 public final class BackgroundQueue implements Housekeeping {
+  private static final Consumer<BackgroundQueue> START_THREAD = BackgroundQueue::startThread;
+
   private static final int MOST_THREADS = 256;
 
   private final OnDemandPool pool;
@@ -64,15 +68,19 @@ public final class BackgroundQueue implements Housekeeping {
       threads++;
       progressed = true;
     }
+    if (!FullHeap.attempt(START_THREAD, this)) {
+      synchronized (this) {
+        threads--;
+      }
+    }
+  }
+
+  private void startThread() {
     try {
       pool.execute(this::drain);
     } catch (RejectedExecutionException stopIsComplete) {
       // Only a caller that raced with the stop gets here, and it may run user code.
       registry.runOnCaller(this::drain);
-    } catch (OutOfMemoryError noThread) {
-      synchronized (this) {
-        threads--;
-      }
     }
   }
 

@@ -1,9 +1,11 @@
 package duppy.api.internal.runner;
 
 import duppy.api.internal.queue.Job;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * makes Immediate tasks on two workers a quarter cheaper.
  */
 final class CurrentJob {
+  private static final Function<CurrentJob, CurrentJob> COPY = CurrentJob::new;
+
   private static final VarHandle JOB = Handles.field(MethodHandles.lookup(), "job", Job.class);
   private static final VarHandle COUNT = Handles.field(MethodHandles.lookup(), "count", int.class);
   private static final int JOBS_PER_COPY = 1024;
@@ -19,8 +23,10 @@ final class CurrentJob {
   volatile @Nullable Job job;
   volatile int count;
 
-  CurrentJob(int count) {
-    this.count = count;
+  CurrentJob() {}
+
+  private CurrentJob(CurrentJob old) {
+    count = old.count;
   }
 
   /** Returns whether it is time for a copy. */
@@ -35,11 +41,7 @@ final class CurrentJob {
   }
 
   CurrentJob youngCopy() {
-    try {
-      return new CurrentJob(count);
-    } catch (OutOfMemoryError full) {
-      // A throw would lose the job that is about to run.
-      return this;
-    }
+    CurrentJob copy = FullHeap.make(COPY, this);
+    return copy != null ? copy : this;
   }
 }

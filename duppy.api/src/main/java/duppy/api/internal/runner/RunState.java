@@ -6,13 +6,14 @@ import java.util.concurrent.RejectedExecutionException;
 public final class RunState {
   // NEW -> RUNNING                       start
   // NEW | RUNNING -> DRAINING            drain
-  // any before -> CRASHED                a failure of the event loop; ready jobs still run
-  // any before -> STOPPING               stop, or the event thread after a crash
+  // any before -> CLOSING                close, or a failure of the event loop; ready tasks still
+  // run
+  // any before -> STOPPING               stop, or the event thread once those have run
   // STOPPING -> TERMINATED               the event thread, as its last act
   public static final int NEW = 0;
   public static final int RUNNING = 1;
   public static final int DRAINING = 2;
-  public static final int CRASHED = 3;
+  public static final int CLOSING = 3;
   public static final int STOPPING = 4;
   public static final int TERMINATED = 5;
 
@@ -24,11 +25,6 @@ public final class RunState {
     return started;
   }
 
-  /** Returns whether a drain has begun, even if it is over. */
-  public boolean hasDrainBegun() {
-    return drainBegan;
-  }
-
   /** Returns whether it is draining or closed. */
   public boolean isEnding() {
     return phase >= DRAINING;
@@ -36,7 +32,7 @@ public final class RunState {
 
   /** Returns whether new work and new waits are refused. */
   public boolean isClosed() {
-    return phase >= CRASHED;
+    return phase >= CLOSING;
   }
 
   /** Returns whether ready jobs are dropped too. */
@@ -59,9 +55,13 @@ public final class RunState {
     return drainBegan && Runner.current(this) == null;
   }
 
+  public boolean refusesCaller() {
+    return isEnding() && (isClosed() || drainRefusesCaller());
+  }
+
   /** Throws unless the calling thread may add new work. */
   public void requireTakesNewWork() {
-    if (isEnding() && (isClosed() || drainRefusesCaller())) {
+    if (refusesCaller()) {
       throw refusal();
     }
   }

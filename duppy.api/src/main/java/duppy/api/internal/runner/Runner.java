@@ -51,10 +51,13 @@ public final class Runner {
   /** Set while this thread carries a worker, or ends the job from which that was handed on. */
   public volatile @Nullable Duty duty;
 
-  /** Set by a stop, if the job has called {@code System.exit} and so will never end. */
-  public boolean exiting;
+  /**
+   * Set by a stop that no longer waits for it: its job is in {@code System.exit}, or is a long
+   * stretch.
+   */
+  public boolean isAbandoned;
 
-  private volatile CurrentJob current = new CurrentJob(0);
+  private volatile CurrentJob current = new CurrentJob();
 
   /** A computation whose first slice runs inside the current job. */
   private volatile @Nullable Job nested;

@@ -145,7 +145,7 @@ public final class ThreadRegistry implements Housekeeping {
   /** A spare thread may be the carrier of the exiting job. */
   private static boolean isExcused(Runner runner, boolean hasExitingJob) {
     return runner.role == Platform.Role.EVENTS
-        || runner.exiting
+        || runner.isAbandoned
         || (hasExitingJob && runner.role == Platform.Role.SPARE && runner.running() == null);
   }
 

@@ -1,8 +1,18 @@
 package duppy.api.internal.support;
 
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** For a step that found the heap full, and must be tried again because work would be lost. */
+/**
+ * The one policy for a full heap, or a system with no thread to give. The error fails the user's
+ * body or call that met it. A step of the engine's own is either needed, and then tried {@link
+ * #untilDone}; or it can be done without, and is then only an {@link #attempt}.
+ *
+ * <p>Making a lambda takes memory too. So each step is a constant, and is given its arguments.
+ */
 public final class FullHeap {
   private static final long PAUSE_NANOS = 5 * Nanos.MILLI;
 
@@ -15,8 +25,50 @@ public final class FullHeap {
 
   private FullHeap() {}
 
+  /** The step must be safe to begin again. */
+  public static <A> void untilDone(Consumer<A> step, A on) {
+    while (!attempt(step, on)) {
+      pause();
+    }
+  }
+
+  public static <A, B> void untilDone(BiConsumer<A, B> step, A on, B with) {
+    while (!attempt(step, on, with)) {
+      pause();
+    }
+  }
+
+  /** Returns whether the step was done. */
+  public static <A> boolean attempt(Consumer<A> step, A on) {
+    try {
+      step.accept(on);
+      return true;
+    } catch (OutOfMemoryError full) {
+      return false;
+    }
+  }
+
+  public static <A, B extends @Nullable Object> boolean attempt(
+      BiConsumer<A, B> step, A on, B with) {
+    try {
+      step.accept(on, with);
+      return true;
+    } catch (OutOfMemoryError full) {
+      return false;
+    }
+  }
+
+  /** An attempt that has a result, or else null. */
+  public static <A, R> @Nullable R make(Function<A, ? extends @Nullable R> step, A from) {
+    try {
+      return step.apply(from);
+    } catch (OutOfMemoryError full) {
+      return null;
+    }
+  }
+
   /** Each failed allocation costs a full collection, so this leaves other threads some time. */
-  public static void pause() {
+  private static void pause() {
     if (Thread.currentThread().isVirtual()) {
       // The JDK never wakes a virtual thread whose timer it had no memory to set.
       spin(PAUSE_NANOS);

@@ -14,6 +14,7 @@ import duppy.api.internal.computation.Parking;
 import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.platform.SpinLock;
 import duppy.api.internal.runner.Runner;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Handles;
 import duppy.api.internal.wait.Wait;
 import duppy.api.sync.Scope;
@@ -24,6 +25,7 @@ import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A scope: a region of its owner's code, and the forks that share the fate of that region. */
@@ -49,6 +51,10 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted {
   }
 
   private static final int MOST_SUPPRESSED = 1_000;
+  private static final BiConsumer<ForkScope<?>, Throwable> ADD_LATER = ForkScope::addLater;
+  private static final BiConsumer<ForkScope<?>, Throwable> SUPPRESS_LATER =
+      ForkScope::suppressLater;
+  private static final BiConsumer<Cancelled, Throwable> ADD_SUPPRESSED = ForkScope::addSuppressedOf;
 
   static {
     // Asking what kind a failure is would load these, which takes memory.
@@ -156,17 +162,16 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted {
     if (first == null) {
       return cancellation == null && wasCutShort ? newCancellation() : cancellation;
     }
-    try {
-      for (Throwable later : laterFailures) {
-        first.addSuppressed(later);
-      }
-      if (cancellation != null) {
-        addSuppressedOf(cancellation, first);
-      }
-    } catch (OutOfMemoryError full) {
-      // The first failure matters more than the later ones.
-    }
+    // The first failure matters more than the later ones.
+    FullHeap.attempt(SUPPRESS_LATER, this, first);
     return first;
+  }
+
+  private void suppressLater(Throwable first) {
+    laterFailures.forEach(first::addSuppressed);
+    if (cancellation != null) {
+      addSuppressedOf(cancellation, first);
+    }
   }
 
   @Override
@@ -176,12 +181,15 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted {
     // A ranked thread that left its carrier here would keep the scope waiting for its rank.
     try (var _ = VirtualThreads.pin()) {
       ForkList list = add(member);
+      boolean registered = false;
       try {
         list.ensureRegistered(computations.tasks().admission());
-      } catch (OutOfMemoryError full) {
-        // The owner would wait for a fork that never starts.
-        remove(member);
-        throw full;
+        registered = true;
+      } finally {
+        if (!registered) {
+          // The owner would wait for a fork that never starts.
+          remove(member);
+        }
       }
       // Look after adding. Pairs with a cancel, which sets the cause and then lists the forks.
       if (cause() != Cause.NONE) {
@@ -230,23 +238,24 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted {
   /** Never waits for memory, which the code that the failure will unwind may be holding. */
   private void fail(Throwable failure) {
     boolean cancelled = isCutShort();
-    Throwable joined = failure instanceof CompletionException ? failure.getCause() : failure;
     lock.lock();
-    try {
-      // Whoever joins a fork that has failed or was cancelled with the scope adds nothing new.
-      if (cancelled && failure instanceof CancellationException) {
-        wasCutShort = true;
-      } else if (firstFailure == null) {
-        firstFailure = failure;
-      } else if (laterFailures.size() < MOST_SUPPRESSED && !isKnown(failure) && !isKnown(joined)) {
-        laterFailures.add(failure);
-      }
-    } catch (OutOfMemoryError full) {
-      // Only a later failure takes memory.
-    } finally {
-      lock.unlock();
+    // Whoever joins a fork that has failed or was cancelled with the scope adds nothing new.
+    if (cancelled && failure instanceof CancellationException) {
+      wasCutShort = true;
+    } else if (firstFailure == null) {
+      firstFailure = failure;
+    } else {
+      FullHeap.attempt(ADD_LATER, this, failure);
     }
+    lock.unlock();
     cancel(Cause.CANCEL);
+  }
+
+  private void addLater(Throwable failure) {
+    Throwable joined = failure instanceof CompletionException ? failure.getCause() : failure;
+    if (laterFailures.size() < MOST_SUPPRESSED && !isKnown(failure) && !isKnown(joined)) {
+      laterFailures.add(failure);
+    }
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -282,18 +291,13 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted {
   /** Takes what unwound the owner or a fork, or null for a fork that was not unwound. */
   private void noteCutShort(@Nullable Cancelled cancelled) {
     lock.lock();
-    try {
-      wasCutShort = true;
-      if (cancellation == null) {
-        cancellation = cancelled;
-      } else if (cancelled != null) {
-        addSuppressedOf(cancelled, cancellation);
-      }
-    } catch (OutOfMemoryError full) {
-      // Only what a later one has suppressed takes memory.
-    } finally {
-      lock.unlock();
+    wasCutShort = true;
+    if (cancellation == null) {
+      cancellation = cancelled;
+    } else if (cancelled != null) {
+      FullHeap.attempt(ADD_SUPPRESSED, cancelled, cancellation);
     }
+    lock.unlock();
   }
 
   @Override
@@ -304,6 +308,9 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted {
   @Override
   protected @Nullable Queue<Cancellable> cancelForks(@Nullable Queue<Cancellable> reached) {
     Cause cause = cause();
+    if (cause == Cause.NONE) {
+      return reached;
+    }
     ForkList running;
     lock.lock();
     try {

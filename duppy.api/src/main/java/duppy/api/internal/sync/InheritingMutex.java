@@ -2,6 +2,7 @@ package duppy.api.internal.sync;
 
 import duppy.api.internal.computation.Parkable;
 import duppy.api.internal.computation.Parking;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Nanos;
 import duppy.api.sync.Mutex;
 import java.time.Duration;
@@ -42,6 +43,7 @@ final class InheritingMutex implements Mutex {
 
   @Override
   public void acquire() {
+    parking.beforeWait();
     if (!tryAcquire()) {
       await(Nanos.NEVER);
     }
@@ -65,6 +67,9 @@ final class InheritingMutex implements Mutex {
   @Override
   public boolean tryAcquire(Duration timeout) {
     long timeoutNanos = Nanos.of(timeout);
+    if (timeoutNanos > 0) {
+      parking.beforeWait();
+    }
     return tryAcquire() || (timeoutNanos > 0 && await(timeoutNanos));
   }
 
@@ -83,6 +88,7 @@ final class InheritingMutex implements Mutex {
 
   @Override
   public void release() {
+    FullStack.requireRoomToEnd();
     if (!Thread.currentThread().equals(holderThread)) {
       throw new IllegalStateException(
           "Only its holder can release " + this + ", and the caller does not hold it.");

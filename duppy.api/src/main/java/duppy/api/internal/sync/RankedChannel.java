@@ -2,6 +2,7 @@ package duppy.api.internal.sync;
 
 import duppy.api.internal.computation.Parking;
 import duppy.api.internal.platform.SpinLock;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Nanos;
 import duppy.api.sync.Channel;
 import java.time.Duration;
@@ -77,6 +78,7 @@ final class RankedChannel<T> implements Channel<T> {
 
   private boolean sendWithin(T message, long timeoutNanos) {
     Objects.requireNonNull(message, "A channel cannot carry null.");
+    beforeWaitOf(timeoutNanos);
     if (offer(message, null)) {
       return true;
     }
@@ -158,6 +160,7 @@ final class RankedChannel<T> implements Channel<T> {
   }
 
   private Optional<T> receiveWithin(long timeoutNanos) {
+    beforeWaitOf(timeoutNanos);
     T message = poll(null);
     if (message != null || timeoutNanos == 0 || atEnd()) {
       return Optional.ofNullable(message);
@@ -237,6 +240,7 @@ final class RankedChannel<T> implements Channel<T> {
 
   @Override
   public void close() {
+    FullStack.requireRoomToEnd();
     List<Party<T>> ended = new ArrayList<>();
     lock.lock();
     try {
@@ -249,6 +253,14 @@ final class RankedChannel<T> implements Channel<T> {
       lock.unlock();
     }
     wakeAll(ended);
+  }
+
+  private void beforeWaitOf(long timeoutNanos) {
+    if (timeoutNanos > 0) {
+      parking.beforeWait();
+    } else {
+      FullStack.requireRoomToEnd();
+    }
   }
 
   private Party<T> newParty(WaiterQueue<Party<T>> queue, String awaited) {

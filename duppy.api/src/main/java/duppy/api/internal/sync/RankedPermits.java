@@ -2,6 +2,7 @@ package duppy.api.internal.sync;
 
 import duppy.api.internal.computation.Parking;
 import duppy.api.internal.platform.SpinLock;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Nanos;
 import duppy.api.sync.Permits;
 import java.time.Duration;
@@ -28,6 +29,7 @@ final class RankedPermits implements Permits {
 
   @Override
   public void acquire() {
+    parking.beforeWait();
     if (!tryAcquire()) {
       await(Nanos.NEVER);
     }
@@ -46,6 +48,9 @@ final class RankedPermits implements Permits {
   @Override
   public boolean tryAcquire(Duration timeout) {
     long timeoutNanos = Nanos.of(timeout);
+    if (timeoutNanos > 0) {
+      parking.beforeWait();
+    }
     return tryAcquire() || (timeoutNanos > 0 && await(timeoutNanos));
   }
 
@@ -87,6 +92,7 @@ final class RankedPermits implements Permits {
 
   @Override
   public void release() {
+    FullStack.requireRoomToEnd();
     while (true) {
       int seen = available.get();
       if (seen == Integer.MAX_VALUE) {

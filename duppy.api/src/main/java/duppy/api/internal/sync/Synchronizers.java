@@ -10,6 +10,7 @@ import duppy.api.internal.computation.Computations;
 import duppy.api.internal.computation.Parkable;
 import duppy.api.internal.computation.Parking;
 import duppy.api.internal.jdk.VirtualThreads;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.support.Stacks;
 import duppy.api.sync.Channel;
@@ -88,6 +89,7 @@ public final class Synchronizers implements Housekeeping {
 
   public <T extends @Nullable Object, X extends Exception> T withTimeout(
       Duration timeout, Body<T, X> body) throws X, TimeoutException {
+    FullStack.requireRoom();
     Parkable caller = Parkable.ofCaller();
     Regions regions = parking.regionsOf(caller);
     try {

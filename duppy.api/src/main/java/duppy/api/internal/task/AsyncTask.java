@@ -4,15 +4,19 @@ import duppy.api.Async;
 import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.support.FullHeap;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Nanos;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A task that sleeps between runs. Asleep, it is in no queue and costs the scheduler nothing. */
 public final class AsyncTask implements Async {
+  private static final BiConsumer<AsyncTask, Optional<Duration>> FINISH = AsyncTask::finish;
+
   // ASLEEP | DELAYED -> READY     wakeUp
   // READY | DELAYED -> RUNNING    the run begins
   // RUNNING -> WOKEN              wakeUp
@@ -52,6 +56,7 @@ public final class AsyncTask implements Async {
 
   @Override
   public void wakeUp() {
+    FullStack.requireRoom();
     // A ranked thread that left its carrier with the monitor would hold up the worker of the run.
     try (var _ = VirtualThreads.pin()) {
       markWoken();
@@ -77,6 +82,7 @@ public final class AsyncTask implements Async {
 
   @Override
   public void stop() {
+    FullStack.requireRoomToEnd();
     try (var _ = VirtualThreads.pin()) {
       markStopped();
     }
@@ -90,7 +96,7 @@ public final class AsyncTask implements Async {
 
   private void cancelNextRun() {
     if (nextRun != null) {
-      nextRun.task.cancel();
+      nextRun.task.withdraw();
     }
   }
 
@@ -105,14 +111,7 @@ public final class AsyncTask implements Async {
     } catch (Throwable failure) {
       tasks.failures().report(priority, failure);
     }
-    while (true) {
-      try {
-        finish(again);
-        return;
-      } catch (OutOfMemoryError full) {
-        FullHeap.pause();
-      }
-    }
+    FullHeap.untilDone(FINISH, this, again);
   }
 
   private synchronized boolean begin(Run run) {

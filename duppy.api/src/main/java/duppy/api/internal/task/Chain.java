@@ -8,6 +8,7 @@ import duppy.api.internal.admission.Admission;
 import duppy.api.internal.admission.Waiting;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
 import java.util.ArrayList;
@@ -40,6 +41,7 @@ public final class Chain implements Handle, Abortable {
 
   /** No limit refuses or counts one that is not {@code newWork}. */
   public static Handle start(Tasks tasks, Waits waits, Task<?> task, boolean newWork) {
+    FullStack.requireRoom();
     Chain chain = new Chain(tasks, waits);
     // The caller counts as a running step until the first real one is waiting.
     Step first = chain.new Step(task);
@@ -55,6 +57,7 @@ public final class Chain implements Handle, Abortable {
 
   @Override
   public boolean cancel() {
+    FullStack.requireRoomToEnd();
     List<Step> abandoned;
     synchronized (this) {
       if (over) {
@@ -74,7 +77,7 @@ public final class Chain implements Handle, Abortable {
 
   @Override
   public void abort() {
-    // After a crash, the steps that are ready still run.
+    // After a close or a crash, the steps that are ready still run.
     if (tasks.state().isStopping()
         || waitingSteps().stream().noneMatch(step -> step.wait.hasEnded())) {
       cancel();

@@ -5,12 +5,14 @@ import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.Droppable;
 import duppy.api.internal.runner.Failures;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.worker.Dispatcher;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +62,12 @@ public sealed class OneShot extends Job implements Handle {
 
   @Override
   public boolean cancel() {
+    FullStack.requireRoomToEnd();
+    return withdraw();
+  }
+
+  /** Cancels it, for a caller that has made sure of room on its stack. */
+  public boolean withdraw() {
     if (claim(CANCELLED) != null) {
       tasks.dispatcher().withdraw(this);
     }
@@ -68,7 +76,10 @@ public sealed class OneShot extends Job implements Handle {
 
   @Override
   public void drop() {
-    if (unwrapped(claim(CANCELLED)) instanceof Droppable droppable) {
+    Runnable dropped = unwrapped(claim(CANCELLED));
+    if (dropped instanceof Future<?> future) {
+      tasks.unwinder().add(_ -> future.cancel(false));
+    } else if (dropped instanceof Droppable droppable) {
       OneShot notice = new OneShot(tasks, priority, level, droppable::dropped);
       tasks
           .unwinder()

@@ -9,6 +9,7 @@ import duppy.api.internal.runner.BackgroundQueue;
 import duppy.api.internal.runner.Droppable;
 import duppy.api.internal.runner.Failures;
 import duppy.api.internal.runner.RunState;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.worker.Dispatcher;
 import duppy.api.internal.worker.Shared;
 import java.util.Objects;
@@ -54,6 +55,7 @@ public record Tasks(
 
   /** Makes a user's task as new work. The caller puts it where it waits, and then confirms it. */
   public OneShot admit(Object priority, PriorityLevel level, Runnable body) {
+    FullStack.requireRoom();
     Runnable wrapped = wrapRunnable(priority, body);
     OneShot task =
         admission.counts(level)
@@ -63,16 +65,17 @@ public record Tasks(
     return task;
   }
 
-  /** Refuses a task after all, if a drain has begun meanwhile and may have missed it. */
+  /** Refuses a task after all, if a drain or a close has begun meanwhile and may have missed it. */
   public void confirm(OneShot task) {
     // Look after publishing. Pairs with a drain, which sets its flag and then looks for work.
-    if (shared.state().drainRefusesCaller() && task.cancel()) {
+    if (shared.state().refusesCaller() && task.withdraw()) {
       throw shared.state().refusal();
     }
   }
 
   /** Adds a user's task that continues work which was let in. Only a stop refuses it. */
   public Handle resume(Object priority, PriorityLevel level, long delayNanos, Runnable body) {
+    FullStack.requireRoomToEnd();
     Runnable wrapped = wrapRunnable(priority, body);
     shared.state().requireOpen();
     OneShot task =

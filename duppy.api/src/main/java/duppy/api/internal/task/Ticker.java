@@ -5,6 +5,7 @@ import duppy.api.Tick;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.support.FullHeap;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Nanos;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A periodic task. It sets its next timer only when a tick has ended, so ticks cannot overlap. */
@@ -30,6 +32,9 @@ public final class Ticker extends Job implements Handle {
         Object priority, long periodNanos, long deadlineNanos, long freeNanos, long beganNanos);
   }
 
+  private static final Consumer<Ticker> REPORT = Ticker::report;
+  private static final Consumer<Ticker> SET_TIMER = Ticker::setTimer;
+
   private final Tasks tasks;
   private final Observer observer;
   private final long periodNanos;
@@ -44,6 +49,10 @@ public final class Ticker extends Job implements Handle {
   private long timerSetAtNanos;
   private @Nullable Tick tick;
 
+  // Of the last tick, for its report.
+  private long dueNanos;
+  private long beganNanos;
+
   public Ticker(
       Tasks tasks, Observer observer, Object priority, Duration period, Tick.Missed missed) {
     super(priority, tasks.levelOf(priority));
@@ -57,6 +66,7 @@ public final class Ticker extends Job implements Handle {
   }
 
   public Handle start(Tick.Handler handler) {
+    FullStack.requireRoom();
     Objects.requireNonNull(handler, "handler");
     Callable<Boolean> onTick =
         () -> {
@@ -92,19 +102,21 @@ public final class Ticker extends Job implements Handle {
     } catch (Throwable failure) {
       tasks.failures().report(priority, failure);
     }
-    long freeNanos = timerSetAtNanos;
-    try {
-      observer.ticked(priority, periodNanos, missedNanos, freeNanos, now);
-    } catch (OutOfMemoryError full) {
-      // The clock matters more than its report.
-    }
+    dueNanos = missedNanos;
+    beganNanos = now;
+    // The clock matters more than its report.
+    FullHeap.attempt(REPORT, this);
     setNextTimer();
   }
 
+  private void report() {
+    observer.ticked(priority, periodNanos, dueNanos, timerSetAtNanos, beganNanos);
+  }
+
   @Override
-  public void fire(long dueNanos) {
+  public void fire(long atNanos) {
     setDue(true);
-    tasks.dispatcher().enqueue(this, dueNanos);
+    tasks.dispatcher().enqueue(this, atNanos);
     observer.queued();
   }
 
@@ -121,6 +133,7 @@ public final class Ticker extends Job implements Handle {
 
   @Override
   public boolean cancel() {
+    FullStack.requireRoomToEnd();
     if (body.getAndSet(null) == null) {
       return false;
     }
@@ -135,17 +148,14 @@ public final class Ticker extends Job implements Handle {
     body.set(null);
   }
 
+  private void setTimer() {
+    timerSetAtNanos = tasks.platform().nowNanos();
+    tasks.dispatcher().setTimer(this, deadlineNanos, timerSetAtNanos);
+  }
+
   private void setNextTimer() {
     deadlineNanos = Nanos.after(deadlineNanos, periodNanos);
-    while (true) {
-      try {
-        timerSetAtNanos = tasks.platform().nowNanos();
-        tasks.dispatcher().setTimer(this, deadlineNanos, timerSetAtNanos);
-        break;
-      } catch (OutOfMemoryError full) {
-        FullHeap.pause();
-      }
-    }
+    FullHeap.untilDone(SET_TIMER, this);
     // Pairs with cancel(), which clears the body and then looks for the timer: one removes it.
     VarHandle.fullFence();
     if (body.get() == null) {

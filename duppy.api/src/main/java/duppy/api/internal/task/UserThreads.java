@@ -5,6 +5,7 @@ import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.EngineThread;
 import duppy.api.internal.runner.Runner;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.worker.Workers;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -31,6 +32,7 @@ public final class UserThreads {
   }
 
   public Thread start(Object priority, Runnable body) {
+    FullStack.requireRoom();
     PriorityLevel level = tasks.levelOf(priority);
     // It is never queued, and is a job so that its runner can show it to a stop.
     Job job = new OneShot(tasks, priority, level, tasks.wrapRunnable(priority, body));

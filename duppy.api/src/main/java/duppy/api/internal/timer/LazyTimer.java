@@ -1,7 +1,9 @@
 package duppy.api.internal.timer;
 
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * moved only when it fires. One owner at a time sets it. It may also expire for no reason.
  */
 public final class LazyTimer {
+  private static final Consumer<Alarm> EXPIRE_OR_FOLLOW = Alarm::expireOrFollow;
+
   private final TimerSetter timers;
   private final Runnable onExpiry;
   private final AtomicReference<@Nullable Alarm> alarm = new AtomicReference<>();
@@ -73,17 +77,19 @@ public final class LazyTimer {
       if (!alarm.compareAndSet(this, null)) {
         return;
       }
-      long deadline = deadlineNanos;
-      try {
-        if (deadline <= atNanos) {
-          onExpiry.run();
-        } else if (deadline != Nanos.NEVER) {
-          follow(new Alarm(deadline, urgency));
-        }
-      } catch (OutOfMemoryError full) {
+      if (!FullHeap.attempt(EXPIRE_OR_FOLLOW, this)) {
         // The next wait must not count on an alarm that was never set.
         clear();
         onExpiry.run();
+      }
+    }
+
+    private void expireOrFollow() {
+      long deadline = deadlineNanos;
+      if (deadline <= atNanos) {
+        onExpiry.run();
+      } else if (deadline != Nanos.NEVER) {
+        follow(new Alarm(deadline, urgency));
       }
     }
 

@@ -1,5 +1,6 @@
 package duppy.api.internal.timer;
 
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import java.util.Arrays;
 import java.util.Objects;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * slot numbers.
  */
 final class TimerHeap {
+  private static final Consumer<TimerHeap> SHRINK = TimerHeap::shrink;
+
   /** Large enough that a shrink always leaves room to unpack a bucket. */
   private static final int SMALLEST = 2 * Bucket.CAPACITY;
 
@@ -87,17 +90,13 @@ final class TimerHeap {
       slots[last] = slot;
     }
     if (slots.length > SMALLEST && size < slots.length / 64) {
-      shrink();
+      FullHeap.attempt(SHRINK, this);
     }
     return timer;
   }
 
   private void shrink() {
-    try {
-      resize(Math.max(SMALLEST, size * 4));
-    } catch (OutOfMemoryError full) {
-      // A throw would lose the timer that was just removed.
-    }
+    resize(Math.max(SMALLEST, size * 4));
   }
 
   /** Returns a visit that needs no lock, and may miss or misdate the timers that move meanwhile. */

@@ -1,6 +1,7 @@
 package duppy.api.internal.timer;
 
 import duppy.api.internal.platform.SpinLock;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
@@ -9,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The timers under one lock: near ones in a heap, and distant ones in buckets within that heap. */
 final class TimerShard {
+  private static final Consumer<TimerShard> RESERVE = TimerShard::reserve;
+
   private static final long DISTANT_NANOS = 250 * Nanos.MILLI;
 
   /** A window is an eighth to a sixteenth of the delay, so each power of two has about 8 in use. */
@@ -188,14 +191,16 @@ final class TimerShard {
       return false;
     }
     long began = System.nanoTime();
-    try {
-      heap.reserve(Bucket.CAPACITY);
-      return true;
-    } catch (OutOfMemoryError full) {
+    boolean found = FullHeap.attempt(RESERVE, this);
+    if (!found) {
       // The collection may itself outlast the pause.
       noRoomUntilNanos = Nanos.after(nowNanos, System.nanoTime() - began + RETRY_NANOS);
-      return false;
     }
+    return found;
+  }
+
+  private void reserve() {
+    heap.reserve(Bucket.CAPACITY);
   }
 
   @SuppressWarnings("ReferenceEquality")

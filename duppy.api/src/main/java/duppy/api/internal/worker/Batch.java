@@ -4,6 +4,8 @@ import duppy.api.internal.band.BandAccount;
 import duppy.api.internal.queue.ImmediateQueue;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.LatenessSampler;
+import duppy.api.internal.support.FullHeap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * young.
  */
 final class Batch {
+  @SuppressWarnings("UnnecessaryLambda") // A step of FullHeap is a constant.
+  private static final Function<Batch, Batch> RENEW = _ -> new Batch();
+
   static final int JOBS_BEFORE_RENEWAL = 1024;
 
   /** The worker takes these next, unless it is held up and another does. */
@@ -24,11 +29,8 @@ final class Batch {
 
   /** Returns an empty batch, or with the heap full this one. Only its worker pushes to either. */
   Batch renewed() {
-    try {
-      return new Batch();
-    } catch (OutOfMemoryError full) {
-      return this;
-    }
+    Batch empty = FullHeap.make(RENEW, this);
+    return empty != null ? empty : this;
   }
 
   @Nullable Job takeNext() {

@@ -9,10 +9,13 @@ import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.runner.OnDemandPool;
 import duppy.api.internal.runner.Reporter;
 import duppy.api.internal.runner.Runner;
+import duppy.api.internal.support.FullHeap;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.support.Log;
 import duppy.api.internal.support.RateLimit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * one starts only when all the others hold slots, and there are never more than the budget.
  */
 public final class BlockingPool implements Housekeeping {
+  private static final BiConsumer<Job, Worker> START = BlockingPool::start;
+
   public final OnDemandPool threads;
   private final Shared shared;
   private final Chooser chooser;
@@ -36,21 +41,24 @@ public final class BlockingPool implements Housekeeping {
   }
 
   /** Runs a job for which {@code worker} has taken a slot. */
-  void handOff(Job job, int worker) {
+  void handOff(Job job, Worker worker) {
     shared.waker().ensureNotIdle();
-    try {
-      threads.execute(new SlotHolder(job, worker));
-    } catch (OutOfMemoryError noThread) {
-      var _ = chooser.ended(job, worker, shared);
+    if (!FullHeap.attempt(START, job, worker)) {
+      var _ = chooser.ended(job, worker.index, shared);
       chooser.putBack(job);
       // The event thread retries, and must be awake to do it soon.
       shared.waker().ensureAlert();
       if (warnings.allows(shared.platform().nowNanos())) {
         String message = "Could not start a thread for a Threaded task. The task waits for one.";
-        Log.write(System.Logger.Level.WARNING, message, noThread);
+        Log.write(System.Logger.Level.WARNING, message, null);
         reporter.log(message);
       }
     }
+  }
+
+  private static void start(Job job, Worker worker) {
+    BlockingPool pool = worker.workers.blockingPool;
+    pool.threads.execute(pool.new SlotHolder(job, worker.index));
   }
 
   public Scheduler.Reservation reserve() {
@@ -58,6 +66,7 @@ public final class BlockingPool implements Housekeeping {
     workers.wakeForReadyWork();
     AtomicBoolean returned = new AtomicBoolean();
     return () -> {
+      FullStack.requireRoomToEnd();
       if (returned.compareAndSet(false, true)) {
         chooser.changeSlots(-1);
         threads.shrinkTo(chooser.slots.limit());

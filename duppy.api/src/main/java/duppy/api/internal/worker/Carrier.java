@@ -15,6 +15,7 @@ import duppy.api.internal.support.Nanos;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * ranked job. It ends at a stop, or with the run from which the worker was handed on.
  */
 public final class Carrier implements Runner.Duty {
+  private static final Consumer<Carrier> DISPATCH = Carrier::dispatch;
+
   private static final VarHandle RUN = Handles.field(MethodHandles.lookup(), "run", long.class);
   private static final int JOBS_BETWEEN_SHARING = 1024;
   private static final int SMALLEST_SHARED_BATCH = 8;
@@ -65,10 +68,8 @@ public final class Carrier implements Runner.Duty {
   void work() {
     while (!shared.state().isStopping() && run != Run.HANDED_ON) {
       try {
-        dispatch();
-      } catch (OutOfMemoryError full) {
         // Work stays in its queue until a step that cannot fail takes it out.
-        FullHeap.pause();
+        FullHeap.untilDone(DISPATCH, this);
       } catch (Throwable failure) {
         workers.onCrash.accept(failure);
       }
@@ -80,6 +81,9 @@ public final class Carrier implements Runner.Duty {
 
   /** One round of the loop. The stress tests call it to play a worker. */
   void dispatch() {
+    if (run == Run.HANDED_ON) {
+      return;
+    }
     shared.platform().betweenJobs();
     expireTimers();
     boolean hasBatch = worker.runsTasks() && takeBatch();
@@ -182,10 +186,14 @@ public final class Carrier implements Runner.Duty {
         stretchEndedNanos > 0 ? stretchEndedNanos : chooser.needsTime() ? shared.getAsLong() : 0;
     Job job = chooser.take(worker.index, now);
     if (job == null) {
+      if (chooser.hasRankedThreads) {
+        // It may have been woken for a job that only another worker can start.
+        workers.wakeForReadyWork();
+      }
       return false;
     }
     if (chooser.slots.areNeededBy(job)) {
-      workers.blockingPool.handOff(job, worker.index);
+      workers.blockingPool.handOff(job, worker);
       return true;
     }
     offerLocalQueue();

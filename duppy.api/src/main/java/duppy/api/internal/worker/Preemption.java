@@ -6,9 +6,13 @@ import duppy.api.internal.platform.Platform;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.runner.OnDemandPool;
 import duppy.api.internal.runner.Runner;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.support.Nanos;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +20,10 @@ import org.jspecify.annotations.Nullable;
  * keeps its place; the kernel shares the cores. This happens only while ranked threads exist.
  */
 public final class Preemption implements Housekeeping {
+  private static final Consumer<Preemption> OBSERVE_RUNNERS = Preemption::observeRunners;
+
+  private static final BiConsumer<OnDemandPool, Successor> START = OnDemandPool::execute;
+
   /** As many as the JDK's scheduler may add. Past that, urgent work waits for a job to end. */
   private static final int MOST_CARRIERS = 256;
 
@@ -37,6 +45,8 @@ public final class Preemption implements Housekeeping {
 
   /** For the event thread. One more round follows the last ranked thread, and ends the floor. */
   private boolean wasActive;
+
+  private long roundNanos;
 
   private volatile long startsAgainAtNanos;
 
@@ -107,13 +117,9 @@ public final class Preemption implements Housekeeping {
         worker.isHeldLong = false;
       }
     }
-    try {
-      for (Runner runner : workers.threads.runners()) {
-        observe(runner, nowNanos);
-      }
-    } catch (OutOfMemoryError full) {
-      // Until there is memory, a blocked job keeps its place.
-    }
+    roundNanos = nowNanos;
+    // Until there is memory, a blocked job keeps its place.
+    FullHeap.attempt(OBSERVE_RUNNERS, this);
     workers.wakeForReadyWork();
     Worker inTheWay = mostInTheWay(0);
     for (Worker worker : workers.all()) {
@@ -129,6 +135,12 @@ public final class Preemption implements Housekeeping {
     return chooser.needsRounds();
   }
 
+  private void observeRunners() {
+    for (Runner runner : workers.threads.runners()) {
+      observe(runner, roundNanos);
+    }
+  }
+
   private void observe(Runner runner, long nowNanos) {
     Carrier carrier = Carrier.of(runner);
     Place place = carrier != null && carrier.run == Run.HANDED_ON ? carrier.place : null;
@@ -136,7 +148,8 @@ public final class Preemption implements Housekeeping {
     boolean isOnFloor = job != null && chooser.isOnFloor(job);
     boolean isBlocked = (place != null || isOnFloor) && runner.isBlocked(nowNanos);
     if (carrier != null && place != null) {
-      chooser.setBlocked(place, isBlocked);
+      // A close does not wait for a ranked thread, and so neither may its tasks.
+      chooser.setBlocked(place, isBlocked || shared.state().isClosed());
       if (isBlocked || runner.observe(nowNanos) >= HELD_LONG_NANOS) {
         carrier.worker.isHeldLong = true;
       }
@@ -156,18 +169,13 @@ public final class Preemption implements Housekeeping {
     if (!successor.asked.compareAndSet(false, true)) {
       return true;
     }
-    boolean isOnItsWay = false;
-    try {
-      if (mayStart) {
-        carriers.execute(successor);
-      }
-      isOnItsWay = mayStart || carriers.executeIfIdle(successor);
-    } catch (OutOfMemoryError noThread) {
+    boolean isOnItsWay =
+        mayStart ? FullHeap.attempt(START, carriers, successor) : carriers.executeIfIdle(successor);
+    if (!isOnItsWay) {
+      successor.asked.set(false);
+    }
+    if (mayStart && !isOnItsWay) {
       startsAgainAtNanos = shared.getAsLong() + NO_THREAD_PAUSE_NANOS;
-    } finally {
-      if (!isOnItsWay) {
-        successor.asked.set(false);
-      }
     }
     return isOnItsWay;
   }
@@ -182,6 +190,7 @@ public final class Preemption implements Housekeeping {
     /** Set from the asking until that thread has the worker, or has given up. */
     final AtomicBoolean asked = new AtomicBoolean();
 
+    private final Function<Runner, @Nullable Carrier> takeOver = this::takeOver;
     private final Worker worker;
 
     Successor(Worker worker) {
@@ -190,14 +199,9 @@ public final class Preemption implements Housekeeping {
 
     @Override
     public void run(Runner runner) {
-      Carrier carrier = null;
-      try {
-        carrier = takeOver(runner);
-      } catch (OutOfMemoryError full) {
-        // Nothing has changed, and the event thread asks again.
-      } finally {
-        asked.set(false);
-      }
+      // If the heap is full nothing has changed, and the event thread asks again.
+      Carrier carrier = FullHeap.make(takeOver, runner);
+      asked.set(false);
       if (carrier != null) {
 
         carrier.work();

@@ -100,7 +100,7 @@ public final class Worker {
   }
 
   boolean hasRankedJob() {
-    return !isSurplus() && shared.chooser().hasJobFor(index, shared);
+    return !isSurplus() && shared.chooser().hasJobFor(index);
   }
 
   /** A quick first half of {@link #isSurplus}. */

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The workers as a group: whom to wake, who keeps time, and who polls which channel. */
 public final class Workers implements Housekeeping {
+  public static final long STIRRING = -1;
+
   /** Two sleepers wait for the next timer, and the first to get a core runs it. */
   private static final int TIMEKEEPERS = 2;
 
@@ -169,6 +171,21 @@ public final class Workers implements Housekeeping {
     return false;
   }
 
+  /**
+   * Returns {@link #STIRRING} while a task may be running or on its way between two queues, and
+   * otherwise a number that changes whenever a worker has been at work.
+   */
+  public long restMark() {
+    long mark = 0;
+    for (Worker worker : all) {
+      if (!worker.parker.isAsleep() || !worker.runsTasks()) {
+        return STIRRING;
+      }
+      mark += Integer.toUnsignedLong(worker.parker.timesIdle());
+    }
+    return shared.chooser().hasTaskInSlot() ? STIRRING : mark;
+  }
+
   public boolean hasSleepers() {
     return sleepers.get() != 0;
   }
@@ -240,6 +257,15 @@ public final class Workers implements Housekeeping {
         offers.decrementAndGet();
       }
       wakeForBatch(null, true);
+    }
+  }
+
+  /** Does so for each worker that has Immediate jobs of its own, once no event loop does. */
+  public void offerStrandedJobs() {
+    for (Worker worker : all) {
+      if (!worker.localQueue().isEmpty()) {
+        offer(worker);
+      }
     }
   }
 

@@ -125,9 +125,10 @@ class RulesModelTest {
 
   private void take(int worker, Random random, boolean waitsForLock) {
     Job job = model.take(worker, workers.firstRunsJob, now);
-    assertThat(chooser.hasJobFor(worker, () -> now)).as(model.rule).isEqualTo(job != null);
     assertThat(chooser.take(worker, now)).as(model.rule).isSameAs(job);
     if (job == null) {
+      // Otherwise its worker would never sleep.
+      assertThat(chooser.hasJobFor(worker)).isFalse();
       return;
     }
     rulesUsed.add(model.rule);

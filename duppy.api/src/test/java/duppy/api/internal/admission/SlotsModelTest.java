@@ -141,7 +141,7 @@ class SlotsModelTest {
     assertThat(queue.slots.inUse()).isEqualTo(inUse);
     assertThat(queue.isStarvedOfSlots())
         .isEqualTo(!hasFreeSlot() && model.stream().anyMatch(SlotsModelTest::isThreaded));
-    assertThat(queue.hasJobFor(0, () -> 0)).isEqualTo(best(0, hasFreeSlot()) != null);
+    assertThat(queue.hasJobFor(0)).isEqualTo(best(0, hasFreeSlot()) != null);
   }
 
   private Stream<Job> takeable(int worker, boolean includeThreaded) {

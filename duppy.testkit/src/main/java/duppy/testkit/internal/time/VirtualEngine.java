@@ -96,6 +96,15 @@ public final class VirtualEngine<P> extends Engine<P> implements VirtualSchedule
   }
 
   @Override
+  public void close() {
+    if (!platform.isInside() && failures.isStuck()) {
+      stop();
+    } else {
+      super.close();
+    }
+  }
+
+  @Override
   public void stop() {
     if (platform.isInside()) {
       super.stop();
