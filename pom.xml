@@ -5,7 +5,7 @@
 
   <groupId>duppy</groupId>
   <artifactId>duppy-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>A priority task scheduler for JVM servers.</description>
 

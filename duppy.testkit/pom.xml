@@ -6,7 +6,7 @@
   <parent>
     <groupId>duppy</groupId>
     <artifactId>duppy-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>duppy.testkit</artifactId>

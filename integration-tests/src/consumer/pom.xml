@@ -18,7 +18,7 @@
       <dependency>
         <groupId>duppy</groupId>
         <artifactId>duppy.bom</artifactId>
-        <version>0.1.0</version>
+        <version>0.2.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
