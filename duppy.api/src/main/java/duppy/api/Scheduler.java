@@ -32,6 +32,10 @@ import org.jspecify.annotations.Nullable;
  * ranked thread, or the end of a {@link duppy.api.sync.Scope}'s time makes them throw {@link
  * Cancelled}.
  *
+ * <p>Tests may mock this interface and its {@link Builder}, but only Duppy implements them: any
+ * release may add a method with no default. To change how work runs, use a {@link Wrapper}, or
+ * implement an SPI such as {@link Pool}.
+ *
  * @param <P> the application's priority type
  */
 public interface Scheduler<P> extends AutoCloseable {
@@ -90,9 +94,7 @@ public interface Scheduler<P> extends AutoCloseable {
    * @param grace the longest that all of this may take
    * @return whether all the work that it waits for finished
    */
-  default boolean drain(Duration grace) {
-    throw new UnsupportedOperationException(getClass().getName() + " cannot drain.");
-  }
+  boolean drain(Duration grace);
 
   /**
    * Blocks until a stop is complete or {@code timeout} passes, and returns whether it is.
@@ -354,17 +356,13 @@ public interface Scheduler<P> extends AutoCloseable {
    * @throws IllegalStateException without {@code --add-opens java.base/java.lang}, on a pool that
    *     runs one body at a time, and in virtual time
    */
-  default ThreadFactory threadFactory(P priority) {
-    throw new UnsupportedOperationException(getClass().getName() + " has no ranked threads.");
-  }
+  ThreadFactory threadFactory(P priority);
 
   /**
    * {@return the priority of the caller, if it is a task, a computation or a ranked thread that
    * this scheduler runs}
    */
-  default Optional<P> currentPriority() {
-    return Optional.empty();
-  }
+  Optional<P> currentPriority();
 
   /**
    * {@return whether new work of {@code priority} would be let in now} It takes no lock and
@@ -372,16 +370,14 @@ public interface Scheduler<P> extends AutoCloseable {
    *
    * @param priority the priority of the work
    */
-  default boolean admits(P priority) {
-    return true;
-  }
+  boolean admits(P priority);
 
   /**
    * For a long loop in a computation or a ranked thread: parks as {@link #reschedule(Object)} does,
    * but only if more urgent work is ready or due and wants the caller's worker or slot. It throws
    * {@link Cancelled} whenever that method would. Anywhere else it does nothing.
    */
-  default void checkpoint() {}
+  void checkpoint();
 
   /**
    * Adds one slot to the blocking budget, until the reservation is closed.
@@ -428,7 +424,8 @@ public interface Scheduler<P> extends AutoCloseable {
 
   /**
    * Sets up a scheduler. A bad value throws {@link IllegalArgumentException} at once, and a bad
-   * pool spec does so in {@link #build}. A builder is for one thread.
+   * pool spec does so in {@link #build}. A builder is for one thread. Tests may mock it, but only
+   * Duppy implements it.
    *
    * @param <P> the application's priority type
    */
@@ -499,9 +496,7 @@ public interface Scheduler<P> extends AutoCloseable {
      * @param band one that overlaps no other, and keeps the sum of their shares below 1
      * @return this builder
      */
-    default Builder<P> band(Band band) {
-      throw new UnsupportedOperationException(getClass().getName() + " has no bands.");
-    }
+    Builder<P> band(Band band);
 
     /**
      * Sets how long every worker must be busy before the pool may grow. The default is 1 s.

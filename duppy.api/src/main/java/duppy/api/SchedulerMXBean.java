@@ -27,9 +27,7 @@ public interface SchedulerMXBean {
   List<Snapshot.Count> getCounts();
 
   /** {@return the counts of each band} */
-  default List<Snapshot.BandCount> getBands() {
-    return List.of();
-  }
+  List<Snapshot.BandCount> getBands();
 
   /** {@return the median wait, by rank} */
   Map<Integer, Long> getLatenessP50Nanos();

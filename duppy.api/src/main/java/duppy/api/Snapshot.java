@@ -6,7 +6,7 @@ import java.util.SortedMap;
 
 /**
  * What a scheduler was doing. It is taken without stopping anything, so the counts are exact only
- * when nothing moves.
+ * when nothing moves. Tests may mock it, but only Duppy implements it.
  */
 public interface Snapshot {
   /** {@return the pool's name, such as {@code domains}} */
@@ -39,9 +39,7 @@ public interface Snapshot {
   SortedMap<Integer, Lateness> lateness();
 
   /** {@return the counts of each {@link Band}, the most urgent first} */
-  default List<BandCount> bands() {
-    return List.of();
-  }
+  List<BandCount> bands();
 
   /** {@return how many tasks wait for a worker or a slot} */
   default long ready() {
