@@ -41,10 +41,12 @@ public record Stall<P>(Kind kind, Duration duration, List<RunningTask<P>> holder
   public enum Kind {
     /** One body holds a worker, or the turn of the {@code threads} pool. */
     WORKER,
+    /** Every slot is held, and Threaded tasks wait for one. */
+    BUDGET,
     /**
-     * Every slot is held, and Threaded tasks wait for one; or the holders wait for each other in a
-     * cycle of mutexes, which {@link RunningTask#thread} then spells out.
+     * The holders wait for each other in a cycle of mutexes. Each one's {@link RunningTask#thread}
+     * also says what it holds and wants.
      */
-    BUDGET
+    DEADLOCK
   }
 }

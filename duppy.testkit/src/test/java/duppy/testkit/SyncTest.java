@@ -216,7 +216,7 @@ class SyncTest {
       assertThat(s.dump())
           .containsPattern("mutex 1 is held by direct.5. .*SyncTest.*; wanted by direct.6. ")
           .contains("direct(5) computation waits for mutex 2");
-      assertThat(stalls).hasSize(1);
+      assertThat(stalls).map(Stall::kind).containsExactly(Stall.Kind.DEADLOCK);
       assertThat(stalls.getFirst().holders())
           .extracting(RunningTask::thread)
           .containsExactly(

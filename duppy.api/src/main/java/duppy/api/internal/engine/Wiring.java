@@ -49,7 +49,6 @@ import duppy.api.internal.worker.Workers;
 import duppy.api.ivar.IVar;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Makes the parts of one scheduler, from the lowest layer up. Only {@link Engine} holds it. */
 final class Wiring implements Chooser.Workers {
@@ -121,11 +120,13 @@ final class Wiring implements Chooser.Workers {
     checkpoints = new Checkpoints(parking, shared);
     rankedThreads = new RankedThreads(tasks, tracer, inPlace);
 
-    var warning = new StallWarning(platform);
-    var onStall = reporting(reporter, tracer, settings.onStall, warning);
-    var onCycle = reporting(reporter, tracer, settings.onStall, warning::acceptCycle);
+    var onStall =
+        reporting(
+            reporter,
+            tracer,
+            settings.onStall != null ? settings.onStall : new StallWarning(platform));
     long stallAfter = settings.stallAfterNanos;
-    var synchronizers = new Synchronizers(parking, computations, stallAfter, onCycle);
+    var synchronizers = new Synchronizers(parking, computations, stallAfter, onStall);
     support = new LibrarySupport(tasks, waits, synchronizers);
     inspector = new Inspector(tasks, engine.label(), workers, userThreads, synchronizers);
     lateTicks = new LateTicks(shared, threads, reporter);
@@ -158,11 +159,7 @@ final class Wiring implements Chooser.Workers {
 
   /** Returns what has a stall recorded and given to its handler, on the reporter's thread. */
   private static Consumer<Stall<Object>> reporting(
-      Reporter reporter,
-      Tracer tracer,
-      @Nullable Consumer<? super Stall<Object>> chosen,
-      Consumer<Stall<?>> fallback) {
-    Consumer<? super Stall<Object>> handler = chosen != null ? chosen : fallback;
+      Reporter reporter, Tracer tracer, Consumer<? super Stall<Object>> handler) {
     return stall ->
         reporter.report(() -> {
           tracer.stalled(stall);

@@ -23,23 +23,11 @@ public final class StallWarning implements Consumer<Stall<?>> {
 
   @Override
   public void accept(Stall<?> stall) {
-    warn(headline(stall), stall);
-  }
-
-  /** For a stall whose holders wait for each other's mutexes. */
-  public void acceptCycle(Stall<?> cycle) {
-    warn(
-        "A cycle of %d mutexes has been deadlocked for %d ms. Acquire them in one order everywhere."
-            .formatted(cycle.holders().size(), cycle.duration().toMillis()),
-        cycle);
-  }
-
-  private void warn(String headline, Stall<?> stall) {
     if (!limit.allows(platform.nowNanos())) {
       unreported++;
       return;
     }
-    StringBuilder text = new StringBuilder(headline);
+    StringBuilder text = new StringBuilder(headline(stall));
     if (unreported > 0) {
       text.append(" (").append(unreported).append(" more stalls since the last warning.)");
       unreported = 0;
@@ -65,6 +53,10 @@ public final class StallWarning implements Consumer<Stall<?>> {
           ("All %d blocking slots have been held for %d ms while Threaded tasks wait. Raise"
                   + " maxBlocking, use reserveBlocking() for long-lived tasks, or wait in a"
                   + " computation, which holds no slot.")
+              .formatted(stall.holders().size(), millis);
+      case DEADLOCK ->
+          ("A cycle of %d mutexes has been deadlocked for %d ms. Acquire them in one order"
+                  + " everywhere.")
               .formatted(stall.holders().size(), millis);
     };
   }

@@ -48,7 +48,7 @@ public final class Synchronizers implements Housekeeping {
   private final Computations computations;
 
   private final long stallAfterNanos;
-  private final Consumer<Stall<Object>> onCycle;
+  private final Consumer<Stall<Object>> onStall;
   private final WaitForGraph graph = new WaitForGraph(this::noteCycle);
   private final AtomicLong made = new AtomicLong();
   private final Set<InheritingMutex> mutexes =
@@ -57,17 +57,17 @@ public final class Synchronizers implements Housekeeping {
   /** The cycles that are too young to report. A timeout or a cancel may yet break them. */
   private final Queue<Cycle> cycles = new ConcurrentLinkedQueue<>();
 
-  /** {@code onCycle} is called on the event thread. */
+  /** {@code onStall} is called on the event thread. */
   public Synchronizers(
       Parking parking,
       Computations computations,
       long stallAfterNanos,
-      Consumer<Stall<Object>> onCycle) {
+      Consumer<Stall<Object>> onStall) {
     this.parking = parking;
     this.computations = computations;
 
     this.stallAfterNanos = stallAfterNanos;
-    this.onCycle = onCycle;
+    this.onStall = onStall;
   }
 
   public Permits newPermits(int count) {
@@ -192,6 +192,6 @@ public final class Synchronizers implements Housekeeping {
               List.of(waiter.thread.getStackTrace())));
       held = edge.mutex();
     }
-    onCycle.accept(new Stall<>(Stall.Kind.BUDGET, age, members));
+    onStall.accept(new Stall<>(Stall.Kind.DEADLOCK, age, members));
   }
 }
