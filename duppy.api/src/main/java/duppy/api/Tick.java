@@ -6,8 +6,8 @@ import java.time.Duration;
  * One run of {@link Scheduler#every}.
  *
  * @param deadline when it was due, on the clock of {@link Scheduler#now()}
- * @param lateness how long after that it started; the whole hold-up is this plus {@code skipped}
- *     periods
+ * @param lateness the whole hold-up: how long after the first deadline that was missed it started.
+ *     That is the deadline of the first skipped tick, or its own if none was skipped.
  * @param skipped how many ticks were left out just before it
  */
 public record Tick(Duration deadline, Duration lateness, long skipped) {

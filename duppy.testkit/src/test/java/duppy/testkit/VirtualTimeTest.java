@@ -92,9 +92,9 @@ class VirtualTimeTest {
   }
 
   @Test
-  void aStalledTickerSkipsAndCountsWithoutDrift() {
+  void aStalledTickerSkipsWithoutDriftAndIsLateByTheWholeHoldUp() {
     assertThat(ticksAroundAStall(Tick.Missed.SKIP))
-        .containsExactly(tick(20, 0, 0), tick(80, 10, 2), tick(100, 0, 0));
+        .containsExactly(tick(20, 0, 0), tick(80, 50, 2), tick(100, 0, 0));
   }
 
   private static List<Tick> ticksAroundAStall(Tick.Missed missed) {

@@ -3,7 +3,6 @@ package duppy.examples.start;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import duppy.api.Event;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.examples.Jvm;
@@ -72,17 +71,6 @@ class StartTest {
       scheduler.start();
 
       assertThat(alarm.get()).isGreaterThanOrEqualTo(earliest);
-    }
-  }
-
-  @Test
-  void theClockReportsTheWholeOfAHoldUp() throws Exception {
-    BlockingQueue<Duration> heldUp = new LinkedBlockingQueue<>();
-    try (Scheduler<Priority> s = Scheduler.standard().build()) {
-      Clock.start(s, Duration.ofMillis(2), heldUp::add);
-      s.blocking(() -> s.await(Event.delay(Duration.ofMillis(102))));
-      s.start();
-      assertThat(heldUp.take()).isGreaterThanOrEqualTo(Duration.ofMillis(100));
     }
   }
 }

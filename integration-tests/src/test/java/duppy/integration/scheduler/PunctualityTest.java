@@ -51,7 +51,7 @@ class PunctualityTest extends Fixture {
           platform.skippedNanos = ofSeconds(31).toNanos();
         });
     s.start();
-    assertThat(late.join().lateness()).isLessThan(period);
+    assertThat(late.join().lateness()).isGreaterThan(ofSeconds(29));
     assertThat(late.join().skipped()).isGreaterThanOrEqualTo(30);
     assertThat(s.snapshot().lateness().get(0).max()).isGreaterThan(ofSeconds(29));
   }

@@ -87,7 +87,7 @@ public final class Ticker extends Job implements Handle {
     deadlineNanos += skipped * periodNanos;
     try {
       tick =
-          new Tick(Duration.ofNanos(deadlineNanos), Duration.ofNanos(now - deadlineNanos), skipped);
+          new Tick(Duration.ofNanos(deadlineNanos), Duration.ofNanos(now - missedNanos), skipped);
       onTick.call();
     } catch (Throwable failure) {
       tasks.failures().report(priority, failure);
