@@ -575,7 +575,7 @@
       </build>
     </profile>
 
-    <!-- For ./duppy api-diff. The property names a folder of earlier jars. -->
+    <!-- For ./duppy api-diff. The property names a folder of earlier jars. .ci/ApiBreaks.java judges the reports. -->
     <profile>
       <id>api-diff</id>
       <activation>
@@ -600,8 +600,6 @@
                 <excludes>
                   <exclude>*.internal</exclude>
                 </excludes>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
               </parameter>
             </configuration>
             <executions>
