@@ -5,7 +5,7 @@
 
   <groupId>duppy</groupId>
   <artifactId>duppy-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>A priority task scheduler for JVM servers.</description>
 
@@ -203,6 +203,11 @@
         <groupId>ch.qos.logback</groupId>
         <artifactId>logback-classic</artifactId>
         <version>1.6.8</version>
+      </dependency>
+      <dependency>
+        <groupId>io.opentelemetry</groupId>
+        <artifactId>opentelemetry-api</artifactId>
+        <version>1.66.0</version>
       </dependency>
       <dependency>
         <groupId>io.projectreactor</groupId>
@@ -570,7 +575,7 @@
       </build>
     </profile>
 
-    <!-- For ./duppy api-diff. The property names a folder of earlier jars. -->
+    <!-- For ./duppy api-diff. The property names a folder of earlier jars. .ci/ApiBreaks.java judges the reports. -->
     <profile>
       <id>api-diff</id>
       <activation>
@@ -595,8 +600,6 @@
                 <excludes>
                   <exclude>*.internal</exclude>
                 </excludes>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
               </parameter>
             </configuration>
             <executions>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>duppy</groupId>
     <artifactId>duppy-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>examples</artifactId>
@@ -60,6 +60,11 @@
     <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-api</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
