@@ -1,6 +1,5 @@
 package duppy.stress.soak;
 
-import com.sun.management.UnixOperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Set;
@@ -12,7 +11,7 @@ final class Baseline {
 
   private final long heapBytes = heapBytes();
   private final Set<Thread> threads = threads();
-  private final long descriptors = system().getOpenFileDescriptorCount();
+  private final Set<String> descriptors = Descriptors.open();
 
   /** Returns how far the heap has moved, and throws if that is more than {@code slackBytes}. */
   long requireHeap(long slackBytes) {
@@ -25,9 +24,10 @@ final class Baseline {
 
   /** Throws unless all three are back, and describes the heap. */
   String requireAll(long heapSlackBytes) {
-    // Counted before the collection, whose cleaners would close what was forgotten.
-    long leaked = system().getOpenFileDescriptorCount() - descriptors;
-    if (leaked > 0) {
+    // Listed before the collection, whose cleaners would close what was forgotten.
+    List<String> leaked =
+        Descriptors.open().stream().filter(each -> !descriptors.contains(each)).toList();
+    if (!leaked.isEmpty()) {
       throw new AssertionError("Descriptors left open: " + leaked + ".");
     }
     List<Thread> extra = threads().stream().filter(thread -> !threads.contains(thread)).toList();
@@ -38,7 +38,7 @@ final class Baseline {
   }
 
   long freeDescriptors() {
-    return system().getMaxFileDescriptorCount() - descriptors;
+    return Descriptors.limit() - descriptors.size();
   }
 
   private static long heapBytes() {
@@ -58,9 +58,5 @@ final class Baseline {
   private static boolean belongsToJdk(Thread thread) {
     Class<?> type = thread.getClass();
     return type != Thread.class && type.getModule().equals(Thread.class.getModule());
-  }
-
-  private static UnixOperatingSystemMXBean system() {
-    return ManagementFactory.getPlatformMXBean(UnixOperatingSystemMXBean.class);
   }
 }

@@ -33,14 +33,25 @@ public final class Soak {
   private long slackBytes = SLACK_BYTES;
 
   Soak(Consumer<String> out) throws IOException {
+    this(out, WARM_UP);
+  }
+
+  Soak(Consumer<String> out, Duration warmUp) throws IOException {
     this.out = out;
     // What the JDK loads and opens at first use is no leak.
+    play(Setup.ALL.getFirst(), Soak::startJdkPollers);
     for (Setup setup : List.of(Setup.ALL.getFirst(), Setup.ALL.getLast())) {
-      play(setup, (scheduler, ledger) -> RandomPhase.run(scheduler, ledger, WARM_UP, () -> {}));
+      play(setup, (scheduler, ledger) -> RandomPhase.run(scheduler, ledger, warmUp, () -> {}));
     }
     // The first line of a log loads the locale's data, and this load makes ticks late.
     System.getLogger("duppy").log(System.Logger.Level.INFO, "Late ticks are expected in a soak.");
     baseline = new Baseline();
+  }
+
+  /** The first factory of ranked threads starts them, which random work may never ask for. */
+  private static void startJdkPollers(Scheduler<Priority> scheduler, Ledger ledger) {
+    var _ = scheduler.threadFactory(Priority.direct(0));
+    stop(scheduler, ledger);
   }
 
   /**

@@ -6,11 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
 
 class SoakTest {
   private final List<String> report = new ArrayList<>();
@@ -52,6 +58,43 @@ class SoakTest {
   }
 
   @Test
+  void whatTheJdkOpensAtFirstUseIsNoLeakHoweverLittleTheWarmUpDid(@TempDir Path folder)
+      throws Exception {
+    Path log = folder.resolve("log");
+    Process soak =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--add-opens=java.base/java.lang=ALL-UNNAMED",
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                ColdSoak.class.getName())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
+    try {
+      assertThat(soak.waitFor(Duration.ofSeconds(50))).isTrue();
+      assertThat(soak.exitValue()).as(Files.readString(log)).isZero();
+    } finally {
+      soak.destroyForcibly();
+    }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aLeakedDescriptorIsNamedAndAFileThatTheJvmReadsIsNoLeak(@TempDir Path folder)
+      throws IOException {
+    Path file = Files.createFile(folder.resolve("forgotten"));
+    Baseline baseline = new Baseline();
+    try (InputStream _ = Files.newInputStream(Path.of("/proc/self/stat"));
+        InputStream _ = Files.newInputStream(file)) {
+      assertThatThrownBy(() -> baseline.requireAll(Long.MAX_VALUE))
+          .hasMessageContaining("forgotten")
+          .hasMessageNotContaining("/proc/");
+    }
+  }
+
+  @Test
   void workThatEndsTwiceOrNeverIsNoticed() {
     Ledger ledger = new Ledger();
     ledger.open();
@@ -66,6 +109,8 @@ class SoakTest {
 
   @Test
   void aLeakedDescriptorThreadOrHeapIsNoticed() throws IOException {
+    // The JDK keeps a socket of its own from the first one on.
+    SocketChannel.open().close();
     Baseline baseline = new Baseline();
     try (SocketChannel leaked = SocketChannel.open()) {
       assertThatThrownBy(() -> baseline.requireAll(Long.MAX_VALUE))
