@@ -14,6 +14,10 @@ module duppy.api {
   exports duppy.api.internal.computation to
       duppy.testkit;
   exports duppy.api.internal.engine to
+      duppy.io.nio,
+      duppy.testkit;
+  exports duppy.api.internal.library to
+      duppy.io.nio,
       duppy.testkit;
   exports duppy.api.internal.platform to
       duppy.testkit;
@@ -28,6 +32,6 @@ module duppy.api {
   exports duppy.api.internal.worker to
       duppy.testkit;
 
-  uses duppy.api.spi.PollerProvider;
+  uses duppy.api.internal.library.PollerProvider;
   uses duppy.api.spi.PoolProvider;
 }

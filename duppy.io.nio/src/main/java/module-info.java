@@ -8,6 +8,6 @@ module duppy.io.nio {
 
   exports duppy.io.nio;
 
-  provides duppy.api.spi.PollerProvider with
+  provides duppy.api.internal.library.PollerProvider with
       duppy.io.nio.internal.poll.NioPollerProvider;
 }

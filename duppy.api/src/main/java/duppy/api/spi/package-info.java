@@ -1,4 +1,2 @@
-/**
- * What a module implements to provide a pool or channel readiness, and the support that it gets.
- */
+/** What a module implements to provide a pool. */
 package duppy.api.spi;

@@ -31,6 +31,10 @@ import org.jspecify.annotations.Nullable;
  * <p>One computation may read while another writes; two readers, or two writers, must not overlap.
  * Any thread may close it, set its timeouts and ask for its addresses, none of which parks.
  *
+ * <p>A stop of the scheduler closes a connection from {@code accept} or {@code connect}, once
+ * running jobs and {@code finally} blocks have ended. It spares one that a living outside thread
+ * has opened, read or written, and all if ranked threads outlive it, until they are unreachable.
+ *
  * <p>A read fails in one of four ways: {@link EOFException} if the stream ends too soon, {@link
  * SocketTimeoutException}, {@link TooLongException}, or another {@link IOException} if the
  * transport has failed or was closed. A read that fails or is cancelled takes nothing: what had
@@ -44,9 +48,19 @@ public final class Connection implements Closeable {
   private final ReadBuffer readBuffer;
   private volatile @Nullable Outbox outbox;
 
-  Connection(Scheduling<?> scheduling, Transport transport) {
-    parking = new ParkingTransport(scheduling, transport);
+  private Connection(ParkingTransport parking) {
+    this.parking = parking;
     readBuffer = new ReadBuffer(parking);
+  }
+
+  /** Makes one that was accepted or connected here, which a stop closes if nobody else can. */
+  static Connection opened(Scheduling<?> scheduling, Transport transport) {
+    return new Connection(new ParkingTransport(scheduling, transport, true));
+  }
+
+  /** Makes one over the application's own transport, which a stop leaves alone. */
+  static Connection over(Scheduling<?> scheduling, Transport transport) {
+    return new Connection(new ParkingTransport(scheduling, transport, false));
   }
 
   /**
@@ -316,9 +330,9 @@ public final class Connection implements Closeable {
 
   /**
    * Closes the transport and discards what waits in the outbox. A parked read or write wakes and
-   * throws. Later calls do nothing. TCP resets a connection that is closed with input unread or yet
-   * to come, and the peer may then miss the last bytes: to be sure of those, first call {@link
-   * #shutdownOutput} and read to the end.
+   * throws. Later calls do nothing. Input that has arrived is discarded, up to 256 KiB. TCP answers
+   * any more with a reset, and the peer may then miss the last bytes: if it may still be sending,
+   * first call {@link #shutdownOutput} and read to the end.
    *
    * @throws IOException if the transport fails to close
    */

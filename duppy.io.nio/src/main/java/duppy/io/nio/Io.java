@@ -70,8 +70,8 @@ public final class Io {
    * @param <P> the application's priority type
    * @param scheduler whose computations will use them
    * @param quick for emptying outboxes, which never blocks; best Immediate
-   * @param slow for name look-ups and TLS handshakes, which take its class and their caller's rank;
-   *     best Threaded
+   * @param slow for TLS handshakes and the start of name look-ups, which take its class and their
+   *     caller's rank; best Threaded
    * @return the sockets' factory
    */
   public static <P> Io of(Scheduler<P> scheduler, P quick, P slow) {
@@ -148,8 +148,7 @@ public final class Io {
    *
    * @param host a name, or an IPv4 or IPv6 address
    * @param port the TCP port
-   * @param timeout for all of it; inside {@code blocking}, the look-up runs in place and may
-   *     overrun
+   * @param timeout for all of it
    * @return the connection, which the caller must close
    * @throws UnknownHostException if the name has no address
    * @throws SocketTimeoutException if the time ran out
@@ -181,7 +180,8 @@ public final class Io {
    * @throws IOException if it could not be reached
    */
   public Connection connect(SocketAddress address, Duration timeout) throws IOException {
-    return connection(
+    return Connection.opened(
+        scheduling,
         Connector.connect(scheduling, Objects.requireNonNull(address, "address"), timeout));
   }
 
@@ -192,7 +192,7 @@ public final class Io {
    * @return the connection, whose close closes the transport
    */
   public Connection connection(Transport transport) {
-    return new Connection(scheduling, Objects.requireNonNull(transport, "transport"));
+    return Connection.over(scheduling, Objects.requireNonNull(transport, "transport"));
   }
 
   /**

@@ -38,7 +38,7 @@ public final class Listener implements Closeable {
    * @throws IOException a {@link ClosedChannelException}, once the listener is closed
    */
   public Connection accept() throws IOException {
-    return new Connection(scheduling, acceptor.accept(null));
+    return Connection.opened(scheduling, acceptor.accept(null));
   }
 
   /**
@@ -50,7 +50,7 @@ public final class Listener implements Closeable {
    * @throws IOException a {@link ClosedChannelException}, once the listener is closed
    */
   public Connection accept(Duration timeout) throws IOException {
-    return new Connection(scheduling, acceptor.accept(scheduling.after(timeout)));
+    return Connection.opened(scheduling, acceptor.accept(scheduling.after(timeout)));
   }
 
   /**

@@ -95,6 +95,7 @@ public final class Outbox {
    * @return false if the peer is dropped, now or before, or the outbox is finished or closed
    */
   public boolean offer(ByteBuffer chunk) {
+    parking.noteUse();
     ByteBuffer view = chunk.duplicate();
     try {
       List<Event> events;

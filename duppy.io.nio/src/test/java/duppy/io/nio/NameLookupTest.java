@@ -13,6 +13,7 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
@@ -134,7 +135,7 @@ class NameLookupTest extends SocketFixture {
       callers.add(connect(scheduler, 9, name));
     }
     assertTimesOut(name, SHORT);
-    assertThat(scheduler.snapshot().slotsInUse()).isOne();
+    assertThat(entered.availablePermits()).isZero();
     release.release();
     callers.forEach(Computation::join);
   }
@@ -159,19 +160,45 @@ class NameLookupTest extends SocketFixture {
   }
 
   @Test
-  void aThreadedTaskThatHoldsTheOnlySlotLooksUpInPlace() throws Exception {
+  void aCallerThatBlocksInTheOnlySlotLooksUpAndKeepsItsTimeout() throws Exception {
     Scheduler<Priority> own = start(Scheduler.standard().pool("domains:1").maxBlocking(1));
-    List<Thread> threads = new CopyOnWriteArrayList<>();
-    String name = nameAfter(() -> threads.add(Thread.currentThread()));
-    Thread caller =
-        finished(
-            own.spawn(
-                Priority.threaded(9),
-                () ->
-                    own.blocking(() -> {
-                      Io.of(own).connect(name, port, LONG).close();
-                      return Thread.currentThread();
-                    })));
-    assertThat(threads).containsExactly(caller);
+    Steps steps =
+        () -> {
+          Io.of(own).connect(TestResolver.nameOf("127.0.0.1"), port, LONG).close();
+          assertThatThrownBy(() -> Io.of(own).connect(nameAfter(this::hang), port, SHORT))
+              .isInstanceOf(SocketTimeoutException.class);
+        };
+    finished(own.spawn(Priority.threaded(9), () -> own.blocking(asCallable(steps)::call)));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "domains:1,false",
+    "domains:1,true",
+    "threads:1,false",
+    "threads:1,true",
+    "growing,false",
+    "growing,true",
+    "'selective-domains:0-7,8-63',false",
+    "'selective-domains:0-7,8-63',true"
+  })
+  void aHungLookUpHoldsUpNeitherAStopNorTheJvm(String pool, boolean blocking) throws Exception {
+    Scheduler<Priority> own = start(Scheduler.standard().pool(pool));
+    CompletableFuture<Thread> resolver = new CompletableFuture<>();
+    String name =
+        nameAfter(() -> {
+          resolver.complete(Thread.currentThread());
+          hang();
+        });
+    Callable<Boolean> connect = asCallable(() -> Io.of(own).connect(name, port, NEVER).close());
+    Computation<Boolean> caller =
+        own.spawn(Priority.threaded(9), blocking ? () -> own.blocking(connect::call) : connect);
+    awaitHanging(1);
+
+    assertThat(own.stop(Duration.ofSeconds(2))).isEmpty();
+
+    assertThat(own.awaitTermination(Duration.ZERO)).isTrue();
+    assertThat(caller.result().isDone()).isTrue();
+    assertThat(resolver.get().isDaemon()).isTrue();
   }
 }

@@ -7,7 +7,7 @@ import duppy.api.Computation;
 import duppy.api.Event;
 import duppy.api.Execution;
 import duppy.api.Priority;
-import duppy.api.spi.SchedulerSupport;
+import duppy.api.internal.engine.Engine;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.net.SocketTimeoutException;
@@ -141,7 +141,7 @@ class RepeatedReadTest extends SocketFixture {
           () -> {
             exchange(pair);
             assertThat(scheduler.currentPriority()).contains(priority);
-            return SchedulerSupport.of(scheduler).holdsWorker();
+            return Engine.supportOf(scheduler).holdsWorker();
           };
       assertThat(scheduler.spawn(priority, onWorker).join())
           .isEqualTo(priority.execution() != Execution.THREADED);

@@ -7,6 +7,7 @@ import duppy.api.Computation;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import java.io.IOException;
+import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SocketChannel;
@@ -127,5 +128,19 @@ class WriteAndCloseTest extends SocketFixture {
       }
       return true;
     }
+  }
+
+  @Test
+  void aCloseWithInputUnreadDoesNotCutTheReplyOff() throws IOException {
+    Pair pair = pair();
+    pair.server().setOption(StandardSocketOptions.SO_SNDBUF, 1 << 20);
+    byte[] reply = noise(200_000);
+    compute(() -> {
+      pair.client().write(new byte[2000]);
+      pair.server().readBytes(1);
+      pair.server().write(reply);
+      pair.server().close();
+      assertThat(pair.client().readToEnd(1 << 20)).isEqualTo(reply);
+    });
   }
 }

@@ -57,18 +57,15 @@ class ArchitectureTest {
   @ParameterizedTest
   @MethodSource("providers")
   void aProviderUsesOnlyTheJdkAndWhatTheCoreExports(String module) {
+    List<String> allowed =
+        new ArrayList<>(List.of(module + "..", "java..", "javax..", "org.jspecify.."));
+    Library.reference("duppy.api").descriptor().exports().stream()
+        .filter(export -> !export.isQualified() || export.targets().contains(module))
+        .forEach(export -> allowed.add(export.source()));
     classes()
         .should()
         .onlyDependOnClassesThat()
-        .resideInAnyPackage(
-            module + "..",
-            "duppy.api",
-            "duppy.api.spi",
-            "duppy.api.ivar",
-            "duppy.api.sync",
-            "java..",
-            "javax..",
-            "org.jspecify..")
+        .resideInAnyPackage(allowed.toArray(String[]::new))
         .check(CLASSES.get(module));
   }
 
@@ -87,7 +84,7 @@ class ArchitectureTest {
   void theEngineImportsOnlyFromLowerLayers() {
     List<String> layers =
         List.of(
-            "support",
+            "support library",
             "jdk",
             "platform",
             "timer band",

@@ -25,7 +25,7 @@ class DescriptorTest {
   }
 
   @Test
-  void theCoreExportsThreePackagesAndItsEngineToTheTestkitAlone() {
+  void theCoreExportsFourPackagesAndItsInternalsToItsOwnModulesAlone() {
     ModuleDescriptor core = descriptor("duppy.api");
 
     assertThat(core.exports())
@@ -33,7 +33,13 @@ class DescriptorTest {
         .map(Exports::source)
         .containsExactlyInAnyOrder(
             "duppy.api", "duppy.api.spi", "duppy.api.ivar", "duppy.api.sync");
-    assertThat(core.exports()).flatMap(Exports::targets).isSubsetOf("duppy.testkit");
+    assertThat(core.exports())
+        .flatMap(Exports::targets)
+        .isSubsetOf("duppy.io.nio", "duppy.testkit");
+    assertThat(core.exports())
+        .filteredOn(export -> export.targets().contains("duppy.io.nio"))
+        .map(Exports::source)
+        .containsExactlyInAnyOrder("duppy.api.internal.engine", "duppy.api.internal.library");
   }
 
   @ParameterizedTest

@@ -1,11 +1,11 @@
 package duppy.integration.scheduler;
 
+import duppy.api.internal.library.Poller;
+import duppy.api.internal.library.PollerProvider;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.Platform.Role;
 import duppy.api.internal.platform.SystemPlatform;
 import duppy.api.internal.support.Nanos;
-import duppy.api.spi.Poller;
-import duppy.api.spi.PollerProvider;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
 import java.util.List;

@@ -12,7 +12,8 @@ import duppy.api.Handle;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.api.Wrapper;
-import duppy.api.spi.SchedulerSupport;
+import duppy.api.internal.engine.Engine;
+import duppy.api.internal.library.SchedulerSupport;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -20,7 +21,7 @@ import org.junit.jupiter.api.Test;
 
 class SchedulerSupportTest extends Fixture {
   private SchedulerSupport<Priority> support() {
-    return SchedulerSupport.of(s);
+    return Engine.supportOf(s);
   }
 
   @Test
@@ -69,10 +70,10 @@ class SchedulerSupportTest extends Fixture {
     build(on("domains:1"));
     Scheduler<Priority> delegating = mock(Scheduler.class, delegatesTo(s));
     Exception failure = new Exception();
-    SchedulerSupport.of(delegating).report(direct(0), failure);
+    Engine.supportOf(delegating).report(direct(0), failure);
     assertThat(errors.poll()).isSameAs(failure);
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> SchedulerSupport.of(mock(Scheduler.class)))
+        .isThrownBy(() -> Engine.supportOf(mock(Scheduler.class)))
         .withMessageContaining("Scheduler.builder");
   }
 

@@ -1,7 +1,7 @@
 package duppy.stress.rig;
 
+import duppy.api.internal.library.PollerProvider;
 import duppy.api.internal.platform.Platform;
-import duppy.api.spi.PollerProvider;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;

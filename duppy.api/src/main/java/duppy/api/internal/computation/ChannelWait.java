@@ -1,6 +1,7 @@
 package duppy.api.internal.computation;
 
 import duppy.api.Event;
+import duppy.api.internal.library.ReusableWait;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.support.StackProbe;
@@ -8,7 +9,6 @@ import duppy.api.internal.timer.LazyTimer;
 import duppy.api.internal.wait.Events;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
-import duppy.api.spi.ReusableWait;
 import java.time.Duration;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,10 @@
 package duppy.api.internal.computation;
 
 import duppy.api.Condition;
+import duppy.api.internal.library.SchedulerSupport;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.wait.Wait;
-import duppy.api.spi.SchedulerSupport;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;

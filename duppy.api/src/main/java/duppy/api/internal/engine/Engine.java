@@ -17,6 +17,7 @@ import duppy.api.internal.computation.Sections;
 import duppy.api.internal.executor.LibrarySupport;
 import duppy.api.internal.executor.PriorityExecutor;
 import duppy.api.internal.jdk.VirtualThreads;
+import duppy.api.internal.library.SchedulerSupport;
 import duppy.api.internal.monitor.Management;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.sync.Synchronizers;
@@ -24,7 +25,6 @@ import duppy.api.internal.task.AsyncTask;
 import duppy.api.internal.task.Chain;
 import duppy.api.internal.task.Ticker;
 import duppy.api.internal.worker.Worker;
-import duppy.api.spi.SchedulerSupport;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
 import java.time.Duration;
@@ -52,13 +52,21 @@ public class Engine<P> implements Scheduler<P> {
     this(original.parts, original.mxBeanName);
   }
 
+  /** Finds the engine behind a scheduler. A wrapper leads to it by the conditions that it makes. */
   @SuppressWarnings("unchecked") // The engine takes any object as a priority.
   public static <P> SchedulerSupport<P> supportOf(Scheduler<P> scheduler) {
+    // A spy is a copy, and has the parts. A mock of this class has none.
+    if (scheduler instanceof Engine<P> engine && engine.parts != null) {
+      return (SchedulerSupport<P>) engine.parts.support;
+    }
     if (scheduler.condition() instanceof ConditionQueue condition) {
       return (SchedulerSupport<P>) condition.support;
     }
     throw new IllegalArgumentException(
-        scheduler + " was not made by Scheduler.builder, and delegates to no scheduler that was.");
+        scheduler
+            + " leads to no scheduler that Scheduler.builder made. A wrapper must return the"
+            + " condition() of its delegate unchanged. In place of a mock, use a spy or the"
+            + " testkit's VirtualScheduler.");
   }
 
   public static Synchronizers syncOf(Scheduler<?> scheduler) {

@@ -5,6 +5,8 @@ import duppy.api.Task;
 import duppy.api.internal.admission.Abortable;
 import duppy.api.internal.computation.ChannelWait;
 import duppy.api.internal.computation.Sections;
+import duppy.api.internal.library.ReusableWait;
+import duppy.api.internal.library.SchedulerSupport;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.Runner;
@@ -13,14 +15,31 @@ import duppy.api.internal.task.Chain;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Waits;
 import duppy.api.internal.worker.Carrier;
-import duppy.api.spi.ReusableWait;
-import duppy.api.spi.SchedulerSupport;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 
 /** The one implementation of {@link SchedulerSupport}. */
-public record LibrarySupport(Tasks tasks, Waits waits, Synchronizers synchronizers)
-    implements SchedulerSupport<Object> {
+public final class LibrarySupport implements SchedulerSupport<Object> {
+  private final Tasks tasks;
+  private final Waits waits;
+  private final Synchronizers synchronizers;
+  private final AfterStop afterStop;
+  private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
+
+  public LibrarySupport(Tasks tasks, Waits waits, Synchronizers synchronizers) {
+    this.tasks = tasks;
+    this.waits = waits;
+    this.synchronizers = synchronizers;
+    afterStop = new AfterStop(tasks, waits.workers().threads);
+  }
+
+  public Synchronizers synchronizers() {
+    return synchronizers;
+  }
+
   @Override
   public boolean inBlockingSection() {
     return Sections.isCallerBlocking();
@@ -55,6 +74,31 @@ public record LibrarySupport(Tasks tasks, Waits waits, Synchronizers synchronize
   @Override
   public boolean holdsWorker() {
     return Carrier.of(Runner.current(tasks.state())) != null;
+  }
+
+  @Override
+  public boolean isOutsider() {
+    return Runner.current(tasks.state()) == null;
+  }
+
+  @Override
+  public boolean hasRankedThreads() {
+    return tasks.shared().chooser().hasRankedThreads;
+  }
+
+  @Override
+  public <T> T shared(Class<T> type, Supplier<T> maker) {
+    Object known = shared.get(type);
+    if (known == null) {
+      T made = maker.get();
+      known = Objects.requireNonNullElse(shared.putIfAbsent(type, made), made);
+    }
+    return type.cast(known);
+  }
+
+  @Override
+  public void afterStop(Runnable action) {
+    afterStop.add(action);
   }
 
   @Override

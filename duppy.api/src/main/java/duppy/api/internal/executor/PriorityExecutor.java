@@ -2,8 +2,8 @@ package duppy.api.internal.executor;
 
 import duppy.api.Handle;
 import duppy.api.internal.executor.TimedFuture.Repeat;
+import duppy.api.internal.library.SchedulerSupport;
 import duppy.api.internal.task.Tasks;
-import duppy.api.spi.SchedulerSupport;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -1,6 +1,6 @@
 package duppy.api.internal.platform;
 
-import duppy.api.spi.PollerProvider;
+import duppy.api.internal.library.PollerProvider;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 

@@ -1,7 +1,7 @@
 package duppy.api.internal.platform;
 
+import duppy.api.internal.library.PollerProvider;
 import duppy.api.internal.support.Nanos;
-import duppy.api.spi.PollerProvider;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.locks.LockSupport;

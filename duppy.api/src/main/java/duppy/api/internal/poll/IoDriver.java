@@ -1,11 +1,11 @@
 package duppy.api.internal.poll;
 
 import duppy.api.internal.jdk.VirtualThreads;
+import duppy.api.internal.library.Poller;
+import duppy.api.internal.library.PollerProvider;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.support.Log;
 import duppy.api.internal.support.Nanos;
-import duppy.api.spi.Poller;
-import duppy.api.spi.PollerProvider;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
 import java.util.LinkedHashMap;

@@ -1,8 +1,8 @@
 package duppy.testkit.internal.contract;
 
+import duppy.api.internal.library.PollerProvider;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.SystemPlatform;
-import duppy.api.spi.PollerProvider;
 import java.util.Optional;
 
 /** The real machine, except that a worker lost in a broken pool does not keep the JVM alive. */

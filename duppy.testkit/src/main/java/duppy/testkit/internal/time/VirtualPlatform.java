@@ -2,11 +2,11 @@ package duppy.testkit.internal.time;
 
 import duppy.api.internal.engine.Engine;
 import duppy.api.internal.engine.EngineView;
+import duppy.api.internal.library.PollerProvider;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.SystemPlatform;
 import duppy.api.internal.runner.Runner;
 import duppy.api.internal.support.Nanos;
-import duppy.api.spi.PollerProvider;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;

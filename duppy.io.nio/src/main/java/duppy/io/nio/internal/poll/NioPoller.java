@@ -1,6 +1,6 @@
 package duppy.io.nio.internal.poll;
 
-import duppy.api.spi.Poller;
+import duppy.api.internal.library.Poller;
 import java.io.IOException;
 import java.nio.channels.IllegalBlockingModeException;
 import java.nio.channels.SelectableChannel;

@@ -1,7 +1,7 @@
 package duppy.io.nio.internal.poll;
 
-import duppy.api.spi.Poller;
-import duppy.api.spi.PollerProvider;
+import duppy.api.internal.library.Poller;
+import duppy.api.internal.library.PollerProvider;
 import java.io.IOException;
 import java.nio.channels.Selector;
 

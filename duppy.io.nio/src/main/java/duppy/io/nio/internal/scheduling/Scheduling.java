@@ -5,9 +5,10 @@ import duppy.api.Event;
 import duppy.api.Handle;
 import duppy.api.Scheduler;
 import duppy.api.Task;
+import duppy.api.internal.engine.Engine;
+import duppy.api.internal.library.ReusableWait;
+import duppy.api.internal.library.SchedulerSupport;
 import duppy.api.ivar.IVar;
-import duppy.api.spi.ReusableWait;
-import duppy.api.spi.SchedulerSupport;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -47,8 +48,14 @@ public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
 
   /** Returns null for a scheduler that has none, such as a mock. */
   public @Nullable ReusableWait reusableWait() {
+    SchedulerSupport<P> support = supportIfAny();
+    return support == null ? null : support.reusableWait();
+  }
+
+  /** Returns null for a mock. */
+  public @Nullable SchedulerSupport<P> supportIfAny() {
     try {
-      return support().reusableWait();
+      return support();
     } catch (IllegalArgumentException notAnEngine) {
       return null;
     }
@@ -106,14 +113,14 @@ public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
     }
   }
 
-  /** Runs {@code work} on a thread of its own. */
-  public void startThread(Runnable work) {
-    scheduler.thread(slow, work);
-  }
-
   /** Gives {@code failure} to {@code onError} in a step, because that handler may block. */
   public void report(RuntimeException failure) {
-    submitStep(() -> support().report(slow, failure));
+    submitStep(() -> reportInPlace(failure));
+  }
+
+  /** Gives {@code failure} to {@code onError} on the calling thread. */
+  public void reportInPlace(Throwable failure) {
+    support().report(slow, failure);
   }
 
   /** Runs {@code action} if the scheduler stops before {@code over} is filled. */
@@ -140,7 +147,7 @@ public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
   }
 
   /** This is not kept in a field, because a mock scheduler has none and must still make an Io. */
-  private SchedulerSupport<P> support() {
-    return SchedulerSupport.of(scheduler);
+  public SchedulerSupport<P> support() {
+    return Engine.supportOf(scheduler);
   }
 }

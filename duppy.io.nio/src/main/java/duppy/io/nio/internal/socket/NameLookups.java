@@ -1,9 +1,7 @@
 package duppy.io.nio.internal.socket;
 
 import duppy.api.Event;
-import duppy.api.Scheduler;
 import duppy.api.ivar.IVar;
-import duppy.api.spi.SchedulerSupport;
 import duppy.io.nio.internal.scheduling.Scheduling;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -14,22 +12,18 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 
 /**
  * The name look-ups that are running for one scheduler.
  *
- * <p>A look-up cannot be cancelled and may hang, so it must not hold what other work needs. It
- * starts as a step at its caller's rank, and adds a slot to the blocking budget while it runs. Only
- * running look-ups are limited or shared, so an urgent caller never waits for a queued one.
+ * <p>A look-up cannot be cancelled and may hang, so it runs on a daemon thread that holds nothing
+ * of the scheduler's, and that no stop waits for. A step at its caller's rank starts that thread.
+ * Only running look-ups are limited or shared, so an urgent caller never waits for a queued one.
  */
 final class NameLookups {
   private static final int MAX_RUNNING = 256;
-
-  /** A value must not refer to its key, or the scheduler could never be collected. */
-  private static final Map<Scheduler<?>, NameLookups> BY_SCHEDULER = new WeakHashMap<>();
 
   private record Lookup(CompletableFuture<InetAddress[]> outcome, IVar<Boolean> done) {}
 
@@ -42,21 +36,12 @@ final class NameLookups {
   /** Parks until {@code name} has been looked up, and returns one address at least. */
   static InetAddress[] resolve(Scheduling<?> scheduling, InetSocketAddress name, Duration deadline)
       throws IOException {
-    if (scheduling.inBlockingSection()) {
-      return resultOf(
-          scheduling.runStep(() -> InetAddress.getAllByName(name.getHostString()), deadline), name);
-    }
-    Lookup lookup = of(scheduling.scheduler()).startOrJoin(scheduling, name, deadline);
+    NameLookups lookups = scheduling.support().shared(NameLookups.class, NameLookups::new);
+    Lookup lookup = lookups.startOrJoin(scheduling, name, deadline);
     if (!lookup.done.isDone()) {
       scheduling.scheduler().await(Event.filled(lookup.done), Event.deadline(deadline));
     }
     return resultOf(lookup.outcome, name);
-  }
-
-  private static NameLookups of(Scheduler<?> scheduler) {
-    synchronized (BY_SCHEDULER) {
-      return BY_SCHEDULER.computeIfAbsent(scheduler, _ -> new NameLookups());
-    }
   }
 
   private Lookup startOrJoin(Scheduling<?> scheduling, InetSocketAddress name, Duration deadline)
@@ -76,7 +61,7 @@ final class NameLookups {
         scheduling.scheduler().await(Event.filled(room), Event.deadline(deadline));
       } else {
         Optional<Lookup> started =
-            resultOf(scheduling.runStep(() -> startIfRoom(scheduling, host), deadline), name);
+            resultOf(scheduling.runStep(() -> startIfRoom(host), deadline), name);
         if (started.isPresent()) {
           return started.get();
         }
@@ -86,7 +71,7 @@ final class NameLookups {
   }
 
   /** This is the step. Others may have started look-ups while it was queued. */
-  private Optional<Lookup> startIfRoom(Scheduling<?> scheduling, String host) {
+  private Optional<Lookup> startIfRoom(String host) {
     Lookup lookup = new Lookup(new CompletableFuture<>(), IVar.on(Runnable::run));
     synchronized (this) {
       if (running.containsKey(host) || running.size() >= MAX_RUNNING) {
@@ -95,13 +80,7 @@ final class NameLookups {
       running.put(host, lookup);
     }
     try {
-      if (SchedulerSupport.of(scheduling.scheduler()).holdsWorker()) {
-        scheduling.startThread(() -> run(host, lookup));
-      } else {
-        try (Scheduler.Reservation _ = scheduling.scheduler().reserveBlocking()) {
-          run(host, lookup);
-        }
-      }
+      Thread.ofPlatform().name("duppy-lookup").daemon().start(() -> run(host, lookup));
     } catch (RuntimeException | Error notStarted) {
       if (lookup.outcome.completeExceptionally(notStarted)) {
         end(host, lookup);

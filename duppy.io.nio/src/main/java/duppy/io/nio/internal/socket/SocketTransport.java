@@ -7,6 +7,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SocketChannel;
 import java.util.Optional;
 
@@ -23,6 +24,10 @@ public final class SocketTransport implements Transport {
   private final Scheduler<?> scheduler;
   private final SocketChannel channel;
   private final Event readable;
+  private volatile boolean hasWritten;
+
+  /** This is set before a close discards input. */
+  private volatile boolean isClosing;
 
   private SocketTransport(Scheduler<?> scheduler, SocketChannel channel) {
     this.scheduler = scheduler;
@@ -48,7 +53,13 @@ public final class SocketTransport implements Transport {
   public int read(ByteBuffer target) throws IOException {
     int limit = narrow(target, MAX_TRANSFER);
     try {
-      return channel.read(target);
+      int count = channel.read(target);
+      // Look after the read, so that nothing which follows a discarded byte reaches the reader.
+      if (isClosing) {
+        target.position(target.position() - Math.max(count, 0));
+        throw new ClosedChannelException();
+      }
+      return count;
     } finally {
       target.limit(limit);
     }
@@ -56,6 +67,7 @@ public final class SocketTransport implements Transport {
 
   @Override
   public int write(ByteBuffer source) throws IOException {
+    noteWrite();
     int limit = narrow(source, MAX_TRANSFER);
     try {
       return channel.write(source);
@@ -75,12 +87,19 @@ public final class SocketTransport implements Transport {
     if (count == 1) {
       return write(sources[offset]);
     }
+    noteWrite();
     ByteBuffer last = sources[offset + count - 1];
     int limit = narrow(last, room);
     try {
       return channel.write(sources, offset, count);
     } finally {
       last.limit(limit);
+    }
+  }
+
+  private void noteWrite() {
+    if (!hasWritten) {
+      hasWritten = true;
     }
   }
 
@@ -117,6 +136,11 @@ public final class SocketTransport implements Transport {
   public void close() throws IOException {
     try (Closeable _ = () -> scheduler.closeChannel(channel)) {
       disableBlockingLinger();
+      // Unread input would turn the close into a reset, which drops what is not yet sent.
+      if (hasWritten && channel.isOpen() && !channel.isBlocking()) {
+        isClosing = true;
+        UnreadInput.discard(channel);
+      }
     }
   }
 

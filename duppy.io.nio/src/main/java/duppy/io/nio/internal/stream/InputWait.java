@@ -1,7 +1,7 @@
 package duppy.io.nio.internal.stream;
 
 import duppy.api.Event;
-import duppy.api.spi.ReusableWait;
+import duppy.api.internal.library.ReusableWait;
 import duppy.io.nio.internal.scheduling.Scheduling;
 import java.time.Duration;
 import java.util.function.LongSupplier;

@@ -4,6 +4,7 @@ import duppy.api.Event;
 import duppy.io.nio.Transport;
 import duppy.io.nio.internal.scheduling.Scheduling;
 import duppy.io.nio.internal.scheduling.YieldBudget;
+import duppy.io.nio.internal.socket.OpenConnections;
 import duppy.io.nio.internal.socket.SocketTransport;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
@@ -25,6 +26,9 @@ public final class ParkingTransport {
   private final InputWait input;
   private volatile Transport transport;
 
+  /** This is null unless a stop may close the connection. */
+  private final OpenConnections.@Nullable Entry entry;
+
   /** Whether the last read emptied a socket, so that another would most likely find nothing. */
   private boolean emptied;
 
@@ -34,13 +38,22 @@ public final class ParkingTransport {
   /** This is set once input is being discarded. A reader then waits for it, and fails. */
   private volatile @Nullable Event closed;
 
-  /** Makes one with no timeouts. */
-  public ParkingTransport(Scheduling<?> scheduling, Transport transport) {
+  /** Makes one with no timeouts. If it {@code endsWithScheduler}, a stop may close it. */
+  public ParkingTransport(
+      Scheduling<?> scheduling, Transport transport, boolean endsWithScheduler) {
     this.scheduling = scheduling;
     this.budget = new YieldBudget(scheduling.scheduler());
     this.input = new InputWait(scheduling);
     this.timeouts = input.timeouts();
     this.transport = transport;
+    this.entry = endsWithScheduler ? OpenConnections.add(scheduling, transport, this) : null;
+  }
+
+  /** Keeps a stop from closing the connection under a caller that outlives it. */
+  public void noteUse() {
+    if (entry != null) {
+      entry.noteUse();
+    }
   }
 
   public Scheduling<?> scheduling() {
@@ -70,6 +83,7 @@ public final class ParkingTransport {
 
   /** Reads one byte at least, or returns -1 at the end. The caller checks the budget. */
   int read(ByteBuffer target) throws IOException {
+    noteUse();
     if (timeouts.pastDeadline()) {
       throw readTimedOut();
     }
@@ -123,6 +137,9 @@ public final class ParkingTransport {
 
   /** Closes the transport, and takes off the reader's timer. */
   public void close() throws IOException {
+    if (entry != null) {
+      entry.remove();
+    }
     try {
       transport.close();
     } finally {
@@ -150,6 +167,7 @@ public final class ParkingTransport {
 
   /** Writes every remaining byte, and whatever the transport still holds. */
   public void write(ByteBuffer[] sources) throws IOException {
+    noteUse();
     long sent = 0;
     for (int first = 0; first < sources.length; first++) {
       while (sources[first].hasRemaining()) {

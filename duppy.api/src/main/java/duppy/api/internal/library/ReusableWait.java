@@ -1,16 +1,15 @@
-package duppy.api.spi;
+package duppy.api.internal.library;
 
 import duppy.api.Event;
-import duppy.api.internal.computation.ChannelWait;
 import java.time.Duration;
 import java.util.function.LongSupplier;
 
 /**
  * A computation's wait for one channel, which costs no memory and no timer when it is repeated. It
  * is a shortcut, to be tried before {@link duppy.api.Scheduler#await}. One caller at a time waits,
- * and any thread may call the rest. It is not for users to implement.
+ * and any thread may call the rest.
  */
-public sealed interface ReusableWait permits ChannelWait {
+public interface ReusableWait {
   /**
    * Parks until {@code event} occurs, if the caller is a computation that can park and the event is
    * a channel's. Its timer is left in place for the next call.

@@ -1,29 +1,17 @@
-package duppy.api.spi;
+package duppy.api.internal.library;
 
 import duppy.api.Handle;
 import duppy.api.Scheduler;
 import duppy.api.Task;
-import duppy.api.internal.engine.Engine;
-import duppy.api.internal.executor.LibrarySupport;
+import java.util.function.Supplier;
 
 /**
- * What a library that is built on a scheduler needs and an application does not. Any thread may
- * call any method, none of which parks. It is not for users to implement.
+ * What Duppy's other modules need of a scheduler and an application does not. {@code
+ * Engine.supportOf} finds it. Any thread may call any method, none of which parks.
  *
  * @param <P> the application's priority type
  */
-public sealed interface SchedulerSupport<P> permits LibrarySupport {
-  /**
-   * {@return the support of {@code scheduler}} The call is cheap, so there is no need to keep it.
-   *
-   * @param <P> the application's priority type
-   * @param scheduler one that a builder made, or one that delegates to such a one
-   * @throws IllegalArgumentException if it is neither
-   */
-  static <P> SchedulerSupport<P> of(Scheduler<P> scheduler) {
-    return Engine.supportOf(scheduler);
-  }
-
+public interface SchedulerSupport<P> {
   /**
    * {@return whether the caller is inside {@link Scheduler#blocking}} It may then hold the only
    * worker or slot, and must not wait for a task.
@@ -32,6 +20,21 @@ public sealed interface SchedulerSupport<P> permits LibrarySupport {
 
   /** {@return whether the caller occupies a worker} Even a Threaded task does on some pools. */
   boolean holdsWorker();
+
+  /** {@return whether the caller is neither a job of this scheduler nor its ranked thread} */
+  boolean isOutsider();
+
+  /** {@return whether any ranked thread is alive, or was when a stop left it to the JDK} */
+  boolean hasRankedThreads();
+
+  /**
+   * {@return the scheduler's one object of a type} All wrappers of the scheduler share it.
+   *
+   * @param <T> that type
+   * @param type its class
+   * @param maker makes it; callers that race may each make one, of which one is kept
+   */
+  <T> T shared(Class<T> type, Supplier<T> maker);
 
   /**
    * Adds one step of work that was already admitted, so no limit refuses it. It runs in the class
@@ -70,6 +73,14 @@ public sealed interface SchedulerSupport<P> permits LibrarySupport {
    * @return a handle that withdraws the action
    */
   Handle onStop(Runnable action);
+
+  /**
+   * Runs {@code action} once at the end of a stop, when running jobs and {@code finally} blocks
+   * have ended, or now if the stop is complete. The stop waits for it.
+   *
+   * @param action what to run; it is kept until then
+   */
+  void afterStop(Runnable action);
 
   /** {@return a new wait, for a reader that waits for one channel again and again} */
   ReusableWait reusableWait();

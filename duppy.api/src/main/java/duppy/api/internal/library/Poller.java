@@ -1,4 +1,4 @@
-package duppy.api.spi;
+package duppy.api.internal.library;
 
 import java.io.Closeable;
 import java.io.IOException;
