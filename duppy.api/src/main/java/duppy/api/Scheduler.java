@@ -290,8 +290,8 @@ public interface Scheduler<P> extends AutoCloseable {
   /**
    * Runs {@code function} in place. A wait inside it blocks the thread and keeps the worker or
    * slot; on the {@code threads} pool, the other workers run bodies meanwhile. Use it to hold a
-   * lock across a wait, or to wait in a Direct or Immediate task or on a plain thread. A Threaded
-   * task always waits so. An interrupt does not end such a wait, and is still set after it.
+   * lock across a wait, or to wait in a plain task or on a plain thread. An interrupt does not end
+   * such a wait, and is still set after it.
    *
    * @param <T> the type of the result
    * @param <X> the checked exception of the function

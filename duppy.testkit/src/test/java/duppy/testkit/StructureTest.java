@@ -79,8 +79,8 @@ class StructureTest {
       s.submit(
           direct(0),
           () -> {
-            channel.send("room");
-            assertThatThrownBy(() -> channel.send("full")).hasMessageContaining("can park");
+            assertThatThrownBy(() -> channel.send("any")).hasMessageContaining("can park");
+            assertThat(channel.trySend("room")).isTrue();
           });
       s.runUntilIdle();
       assertThat(channel.tryReceive()).contains("room");

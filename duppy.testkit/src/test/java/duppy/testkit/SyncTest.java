@@ -83,8 +83,8 @@ class SyncTest {
       s.submit(
           direct(0),
           () -> {
-            permits.acquire();
             assertThatThrownBy(permits::acquire).isInstanceOf(IllegalStateException.class);
+            assertThat(permits.tryAcquire()).isTrue();
             log.add("" + s.blocking(() -> permits.tryAcquire(ofSeconds(1))));
             permits.release();
           });

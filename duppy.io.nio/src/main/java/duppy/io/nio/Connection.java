@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A stop of the scheduler closes a connection from {@code accept} or {@code connect}, once
  * running jobs and {@code finally} blocks have ended. It spares one that a living outside thread
- * has opened, read or written, and all if ranked threads outlive it, until they are unreachable.
+ * has opened, read or written, and all while a ranked thread lives, unless they are unreachable.
  *
  * <p>A read fails in one of four ways: {@link EOFException} if the stream ends too soon, {@link
  * SocketTimeoutException}, {@link TooLongException}, or another {@link IOException} if the

@@ -32,7 +32,7 @@ public final class UdpSocket implements Closeable {
     this.channel = channel;
     this.address = channel.getLocalAddress();
     this.readable = Event.read(channel);
-    this.budget = new YieldBudget(scheduling.scheduler());
+    this.budget = new YieldBudget(scheduling);
     channel.configureBlocking(false);
   }
 

@@ -12,6 +12,11 @@ import duppy.api.sync.Channel;
 import duppy.api.sync.Mutex;
 import duppy.api.sync.Permits;
 import duppy.api.sync.Scope;
+import duppy.io.nio.Connection;
+import duppy.io.nio.Io;
+import duppy.io.nio.Listener;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
@@ -91,6 +96,30 @@ class BusyWaitsTest extends EachCaller {
     s.schedule(direct(0), ofMillis(20), permits::release);
     s.schedule(direct(0), ofMillis(40), () -> cell.fill("filled"));
     assertThat(caller.value()).isEqualTo("filled");
+  }
+
+  @Test
+  void soItDoesForASocket() throws Exception {
+    start("domains:1");
+    Io io = Io.of(s);
+    try (Listener listener =
+        io.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
+      Future<String> line =
+          s.executor(threaded(10))
+              .submit(() -> {
+                try (Connection client = io.connect(listener.address(), LONG)) {
+                  return client.readLine(100);
+                }
+              });
+      begin(() -> {
+        try (Connection accepted = listener.accept()) {
+          s.reschedule(direct(10), ofMillis(20));
+          accepted.write("late\n");
+          return true;
+        }
+      });
+      assertThat(line.get()).isEqualTo("late");
+    }
   }
 
   @Test

@@ -216,9 +216,10 @@ class ComputationTest extends BothEngines {
     start("domains:1");
     Computation<?> unfinished = s.spawn(direct(0), this::parkForever);
     s.submit(direct(0), () -> s.reschedule(direct(0)));
-    s.submit(threaded(0), unfinished::join);
+    s.submit(direct(0), unfinished::join);
+    s.submit(threaded(0), this::parkForever);
     errors.add(catchThrowable(this::parkForever));
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 4; i++) {
       assertThat(errors.take())
           .isInstanceOf(IllegalStateException.class)
           .hasMessageContainingAll("run", "blocking");

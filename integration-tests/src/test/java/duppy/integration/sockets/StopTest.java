@@ -222,6 +222,20 @@ class StopTest {
   }
 
   @Test
+  void whatTheLastRankedThreadLeavesOpenIsClosed() throws Exception {
+    assumeFalse(pool.equals("threads"), "it has no ranked threads");
+    try (Connection client = acceptInAComputation()) {
+      scheduler.threadFactory(direct(9)).newThread(task(stopped::get)).start();
+      client.setIdleTimeout(Duration.ofDays(1));
+
+      scheduler.stop();
+      stopped.complete(true);
+
+      assertThat(allThatReaches(peer)).isEmpty();
+    }
+  }
+
+  @Test
   void anOutsideThreadKeepsWhatItAccepted() throws IOException {
     try (Connection client = scheduler.blocking(() -> listener.accept())) {
       scheduler.stop();

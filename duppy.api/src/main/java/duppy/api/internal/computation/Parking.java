@@ -136,11 +136,14 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
     return caller;
   }
 
-  /** As {@link #parker}, but a thread outside any scheduler may block without {@code blocking}. */
+  /**
+   * As {@link #parker}, but a Threaded task or a thread outside any scheduler may block without
+   * {@code blocking}.
+   */
   public @Nullable Parkable parkerOrOutsider() {
     Parkable caller = Parkable.ofCaller();
     Runner runner = caller == null ? Runner.current() : null;
-    if (caller != null || (runner != null && runner.isInJob())) {
+    if (caller != null || (runner != null && runner.isInJob() && !Sections.blocksForOthers(null))) {
       return asParker(caller);
     }
     FullStack.requireRoom();
@@ -159,7 +162,7 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
     Parkable caller = Parkable.ofCaller();
     if (caller == null || caller.isFinished()) {
       Runner runner = Runner.current();
-      if (runner != null && runner.isInJob() && !Sections.isBlocking(caller)) {
+      if (runner != null && runner.isInJob() && !Sections.blocksForOthers(caller)) {
         throw cannotWait();
       }
       PlainThread plain = PlainThread.current();
@@ -237,6 +240,15 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
         : PlainThread.regionsOfCaller(this::blockUntilFilled);
   }
 
+  /** How a job waits for a cell. */
+  public void awaitCell(IVar<?> cell) {
+    if (Sections.blocksForOthers(Parkable.ofCaller())) {
+      blockUntilFilled(cell);
+    } else {
+      await(null, Event.filled(cell));
+    }
+  }
+
   private void blockUntilFilled(IVar<?> cell) {
     Sections.blocking(() -> await(null, Event.filled(cell)));
   }
@@ -301,7 +313,7 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
 
   private static IllegalStateException cannotWait() {
     return new IllegalStateException(
-        "Only a computation can park, or a ranked thread. Start one with run, spawn or threadFactory, or wait inside blocking or in a Threaded task.");
+        "Only a computation can park, or a ranked thread. Start one with run, spawn or threadFactory, or wait inside blocking .");
   }
 
   private static Cancelled stopped() {

@@ -21,18 +21,21 @@ public final class Sections {
   private Sections() {}
 
   public static boolean isCallerBlocking() {
-    return isBlocking(Parkable.ofCaller());
+    return blocksForOthers(Parkable.ofCaller());
   }
 
   static boolean isBlocking(@Nullable Parkable caller) {
-    return caller != null ? caller.blocking : BLOCKING.get() != null || isThreadedTask();
+    return caller != null ? caller.blocking : BLOCKING.get() != null;
   }
 
-  /** Blocking is what its class is for. */
-  private static boolean isThreadedTask() {
-    Runner runner = Runner.current();
+  /**
+   * Returns whether the caller blocks in a call that waits only if others make it. A Threaded task
+   * does, or such a call would fail only under load. Parking as such stays refused to it.
+   */
+  static boolean blocksForOthers(@Nullable Parkable caller) {
+    Runner runner = caller == null ? Runner.current() : null;
     Job job = runner == null || !runner.isInJob() ? null : runner.running();
-    return job != null && job.level.execution == Execution.THREADED;
+    return isBlocking(caller) || (job != null && job.level.execution == Execution.THREADED);
   }
 
   public static <T extends @Nullable Object, X extends Exception> T blocking(Body<T, X> function)

@@ -1,6 +1,5 @@
 package duppy.api.internal.engine;
 
-import duppy.api.Event;
 import duppy.api.Pool;
 import duppy.api.Stall;
 import duppy.api.internal.admission.Admission;
@@ -127,7 +126,7 @@ final class Wiring implements Chooser.Workers {
             settings.onStall != null ? settings.onStall : new StallWarning(platform));
     long stallAfter = settings.stallAfterNanos;
     var synchronizers = new Synchronizers(parking, computations, stallAfter, onStall);
-    support = new LibrarySupport(tasks, waits, synchronizers);
+    support = new LibrarySupport(tasks, waits, synchronizers, rankedThreads);
     inspector = new Inspector(tasks, engine.label(), workers, userThreads, synchronizers);
     lateTicks = new LateTicks(shared, threads, reporter);
     var stalls = new StallWatch(threads, chooser, stallAfter, onStall);
@@ -189,6 +188,6 @@ final class Wiring implements Chooser.Workers {
   }
 
   private void awaitCell(IVar<?> cell) {
-    parking.await(null, Event.filled(cell));
+    parking.awaitCell(cell);
   }
 }

@@ -67,10 +67,10 @@ final class AfterStop implements Abortable {
     return tasks.state().isStopping()
         && (tasks.admission().registered().stream().allMatch(this::equals)
             || threads.runners().stream().anyMatch(runner -> runner.exiting))
-        && threads.runners().stream().allMatch(AfterStop::isIdleOrExiting);
+        && threads.runners().stream().allMatch(AfterStop::isIdleOrAbandoned);
   }
 
-  private static boolean isIdleOrExiting(Runner runner) {
-    return runner.running() == null || runner.exiting;
+  private static boolean isIdleOrAbandoned(Runner runner) {
+    return runner.running() == null || runner.isAbandoned;
   }
 }

@@ -9,6 +9,7 @@ import duppy.api.internal.library.ReusableWait;
 import duppy.api.internal.library.SchedulerSupport;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.ranked.RankedThreads;
 import duppy.api.internal.runner.Runner;
 import duppy.api.internal.sync.Synchronizers;
 import duppy.api.internal.task.Chain;
@@ -26,10 +27,13 @@ public final class LibrarySupport implements SchedulerSupport<Object> {
   private final Tasks tasks;
   private final Waits waits;
   private final Synchronizers synchronizers;
+  private final RankedThreads rankedThreads;
   private final AfterStop afterStop;
   private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
 
-  public LibrarySupport(Tasks tasks, Waits waits, Synchronizers synchronizers) {
+  public LibrarySupport(
+      Tasks tasks, Waits waits, Synchronizers synchronizers, RankedThreads rankedThreads) {
+    this.rankedThreads = rankedThreads;
     this.tasks = tasks;
     this.waits = waits;
     this.synchronizers = synchronizers;
@@ -83,7 +87,7 @@ public final class LibrarySupport implements SchedulerSupport<Object> {
 
   @Override
   public boolean hasRankedThreads() {
-    return tasks.shared().chooser().hasRankedThreads;
+    return rankedThreads.isAnyAlive();
   }
 
   @Override

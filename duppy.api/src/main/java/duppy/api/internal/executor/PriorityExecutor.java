@@ -2,8 +2,8 @@ package duppy.api.internal.executor;
 
 import duppy.api.Handle;
 import duppy.api.internal.executor.TimedFuture.Repeat;
-import duppy.api.internal.support.FullStack;
 import duppy.api.internal.library.SchedulerSupport;
+import duppy.api.internal.support.FullStack;
 import duppy.api.internal.task.Tasks;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -13,8 +13,8 @@ import java.util.function.Supplier;
  */
 public interface SchedulerSupport<P> {
   /**
-   * {@return whether the caller is inside {@link Scheduler#blocking}} It may then hold the only
-   * worker or slot, and must not wait for a task.
+   * {@return whether the caller is inside {@link Scheduler#blocking}, or is a Threaded task} It may
+   * then hold the only worker or slot, and must not wait for a task.
    */
   boolean inBlockingSection();
 
@@ -24,7 +24,7 @@ public interface SchedulerSupport<P> {
   /** {@return whether the caller is neither a job of this scheduler nor its ranked thread} */
   boolean isOutsider();
 
-  /** {@return whether any ranked thread is alive, or was when a stop left it to the JDK} */
+  /** {@return whether any ranked thread is alive, also after a stop} It visits them all. */
   boolean hasRankedThreads();
 
   /**

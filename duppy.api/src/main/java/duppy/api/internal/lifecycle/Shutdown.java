@@ -98,10 +98,10 @@ public record Shutdown(
 
   /** A job in {@code System.exit} waits for the shutdown hooks, which may wait for this stop. */
   private boolean abandonIfExiting(Runner runner) {
-    if (runner.isAbandoned || !isExiting(runner)) {
+    if (runner.exiting || !isExiting(runner)) {
       return false;
     }
-    runner.isAbandoned = true;
+    runner.exiting = runner.isAbandoned = true;
     unwinder.add(_ -> runner.unlock());
     Carrier carrier = Carrier.of(runner);
     if (carrier != null) {

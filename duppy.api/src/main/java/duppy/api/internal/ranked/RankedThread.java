@@ -386,6 +386,11 @@ final class RankedThread extends Parkable
     return !blocking && isInterrupted() ? Cause.CANCEL : Cause.NONE;
   }
 
+  boolean isAlive() {
+    Thread own = thread;
+    return own != null && own.isAlive();
+  }
+
   private boolean isInterrupted() {
     Thread own = thread;
     return own != null && own.isInterrupted();

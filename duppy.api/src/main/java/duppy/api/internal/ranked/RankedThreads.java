@@ -17,6 +17,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -129,6 +130,13 @@ public final class RankedThreads implements Abortable, Housekeeping {
     if (ranked.isChild) {
       children.remove(thread);
     }
+  }
+
+  /** After a stop their ends are not seen here, so this asks each thread. */
+  public boolean isAnyAlive() {
+    AtomicBoolean found = new AtomicBoolean();
+    alive.forEach(ranked -> found.compareAndSet(false, ranked.isAlive()));
+    return found.get();
   }
 
   @Override

@@ -51,10 +51,10 @@ public final class Runner {
   /** Set while this thread carries a worker, or ends the job from which that was handed on. */
   public volatile @Nullable Duty duty;
 
-  /**
-   * Set by a stop that no longer waits for it: its job is in {@code System.exit}, or is a long
-   * stretch.
-   */
+  /** Set by a stop, if the job has called {@code System.exit} and so will never end. */
+  public boolean exiting;
+
+  /** Set by a stop that no longer waits for it: its job is exiting, or is a long stretch. */
   public boolean isAbandoned;
 
   private volatile CurrentJob current = new CurrentJob();

@@ -68,7 +68,7 @@ public final class FullHeap {
   }
 
   /** Each failed allocation costs a full collection, so this leaves other threads some time. */
-  private static void pause() {
+  public static void pause() {
     if (Thread.currentThread().isVirtual()) {
       // The JDK never wakes a virtual thread whose timer it had no memory to set.
       spin(PAUSE_NANOS);

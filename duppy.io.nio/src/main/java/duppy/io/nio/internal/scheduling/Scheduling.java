@@ -61,6 +61,14 @@ public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
     }
   }
 
+  /** Parks until one of the events. A Threaded task blocks, or it would fail only when it waits. */
+  public List<Event> await(Event... events) {
+    SchedulerSupport<P> support = Thread.currentThread().isVirtual() ? null : supportIfAny();
+    return support != null && support.inBlockingSection()
+        ? scheduler.blocking(() -> scheduler.await(events))
+        : scheduler.await(events);
+  }
+
   /** Returns whether {@code time} has come. */
   public boolean reached(Duration time) {
     return scheduler.now().compareTo(time) >= 0;

@@ -21,14 +21,16 @@ public final class YieldBudget {
   private static final int OPERATION_COST = BUDGET / 64;
   private static final Event AT_ONCE = Event.delay(Duration.ZERO);
 
+  private final Scheduling<?> scheduling;
   private final Scheduler<?> scheduler;
 
   /** A reader and a writer may race on this, which only moves the next yield. */
   private int spent;
 
   /** Makes one with nothing spent. */
-  public YieldBudget(Scheduler<?> scheduler) {
-    this.scheduler = scheduler;
+  public YieldBudget(Scheduling<?> scheduling) {
+    this.scheduling = scheduling;
+    scheduler = scheduling.scheduler();
   }
 
   /** Call this before an operation, so that a cancel here cannot lose what the operation got. */
@@ -78,6 +80,6 @@ public final class YieldBudget {
   /** Parks, which renews the budget. */
   public List<Event> await(Event... events) {
     renew();
-    return scheduler.await(events);
+    return scheduling.await(events);
   }
 }

@@ -42,7 +42,7 @@ public final class Acceptor {
     this.scheduling = scheduling;
     this.address = source.address();
     this.source = source;
-    this.budget = new YieldBudget(scheduling.scheduler());
+    this.budget = new YieldBudget(scheduling);
     this.nextReport = new AtomicReference<>(scheduling.after(Duration.ZERO));
   }
 

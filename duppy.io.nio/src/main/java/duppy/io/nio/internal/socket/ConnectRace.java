@@ -109,7 +109,7 @@ final class ConnectRace {
     List<Event> events = new ArrayList<>();
     pending.forEach(attempt -> events.add(Event.connect(attempt.channel)));
     events.add(Event.deadline(wakeAt));
-    scheduling.scheduler().await(events.toArray(Event[]::new));
+    scheduling.await(events.toArray(Event[]::new));
   }
 
   private void fail(SocketAddress address, @Nullable Attempt attempt, IOException failure) {

@@ -72,9 +72,7 @@ public final class Connector {
           throw timeout;
         }
       }
-      scheduling
-          .scheduler()
-          .await(Event.delay(Duration.ofMillis(pauseMillis)), Event.deadline(deadline));
+      scheduling.await(Event.delay(Duration.ofMillis(pauseMillis)), Event.deadline(deadline));
     }
   }
 

@@ -39,7 +39,7 @@ final class NameLookups {
     NameLookups lookups = scheduling.support().shared(NameLookups.class, NameLookups::new);
     Lookup lookup = lookups.startOrJoin(scheduling, name, deadline);
     if (!lookup.done.isDone()) {
-      scheduling.scheduler().await(Event.filled(lookup.done), Event.deadline(deadline));
+      scheduling.await(Event.filled(lookup.done), Event.deadline(deadline));
     }
     return resultOf(lookup.outcome, name);
   }
@@ -58,7 +58,7 @@ final class NameLookups {
       }
       if (room != null) {
         // All who wait are woken, and the scheduler's ranks decide who gets the room.
-        scheduling.scheduler().await(Event.filled(room), Event.deadline(deadline));
+        scheduling.await(Event.filled(room), Event.deadline(deadline));
       } else {
         Optional<Lookup> started =
             resultOf(scheduling.runStep(() -> startIfRoom(host), deadline), name);

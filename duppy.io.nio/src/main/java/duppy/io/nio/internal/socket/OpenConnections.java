@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Handing a connection on is a plain assignment, so its owner is not known. What is known is who
  * can still run: no job of the scheduler, but its ranked threads, and outside threads. A connection
- * is spared if any ranked thread was alive at the stop, and while an outside thread lives that has
- * opened or used it. One that is unreachable is never spared.
+ * is spared while any ranked thread lives, or an outside thread that has opened or used it. One
+ * that is unreachable is never spared.
  */
 public final class OpenConnections {
   private static final long LONGEST_PAUSE_MILLIS = 1_000;
@@ -79,8 +79,9 @@ public final class OpenConnections {
   }
 
   private void closeOrphans() {
+    boolean hasRankedThreads = support.hasRankedThreads();
     for (Entry entry : open.values()) {
-      if (entry.refersTo(null) || !(support.hasRankedThreads() || entry.isHeldOutside())) {
+      if (entry.refersTo(null) || !(hasRankedThreads || entry.isHeldOutside())) {
         entry.close();
       }
     }

@@ -42,7 +42,7 @@ public final class ParkingTransport {
   public ParkingTransport(
       Scheduling<?> scheduling, Transport transport, boolean endsWithScheduler) {
     this.scheduling = scheduling;
-    this.budget = new YieldBudget(scheduling.scheduler());
+    this.budget = new YieldBudget(scheduling);
     this.input = new InputWait(scheduling);
     this.timeouts = input.timeouts();
     this.transport = transport;
