@@ -39,7 +39,7 @@ public interface Scope<P> {
    * @param body is given the scope
    * @return what the body returns
    * @throws Exception the first failure
-   * @throws IllegalStateException in a Direct or Immediate task, outside {@code blocking}
+   * @throws IllegalStateException in a plain task, outside {@code blocking}
    * @throws java.util.concurrent.RejectedExecutionException outside the scheduler, during a drain
    */
   static <P, T extends @Nullable Object> T run(Scheduler<P> scheduler, Owner<P, T> body)

@@ -137,13 +137,15 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
   }
 
   /**
-   * As {@link #parker}, but a Threaded task or a thread outside any scheduler may block without
-   * {@code blocking}.
+   * As {@link #parker}, but a thread outside any scheduler may block without {@code blocking}. So
+   * may a Threaded task, if it waits {@code forOthers} and not for work of its own, which might
+   * need its slot.
    */
-  public @Nullable Parkable parkerOrOutsider() {
+  public @Nullable Parkable parkerOrOutsider(boolean forOthers) {
     Parkable caller = Parkable.ofCaller();
     Runner runner = caller == null ? Runner.current() : null;
-    if (caller != null || (runner != null && runner.isInJob() && !Sections.blocksForOthers(null))) {
+    if (caller != null
+        || (runner != null && runner.isInJob() && !(forOthers && Sections.blocksForOthers(null)))) {
       return asParker(caller);
     }
     FullStack.requireRoom();

@@ -103,10 +103,13 @@ final class Dump {
     }
   }
 
-  /** How the platform sleeps would crowd out the frames that say who waits. */
+  /** How the engine waits would crowd out the frames that say who waits. */
   static Stream<StackTraceElement> belowSleep(List<StackTraceElement> stack) {
     List<String> owners = stack.stream().map(StackTraceElement::getClassName).toList();
-    return stack.stream().skip(owners.indexOf(Platform.class.getName()) + 1L);
+    int sleep = owners.indexOf(Platform.class.getName());
+    return stack.stream()
+        .skip(sleep + 1L)
+        .dropWhile(frame -> sleep >= 0 && frame.getClassName().startsWith("duppy.api.internal."));
   }
 
   void addWaiting(Job job, Supplier<Waiting> description) {

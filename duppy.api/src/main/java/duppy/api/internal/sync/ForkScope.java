@@ -86,7 +86,7 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted {
   static <P, T extends @Nullable Object> T run(
       Parking parking, Computations computations, Scope.Owner<P, T> body) throws Exception {
     Objects.requireNonNull(body, "body");
-    Parkable parker = parking.parkerOrOutsider();
+    Parkable parker = parking.parkerOrOutsider(false);
     Regions regions = parking.regionsOf(parker != null ? parker : Parkable.ofCaller());
     boolean isNewWork =
         Runner.current(computations.tasks().state()) == null && !regions.isInScope();

@@ -24,7 +24,7 @@ class Waiter extends WaiterQueue.Place {
   /** Throws if the caller may not wait. */
   Waiter(Parking parking) {
     this.parking = parking;
-    parker = parking.parkerOrOutsider();
+    parker = parking.parkerOrOutsider(true);
     priority = parker != null ? parker.priority() : parking.currentPriority().orElse(null);
     ownRank =
         parker != null

@@ -42,14 +42,19 @@ class FullStackTest extends RankedFixture {
   static final class Program {
     public static void main(String[] args) throws Exception {
       FullStackTest test = new FullStackTest();
-      test.everyCallFailsWholeOrNotAtAll();
-      test.stopAll();
+      test.makeEveryCall();
+      test.s.close();
+      assertThat(test.errors).isEmpty();
       System.out.println("unharmed");
     }
   }
 
   @Test
   void everyCallFailsWholeOrNotAtAll() throws Exception {
+    makeEveryCall();
+  }
+
+  private void makeEveryCall() throws Exception {
     start(on("domains:2").maxPending(1_000_000).band(Band.ranks(0, 63).minShare(0.1)));
     AtomicInteger ran = new AtomicInteger();
     Runnable task = ran::incrementAndGet;

@@ -1,4 +1,4 @@
-package duppy.integration.scheduler.monitoring;
+package duppy.integration.scheduler.sync;
 
 import static duppy.api.Priority.direct;
 import static duppy.api.Priority.immediate;
@@ -81,7 +81,7 @@ class MessagesTest extends EachCaller {
     s.submit(
         direct(0),
         () -> {
-          channel.send("kept");
+          assertThat(channel.trySend("kept")).isTrue();
           channel.close();
           receiver.cancel();
         });

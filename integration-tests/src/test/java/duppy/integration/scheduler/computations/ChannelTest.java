@@ -1,4 +1,4 @@
-package duppy.integration.scheduler.sync;
+package duppy.integration.scheduler.computations;
 
 import static duppy.api.Priority.direct;
 import static duppy.api.Priority.immediate;
