@@ -3,6 +3,7 @@ package duppy.api.internal.cancel;
 import duppy.api.internal.ivar.Cell;
 import duppy.api.internal.wait.Wait;
 import duppy.api.ivar.IVar;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ public final class PlainThread implements Cancellable {
   private static final ThreadLocal<@Nullable PlainThread> CURRENT = new ThreadLocal<>();
 
   private final Regions regions = new Regions(this, true);
+  private final Thread thread = Thread.currentThread();
   private volatile @Nullable Wait wait;
 
   private PlainThread() {}
@@ -35,6 +37,14 @@ public final class PlainThread implements Cancellable {
     if (regions.owner instanceof PlainThread && regions.isEmpty()) {
       CURRENT.remove();
       Cell.divertOutsideWaits(null);
+    }
+  }
+
+  /** It may have been interrupted meanwhile, and so must look again. */
+  @Override
+  public void shieldFell() {
+    if (wait != null) {
+      LockSupport.unpark(thread);
     }
   }
 

@@ -2,34 +2,24 @@ package duppy.api.internal.cancel;
 
 import duppy.api.Body;
 import duppy.api.Cancelled;
-import duppy.api.internal.support.FullHeap;
+import duppy.api.internal.platform.Platform;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.wait.Waits;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A region that is cancelled at a deadline. */
-public final class Timeout extends Region {
-  private static final Consumer<Timeout> LEAVE_TO_JDK = Timeout::leaveToJdk;
+public final class Timeout extends TimedRegion {
 
   private final Waits waits;
   private final byte urgency;
-  private final long deadlineNanos;
-
-  /** The JDK's timer that took over at a stop. If it is missed, it finds this region left. */
-  private volatile @Nullable Future<?> successor;
 
   private Timeout(Regions regions, Waits waits, int urgency, long deadlineNanos) {
-    super(regions);
+    super(regions, deadlineNanos);
     this.waits = waits;
     this.urgency = (byte) urgency;
-    this.deadlineNanos = deadlineNanos;
   }
 
   public static <T extends @Nullable Object, X extends Exception> T run(
@@ -64,10 +54,7 @@ public final class Timeout extends Region {
     if (waits.dispatcher().cancelTimer(this)) {
       return false;
     }
-    Future<?> moved = successor;
-    if (moved != null) {
-      moved.cancel(false);
-    }
+    cancelSuccessor();
     boolean interrupted = regions.clearInterrupt();
     // The interrupt may also have stood for a timeout around this one.
     regions.owner.deliverCancel();
@@ -106,17 +93,8 @@ public final class Timeout extends Region {
     cancel(Cause.TIMEOUT);
   }
 
-  /** A thread outlives a stop, and so may the function of a call. */
   @Override
-  public void drop() {
-    if (waits.platform().isRealTime() && !FullHeap.attempt(LEAVE_TO_JDK, this)) {
-      fire(deadlineNanos);
-    }
-  }
-
-  private void leaveToJdk() {
-    long left = deadlineNanos - waits.platform().nowNanos();
-    successor =
-        ForkJoinPool.commonPool().schedule(() -> fire(deadlineNanos), left, TimeUnit.NANOSECONDS);
+  Platform platform() {
+    return waits.platform();
   }
 }

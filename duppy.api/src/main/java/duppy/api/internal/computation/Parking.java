@@ -22,6 +22,8 @@ import duppy.api.ivar.IVar;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -78,29 +80,34 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
 
   @SuppressWarnings("ThreadPriorityCheck")
   public void reschedule(Object priority) {
+    Parkable caller = Parkable.ofCaller();
     try {
-      Parkable caller = parker();
-      PriorityLevel level = tasks.levelOf(priority);
-      if (caller != null) {
-        caller.park(null, priority, level);
+      if (!hasOutlivedStop(caller) && asParker(caller) != null) {
+        Objects.requireNonNull(caller).park(null, priority, tasks.levelOf(priority));
         if (caller.mustUnwind()) {
           throw caller.cancellation();
         }
+        return;
       }
+      tasks.levelOf(priority);
     } catch (Cancelled cancelled) {
-      // A ranked thread outlives a stop, and this waits for nothing that the stop has taken away.
-      Parkable caller = Parkable.ofCaller();
-      if (Thread.currentThread().isInterrupted()
-          || caller == null
-          || caller instanceof ComputationJob<?>
-          || caller.cause() != Cause.NONE) {
+      if (!hasOutlivedStop(caller)) {
         throw cancelled;
       }
-      if (Runner.current(state) != null) {
-        // Its carrier is to end, and the JDK takes it from here.
-        Thread.yield();
-      }
     }
+    if (hasOutlivedStop(caller)) {
+      // This waits for nothing that the stop has taken away. The JDK takes it from here.
+      Thread.yield();
+    }
+  }
+
+  /** Returns whether it is a ranked thread that nothing but a stop has cancelled. */
+  private static boolean hasOutlivedStop(@Nullable Parkable caller) {
+    return caller != null
+        && caller.tasks().state().isClosed()
+        && !(caller instanceof ComputationJob<?>)
+        && caller.cause() == Cause.NONE
+        && !Thread.currentThread().isInterrupted();
   }
 
   /**
@@ -172,6 +179,9 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
       if (cause != Cause.NONE) {
         throw Regions.cancellation(cause);
       }
+      if (Thread.currentThread().isInterrupted() && isInterruptible(caller)) {
+        throw interrupted();
+      }
     } else if (caller instanceof ComputationJob<?>
         ? caller.mustUnwind()
         : caller.cause() != Cause.NONE) {
@@ -217,7 +227,7 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
     if (parker != null) {
       parker.park(wait, parker.priority(), parker.level());
     } else {
-      blockUntilEnd(cancellableCaller(), wait);
+      blockUntilEnd(cancellableCaller(), wait, () -> false);
     }
     goOnDespiteCancel();
   }
@@ -262,7 +272,16 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
 
   private void block(Wait wait) {
     Cancellable caller = cancellableCaller();
-    blockUntilEnd(caller, wait);
+    Parkable parkable = Parkable.ofCaller();
+    // The flag is cleared while it blocks, and a shield may fall later.
+    AtomicBoolean interrupted = new AtomicBoolean();
+    blockUntilEnd(
+        caller,
+        wait,
+        () -> {
+          interrupted.compareAndSet(false, Thread.currentThread().isInterrupted());
+          return interrupted.get() && isInterruptible(parkable);
+        });
     if (caller instanceof ComputationJob<?> own && (wait.wasAborted() || own.mustUnwind())) {
       throw own.cancellation();
     }
@@ -271,11 +290,19 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
       throw Regions.cancellation(cause);
     }
     if (wait.wasAborted()) {
-      throw stopped();
+      throw Thread.currentThread().isInterrupted() && !state.isClosed() ? interrupted() : stopped();
     }
   }
 
-  private void blockUntilEnd(@Nullable Cancellable caller, Wait wait) {
+  /** A thread that cannot park follows the rule of a ranked thread. */
+  private static boolean isInterruptible(@Nullable Parkable caller) {
+    PlainThread plain = PlainThread.current();
+    return caller == null
+        && !Sections.isBlocking(null)
+        && (plain == null || !plain.regions().isShielded());
+  }
+
+  private void blockUntilEnd(@Nullable Cancellable caller, Wait wait, BooleanSupplier givesUp) {
     Abortable blocked = wait::abort;
     tasks.admission().register(blocked);
     // On the threads pool, what it waits for may need another body to run.
@@ -297,7 +324,7 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
               : caller != null && caller.cause() != Cause.NONE)) {
         wait.abort();
       }
-      wait.block();
+      wait.block(givesUp);
     } finally {
       if (caller != null) {
         caller.setCurrentWait(null);
@@ -315,7 +342,11 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
 
   private static IllegalStateException cannotWait() {
     return new IllegalStateException(
-        "Only a computation can park, or a ranked thread. Start one with run, spawn or threadFactory, or wait inside blocking .");
+        "Only a computation can park, or a ranked thread. Start one with run, spawn or threadFactory, or wait inside blocking.");
+  }
+
+  private static Cancelled interrupted() {
+    return new Cancelled("The thread was interrupted.");
   }
 
   private static Cancelled stopped() {

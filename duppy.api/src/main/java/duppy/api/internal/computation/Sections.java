@@ -79,18 +79,19 @@ public final class Sections {
   }
 
   public static <T extends @Nullable Object, X extends Exception> T shielded(
-      Tasks own, long limitNanos, Body<T, X> function) throws X {
+      Parking parking, Tasks own, long limitNanos, Body<T, X> function) throws X {
     FullStack.requireRoom();
-    Parkable caller = Parkable.ofCaller();
-    PlainThread plain = caller == null ? PlainThread.current() : null;
-    Regions regions =
-        caller != null ? caller.openRegions() : plain != null ? plain.regions() : null;
-    if (regions == null || limitNanos == 0) {
+    if (limitNanos == 0) {
       return function.run();
     }
+    Parkable caller = Parkable.ofCaller();
+    Regions regions = caller != null ? caller.openRegions() : parking.regionsOf(null);
     Tasks tasks = caller != null ? caller.tasks() : own;
-    return Shield.run(
-        regions, tasks.dispatcher(), tasks.platform().nowNanos(), limitNanos, function);
+    try {
+      return Shield.run(regions, tasks.dispatcher(), tasks.platform(), limitNanos, function);
+    } finally {
+      PlainThread.forgetIfIdle(regions);
+    }
   }
 
   private static void setBlocking(@Nullable Parkable caller, boolean blocking) {

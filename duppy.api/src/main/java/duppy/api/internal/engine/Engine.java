@@ -228,7 +228,7 @@ public class Engine<P> implements Scheduler<P> {
   @Override
   public <T extends @Nullable Object, X extends Exception> T shielded(
       Duration limit, Body<T, X> function) throws X {
-    return Sections.shielded(parts.tasks, Nanos.of(limit), function);
+    return Sections.shielded(parts.parking, parts.tasks, Nanos.of(limit), function);
   }
 
   @Override

@@ -148,7 +148,8 @@ final class Wiring implements Chooser.Workers {
             lateTicks,
             carriers);
     var eventLoop = new EventLoop(shared, workers, housekeeping, stallAfter);
-    var shutdown = new Shutdown(shared, admission, dispatcher, workers, spares, unwinder, reports);
+    var shutdown =
+        new Shutdown(shared, admission, dispatcher, workers, growth, spares, unwinder, reports);
     Consumer<? super Throwable> onFatal =
         settings.onFatal != null ? settings.onFatal : fallbacks.onFatal();
     lifecycle = new Lifecycle(eventLoop, shutdown, reporter, onFatal);

@@ -24,6 +24,7 @@ import java.util.function.Supplier;
 
 /** The steps of a start, a crash and a stop. Its lock guards every change of the run state. */
 public final class Lifecycle {
+  private static final BiConsumer<Shutdown, Lifecycle> SHUT_DOWN = Shutdown::run;
   private static final BiConsumer<Lifecycle, Throwable> START_ON_FATAL = Lifecycle::startOnFatal;
 
   private final Platform platform;
@@ -104,7 +105,17 @@ public final class Lifecycle {
 
   private synchronized void beginClose() {
     if (!state.isClosed()) {
+      boolean needsWorkers = !state.started && workers.hasWork();
+      state.started |= needsWorkers;
       state.phase = RunState.CLOSING;
+      try {
+        if (needsWorkers) {
+          workers.start();
+        }
+      } catch (RuntimeException | Error noThread) {
+        beginStop(Nanos.NEVER);
+        throw noThread;
+      }
       wakeOrStartEventThread();
     }
   }
@@ -215,7 +226,7 @@ public final class Lifecycle {
       crash(failure);
     }
     try {
-      shutdown.run(this);
+      FullHeap.untilDone(SHUT_DOWN, shutdown, this);
       onTermination.run();
     } finally {
       synchronized (this) {

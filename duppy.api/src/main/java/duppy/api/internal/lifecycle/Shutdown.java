@@ -13,6 +13,7 @@ import duppy.api.internal.support.Nanos;
 import duppy.api.internal.timer.Timer;
 import duppy.api.internal.worker.Carrier;
 import duppy.api.internal.worker.Dispatcher;
+import duppy.api.internal.worker.PoolGrowth;
 import duppy.api.internal.worker.Shared;
 import duppy.api.internal.worker.Worker;
 import duppy.api.internal.worker.Workers;
@@ -24,6 +25,7 @@ public record Shutdown(
     Admission admission,
     Dispatcher dispatcher,
     Workers workers,
+    PoolGrowth growth,
     OnDemandPool spares,
     BackgroundQueue unwinder,
     BackgroundQueue reports) {
@@ -31,9 +33,13 @@ public record Shutdown(
 
   private static final int QUICK_ROUNDS = 10;
 
+  /** A search of the ready queue holds its lock for long. */
+  private static final int SEARCH_ROUNDS = 1000;
+
   /** A stretch cannot be taken off its carrier. One this long is left to end by itself. */
   private static final long LONGEST_STRETCH_NANOS = 100 * Nanos.MILLI;
 
+  /** Safe to begin again. */
   void run(Lifecycle lifecycle) {
     ThreadRegistry threads = workers.threads;
     // 1. End every wait. A parked computation goes to the unwinder, to throw Cancelled.
@@ -46,6 +52,10 @@ public record Shutdown(
         workers.preemption.observe(shared.getAsLong(), false);
         workers.blockingPool.keep(shared.getAsLong());
         workers.offerStrandedJobs();
+        growth.observe(shared.getAsLong(), workers.hasWork() && !workers.hasSleepers());
+        if (round % SEARCH_ROUNDS == QUICK_ROUNDS) {
+          dispatcher.dropReadyComputations();
+        }
         if (round % QUICK_ROUNDS == 0) {
           unwinder.helpIfStuck();
           if (threads.runners().stream().anyMatch(Shutdown::isExiting)) {
@@ -99,7 +109,7 @@ public record Shutdown(
   /** A job in {@code System.exit} waits for the shutdown hooks, which may wait for this stop. */
   private boolean abandonIfExiting(Runner runner) {
     if (runner.exiting || !isExiting(runner)) {
-      return false;
+      return runner.exiting;
     }
     runner.exiting = runner.isAbandoned = true;
     unwinder.add(_ -> runner.unlock());
@@ -134,7 +144,7 @@ public record Shutdown(
     return shared.state().wasStarted()
         && (mark == Workers.STIRRING
             || workers.hasWork()
-            || shared.chooser().ranksWaitingForSlots() != 0
+            || shared.chooser().anyMatch(_ -> true)
             || workers.restMark() != mark);
   }
 

@@ -57,13 +57,19 @@ public interface Platform {
 
   /**
    * Blocks until {@code done} or the deadline. Whoever makes it true must unpark the caller. An
-   * interrupt does not end the wait, and stays set.
+   * interrupt stays set, and ends the wait only if {@code done} looks for it.
    */
   default void blockUntil(long deadlineNanos, BooleanSupplier done) {
     boolean interrupted = false;
     try {
       while (!done.getAsBoolean() && nowNanos() < deadlineNanos) {
-        interrupted |= Thread.interrupted();
+        if (interrupted) {
+          Thread.interrupted();
+        } else if (Thread.currentThread().isInterrupted()) {
+          // It may have come after the look, so look again before the flag is cleared.
+          interrupted = true;
+          continue;
+        }
         park(deadlineNanos, Pause.BLOCKED);
       }
     } finally {

@@ -103,7 +103,9 @@ final class RankedThread extends Parkable
   @Override
   public void execute(Runnable task) {
     try {
-      FullStack.requireRoomToEnd();
+      if (!tasks().state().isClosed()) {
+        FullStack.requireRoomToQueue();
+      }
     } catch (StackOverflowError full) {
       // The JDK does not ask again. A start then fails, and a wake-up is left to the event thread.
       owner.missedWakeUp = true;

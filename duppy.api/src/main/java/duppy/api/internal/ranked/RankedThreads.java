@@ -148,6 +148,11 @@ public final class RankedThreads implements Abortable, Housekeeping {
   }
 
   @Override
+  public boolean isPending() {
+    return missedWakeUp;
+  }
+
+  @Override
   public boolean holdsUpDrain(long deadlineNanos) {
     return tasks.shared().chooser().hasRankedThreads;
   }

@@ -22,8 +22,17 @@ public final class Failures {
   }
 
   public void report(Object priority, Throwable failure) {
+    report(priority, failure, state.isClosed());
+  }
+
+  /** A close promises to run a task, so one that it cuts short has failed. */
+  public void reportOfTask(Object priority, Throwable failure) {
+    report(priority, failure, state.isStopping());
+  }
+
+  private void report(Object priority, Throwable failure, boolean expectsCancel) {
     try {
-      if (!(state.isClosed() && failure instanceof Cancelled)) {
+      if (!(expectsCancel && failure instanceof Cancelled)) {
         count.increment();
         onError.accept(priority, failure);
       }

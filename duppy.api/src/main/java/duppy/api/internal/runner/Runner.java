@@ -119,7 +119,7 @@ public final class Runner {
         context.tracer.run(job, this);
       }
     } catch (Throwable failure) {
-      context.failures.report(priority, failure);
+      context.failures.reportOfTask(priority, failure);
     } finally {
       show(null);
       if (share != null) {

@@ -23,6 +23,7 @@ import java.util.function.IntConsumer;
  */
 public final class FullStack {
   private static final IntConsumer LARGE_FRAME = withFrameOf(24 << 10);
+  private static final IntConsumer MIDDLE_FRAME = withFrameOf(16 << 10);
   private static final IntConsumer SMALL_FRAME = withFrameOf(8 << 10);
 
   /** Longer than any method that the compiler inlines. */
@@ -37,6 +38,11 @@ public final class FullStack {
 
   /** For one that wakes, cancels or gives back. It passes wherever the call that began it did. */
   public static void requireRoomToEnd() {
+    MIDDLE_FRAME.accept(0);
+  }
+
+  /** For a step that those calls take too, after a change. It passes wherever they did. */
+  public static void requireRoomToQueue() {
     SMALL_FRAME.accept(0);
   }
 

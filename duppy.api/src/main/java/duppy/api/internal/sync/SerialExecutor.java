@@ -68,7 +68,7 @@ final class SerialExecutor extends Job implements Serial, Abortable {
       }
     } catch (Throwable failure) {
       // Reported here, or the next task could overtake the report.
-      tasks.failures().report(priority, failure);
+      tasks.failures().reportOfTask(priority, failure);
     }
     taskEnded();
   }

@@ -75,7 +75,7 @@ public record Tasks(
 
   /** Adds a user's task that continues work which was let in. Only a stop refuses it. */
   public Handle resume(Object priority, PriorityLevel level, long delayNanos, Runnable body) {
-    FullStack.requireRoomToEnd();
+    FullStack.requireRoomToQueue();
     Runnable wrapped = wrapRunnable(priority, body);
     shared.state().requireOpen();
     OneShot task =

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -182,8 +183,8 @@ public final class Wait extends Timer {
     }
   }
 
-  /** Arms the wait and blocks until it ends. */
-  public void block() {
+  /** Arms the wait and blocks until it ends. An interrupt makes it ask {@code givesUp}. */
+  public void block(BooleanSupplier givesUp) {
     arm();
     // Before start, or on the only worker, nobody else polls at once for this thread.
     boolean hasChannel = Arrays.stream(events).anyMatch(Events.Ready.class::isInstance);
@@ -196,7 +197,11 @@ public final class Wait extends Timer {
       if (now >= deadlineNanos) {
         end(TIMED_OUT);
       }
-      waits.platform().blockUntil(Math.min(deadlineNanos, Nanos.after(now, pause)), this::hasEnded);
+      long until = Math.min(deadlineNanos, Nanos.after(now, pause));
+      waits.platform().blockUntil(until, () -> hasEnded() || givesUp.getAsBoolean());
+      if (givesUp.getAsBoolean()) {
+        abort();
+      }
       if (pause < LONGEST_POLL_PAUSE_NANOS) {
         pause *= 2;
       }

@@ -66,7 +66,7 @@ public final class BlockingPool implements Housekeeping {
     workers.wakeForReadyWork();
     AtomicBoolean returned = new AtomicBoolean();
     return () -> {
-      FullStack.requireRoomToEnd();
+      FullStack.requireRoomToQueue();
       if (returned.compareAndSet(false, true)) {
         chooser.changeSlots(-1);
         threads.shrinkTo(chooser.slots.limit());

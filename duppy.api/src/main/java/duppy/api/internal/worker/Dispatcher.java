@@ -12,16 +12,23 @@ import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.runner.RunState;
 import duppy.api.internal.runner.Runner;
+import duppy.api.internal.runner.VirtualJob;
+import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.timer.Timer;
 import duppy.api.internal.timer.TimerSetter;
 import duppy.api.internal.timer.Timers;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a job where it waits, for its time or for a worker, and wakes whoever must see to it. */
 public final class Dispatcher implements TimerSetter {
+  private static final Consumer<Job> DROP = Job::drop;
+
   /** In place of a deadline, for a job that no timer made ready. */
   public static final long NOW = -1;
 
@@ -149,9 +156,20 @@ public final class Dispatcher implements TimerSetter {
     return timers.remove(timer);
   }
 
+  /** After a close these only unwind, and a task that holds their slot may be waiting for that. */
+  public void dropReadyComputations() {
+    List<Job> found = new ArrayList<>();
+    var _ = chooser.anyMatch(job -> job instanceof VirtualJob && !found.add(job));
+    for (Job job : found) {
+      if (chooser.remove(job)) {
+        FullHeap.untilDone(DROP, job);
+      }
+    }
+  }
+
   public void dropReady() {
     for (Job job = chooser.takeAny(); job != null; job = chooser.takeAny()) {
-      job.drop();
+      FullHeap.untilDone(DROP, job);
     }
     for (Partition partition : shared.partitions().all()) {
       dropAll(partition.unclaimed);
@@ -165,7 +183,7 @@ public final class Dispatcher implements TimerSetter {
     for (Job job = queue.takeAll(null), following; job != null; job = following) {
       following = job.next;
       job.next = null;
-      job.drop();
+      FullHeap.untilDone(DROP, job);
     }
   }
 }

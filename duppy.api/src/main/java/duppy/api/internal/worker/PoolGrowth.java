@@ -46,7 +46,7 @@ public final class PoolGrowth implements Housekeeping {
       int count = workers.all().length;
       if (count < Partitions.MOST_WORKERS
           && context.pool().shouldGrow(count)
-          && !context.state().isClosed()) {
+          && !context.state().isStopping()) {
         workers.grow();
         reporter.log("Pool " + poolName + " grew to " + (count + 1) + " workers.");
         context.tracer().grew(poolName, count + 1);

@@ -8,6 +8,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import duppy.api.Band;
+import duppy.api.Condition;
 import duppy.api.sync.Channel;
 import duppy.api.sync.Permits;
 import duppy.api.sync.Scope;
@@ -19,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -43,6 +45,8 @@ class FullStackTest extends RankedFixture {
     public static void main(String[] args) throws Exception {
       FullStackTest test = new FullStackTest();
       test.makeEveryCall();
+      test.s.close();
+      test.aBroadcastWakesEveryRankedThreadOrNone();
       test.s.close();
       assertThat(test.errors).isEmpty();
       System.out.println("unharmed");
@@ -104,6 +108,20 @@ class FullStackTest extends RankedFixture {
       nearFullStack(wake);
     }
     assertThat(s.drain(ofSeconds(10))).isTrue();
+  }
+
+  @Test
+  void aBroadcastWakesEveryRankedThreadOrNone() throws Exception {
+    start("domains:2");
+    Condition[] conditions = new Condition[SUCCESSES + 1];
+    Arrays.setAll(conditions, _ -> s.condition());
+    AtomicBoolean ready = new AtomicBoolean();
+    Thread[] threads = new Thread[2 * conditions.length];
+    Arrays.setAll(threads, i -> waiting(direct(5), () -> conditions[i / 2].await(ready::get)));
+    ready.set(true);
+    conditions[SUCCESSES].broadcast();
+    nearFullStack(() -> conditions[left - 1].broadcast());
+    until(() -> Arrays.stream(threads).noneMatch(Thread::isAlive));
   }
 
   @Test

@@ -6,11 +6,17 @@ import static duppy.api.Priority.threaded;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import duppy.api.Body;
+import duppy.api.Cancelled;
 import duppy.api.Event;
 import duppy.api.Priority;
+import duppy.api.sync.Permits;
+import duppy.api.sync.Scope;
 import duppy.api.sync.Serial;
 import duppy.integration.scheduler.fixtures.RankedFixture;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
@@ -120,6 +126,16 @@ class CloseTest extends RankedFixture {
   }
 
   @Test
+  void itRunsWhatWasReadyThoughItWasNeverStarted() {
+    build(on("domains:1"));
+    CompletableFuture<String> future =
+        CompletableFuture.supplyAsync(() -> "ran", s.executor(direct(0)));
+    s.close();
+    assertThat(future).isCompletedWithValue("ran");
+    assertThat(engineThreads()).isEmpty();
+  }
+
+  @Test
   void aStopCancelsAFutureThatItDrops() {
     build(on("domains:1"));
     List<FutureTask<Boolean>> futures =
@@ -128,5 +144,83 @@ class CloseTest extends RankedFixture {
     Serial.of(s, direct(0)).execute(futures.getLast());
     s.stop();
     assertThat(futures).allMatch(FutureTask::isCancelled);
+  }
+
+  @Test
+  void aTaskWhoseWaitItEndsIsReported() throws Exception {
+    start("domains:2");
+    Permits permits = Permits.of(s, 0);
+    waitingTask(threaded(5), permits::acquire);
+    s.close();
+    assertThat(errors).singleElement().isInstanceOf(Cancelled.class);
+    errors.clear();
+  }
+
+  @Test
+  void aReadyComputationUnwindsThoughEverySlotWaitsForIt() throws Exception {
+    start(on("domains:2").maxBlocking(1));
+    Body<Object, Exception> scope = () -> Scope.run(s, own -> own.launch(threaded(5), () -> {}));
+    waitingTask(
+        threaded(5),
+        () -> trace.add(catchThrowable(() -> s.blocking(scope)).getClass().getSimpleName()));
+    s.close();
+    assertThat(trace).containsExactly("Cancelled");
+  }
+
+  @Test
+  void aPoolStillGrowsForTheReadyTasks() {
+    start(on("growing:1-4").growAfter(Duration.ofMillis(100)));
+    Gate gate = gate();
+    s.submit(direct(0), () -> trace.add("passed " + gate.pass()));
+    s.submit(direct(1), gate::open);
+    s.close();
+    assertThat(trace).containsExactly("passed true");
+  }
+
+  @Test
+  void loopsThatRescheduleLeaveRoomForOtherThreadsAfterwards() throws Exception {
+    start("domains:2");
+    AtomicBoolean over = flag();
+    Gate gate = gate();
+    Thread last = waiting(direct(0), () -> over.set(gate.pass()));
+    Thread[] loops = new Thread[2 * Runtime.getRuntime().availableProcessors()];
+    Arrays.setAll(
+        loops,
+        _ ->
+            ranked(
+                direct(5),
+                () -> {
+                  while (!over.get()) {
+                    s.reschedule(direct(5));
+                  }
+                }));
+    s.close();
+    until(() -> engineThreads().isEmpty());
+    gate.open();
+    last.join();
+    joinAll(loops);
+    assertThat(over).isTrue();
+  }
+
+  @Test
+  void aShieldStillFallsAfterwards() throws Exception {
+    start("domains:2");
+    Body<Boolean, Exception> sleep =
+        () -> {
+          Thread.sleep(Duration.ofDays(1));
+          return true;
+        };
+    Body<Boolean, Exception> shielded = () -> s.shielded(Duration.ofMillis(300), sleep);
+    Thread thread =
+        waiting(
+            direct(0),
+            () -> {
+              Throwable thrown =
+                  catchThrowable(() -> Scope.withTimeout(s, Duration.ofMillis(200), shielded));
+              trace.add(thrown.getClass().getSimpleName());
+            });
+    s.close();
+    thread.join();
+    assertThat(trace).containsExactly("TimeoutException");
   }
 }

@@ -8,12 +8,17 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import duppy.api.Body;
 import duppy.api.Priority;
 import duppy.api.sync.Mutex;
 import duppy.api.sync.Permits;
+import duppy.api.sync.Scope;
 import duppy.integration.scheduler.fixtures.RankedFixture;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -142,17 +147,65 @@ class SyncOnThreadsTest extends RankedFixture {
   }
 
   @Test
-  void anInterruptEndsTheWaitOfARankedThreadAndAStopThatOfAnOutsideOne() throws Exception {
+  void anInterruptEndsTheWaitOfAnyThreadAndSoDoesAStop() throws Exception {
     start("domains:1");
     Permits permits = Permits.of(s, 0);
-    Runnable await = () -> trace.add(catchThrowable(permits::acquire).getMessage());
+    Runnable await =
+        () -> trace.add(catchThrowable(permits::acquire).getMessage() + Thread.interrupted());
+    Thread stopped = awaitBlocked(Thread.ofPlatform().daemon().start(await));
     Thread outside = awaitBlocked(Thread.ofPlatform().daemon().start(await));
-    Thread thread = waiting(direct(0), await::run);
-    outside.interrupt();
-    thread.interrupt();
-    thread.join();
+    List.of(outside, waiting(direct(0), await::run), waitingTask(threaded(0), await::run))
+        .forEach(Thread::interrupt);
+    awaitTrace(3);
+    assertThat(trace).containsOnly("The thread was interrupted.true");
     s.stop();
+    stopped.join();
+    assertThat(trace).endsWith("The scheduler stopped.false");
+  }
+
+  @Test
+  void aTimeoutReachesTheWaitsOfACall() {
+    start("domains:2");
+    Permits none = Permits.of(s, 0);
+    Permits plenty = Permits.of(s, 1);
+    List<Runnable> functions =
+        List.of(
+            none::acquire,
+            () -> {
+              while (true) {
+                plenty.acquire();
+                plenty.release();
+              }
+            });
+    for (Runnable function : functions) {
+      Body<Object, Exception> call = () -> s.call(threaded(5), Executors.callable(function)::call);
+      assertThat(
+              s.run(
+                      direct(0),
+                      () -> catchThrowable(() -> Scope.withTimeout(s, Duration.ofMillis(50), call)))
+                  .join())
+          .isInstanceOf(TimeoutException.class);
+    }
+  }
+
+  @Test
+  void aShieldKeepsAnInterruptFromTheWaitOfAnOutsideThread() throws Exception {
+    start("domains:1");
+    Permits permits = Permits.of(s, 0);
+    Runnable cleanUp =
+        () -> {
+          Thread.currentThread().interrupt();
+          s.shielded(
+              LONG,
+              () -> {
+                permits.acquire();
+                return trace.add("acquired");
+              });
+          trace.add("interrupted " + Thread.interrupted());
+        };
+    Thread outside = awaitBlocked(Thread.ofPlatform().daemon().start(cleanUp));
+    permits.release();
     outside.join();
-    assertThat(trace).containsExactly("The thread was interrupted.", "The scheduler stopped.");
+    assertThat(trace).containsExactly("acquired", "interrupted true");
   }
 }
