@@ -349,7 +349,12 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
     return new Cancelled("The thread was interrupted.");
   }
 
-  private static Cancelled stopped() {
-    return new Cancelled("The scheduler stopped.");
+  /** The cause has it reported, since a task that would have found no need to wait goes on. */
+  private Cancelled stopped() {
+    Cancelled cancelled = new Cancelled("The scheduler stopped.");
+    if (!Sections.isBlocking(Parkable.ofCaller())) {
+      cancelled.initCause(state.refusal());
+    }
+    return cancelled;
   }
 }

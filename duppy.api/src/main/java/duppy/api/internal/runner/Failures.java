@@ -2,6 +2,7 @@ package duppy.api.internal.runner;
 
 import duppy.api.Cancelled;
 import duppy.api.internal.support.Log;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +26,10 @@ public final class Failures {
     report(priority, failure, state.isClosed());
   }
 
-  /** A close promises to run a task, so one that it cuts short has failed. */
+  /** A close promises to run a task, so one that it refuses a wait has failed. */
   public void reportOfTask(Object priority, Throwable failure) {
-    report(priority, failure, state.isStopping());
+    boolean wasRefused = failure.getCause() instanceof RejectedExecutionException;
+    report(priority, failure, wasRefused ? state.isStopping() : state.isClosed());
   }
 
   private void report(Object priority, Throwable failure, boolean expectsCancel) {
