@@ -46,7 +46,7 @@ class FullStackTest extends RankedFixture {
       FullStackTest test = new FullStackTest();
       test.makeEveryCall();
       test.s.close();
-      test.aBroadcastWakesEveryRankedThreadOrNone();
+      test.broadcastToRankedThreads();
       test.s.close();
       assertThat(test.errors).isEmpty();
       System.out.println("unharmed");
@@ -112,6 +112,10 @@ class FullStackTest extends RankedFixture {
 
   @Test
   void aBroadcastWakesEveryRankedThreadOrNone() throws Exception {
+    broadcastToRankedThreads();
+  }
+
+  private void broadcastToRankedThreads() throws Exception {
     start("domains:2");
     Condition[] conditions = new Condition[SUCCESSES + 1];
     Arrays.setAll(conditions, _ -> s.condition());
