@@ -1,5 +1,7 @@
 package duppy.api.internal.computation;
 
+import java.time.Duration;
+
 import duppy.api.Cancelled;
 import duppy.api.Event;
 import duppy.api.internal.admission.Abortable;
@@ -29,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The ways to wait. Each parks its caller, or inside {@code blocking} blocks the thread. */
 public record Parking(Platform platform, RunState state, Tasks tasks, Waits waits) {
+  private static final Duration PAUSE_AFTER_STOP = Duration.ofNanos(100_000);
+
   public boolean inComputation() {
     ComputationJob<?> computation = ComputationJob.unfinishedCaller();
     return computation != null && computation.owner.tasks().state().equals(state);
@@ -78,7 +82,6 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
     }
   }
 
-  @SuppressWarnings("ThreadPriorityCheck")
   public void reschedule(Object priority) {
     Parkable caller = Parkable.ofCaller();
     try {
@@ -96,8 +99,16 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
       }
     }
     if (hasOutlivedStop(caller)) {
-      // This waits for nothing that the stop has taken away. The JDK takes it from here.
-      Thread.yield();
+      leaveJdkCarrier();
+    }
+  }
+
+  /** Threads that only yield keep a JDK carrier to themselves, since it serves its own queue first. */
+  private static void leaveJdkCarrier() {
+    try {
+      Thread.sleep(PAUSE_AFTER_STOP);
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
     }
   }
 
@@ -349,11 +360,11 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
     return new Cancelled("The thread was interrupted.");
   }
 
-  /** The cause has it reported, since a task that would have found no need to wait goes on. */
+  /** The refusal has it reported, since a task that would have found no need to wait goes on. */
   private Cancelled stopped() {
     Cancelled cancelled = new Cancelled("The scheduler stopped.");
     if (!Sections.isBlocking(Parkable.ofCaller())) {
-      cancelled.initCause(state.refusal());
+      cancelled.addSuppressed(state.refusal());
     }
     return cancelled;
   }

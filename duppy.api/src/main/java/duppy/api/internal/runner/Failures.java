@@ -28,7 +28,10 @@ public final class Failures {
 
   /** A close promises to run a task, so one that it refuses a wait has failed. */
   public void reportOfTask(Object priority, Throwable failure) {
-    boolean wasRefused = failure.getCause() instanceof RejectedExecutionException;
+    boolean wasRefused =
+        failure instanceof Cancelled
+            && failure.getSuppressed().length > 0
+            && failure.getSuppressed()[0] instanceof RejectedExecutionException;
     report(priority, failure, wasRefused ? state.isStopping() : state.isClosed());
   }
 
