@@ -30,10 +30,13 @@ public final class Preemption implements Housekeeping {
   /** A run this young may well end before another thread has woken. */
   private static final long SHORT_RUN_NANOS = 200 * Nanos.MICRO;
 
-  /** One this old is handed on in any case, so that its worker sees to timers and sockets. */
+  /**
+   * One this old is handed on if it is blocked, or its worker has timers or sockets to see to. To do
+   * so in any case costs a twentieth of the cores, when the threads then share a lock.
+   */
   private static final long LONG_RUN_NANOS = 2 * Nanos.MILLI;
 
-  /** A short stretch that has lost its core is back by then. */
+  /** A short stretch that has lost its core is back by then. A run this old is always handed on. */
   private static final long HELD_LONG_NANOS = 20 * Nanos.MILLI;
 
   private static final long NO_THREAD_PAUSE_NANOS = 100 * Nanos.MILLI;
@@ -124,7 +127,7 @@ public final class Preemption implements Housekeeping {
     Worker inTheWay = mostInTheWay(0);
     for (Worker worker : workers.all()) {
       long run = worker.carrier.run;
-      if (chooser.hasRankedThreads && (worker.equals(inTheWay) || isLong(run, nowNanos))) {
+      if (chooser.hasRankedThreads && (worker.equals(inTheWay) || isOverdue(worker, run, nowNanos))) {
         var _ = askSuccessor(worker, mayStartCarrier());
       }
     }
@@ -146,7 +149,11 @@ public final class Preemption implements Housekeeping {
     Place place = carrier != null && carrier.run == Run.HANDED_ON ? carrier.place : null;
     Job job = runner.outerJob();
     boolean isOnFloor = job != null && chooser.isOnFloor(job);
-    boolean isBlocked = (place != null || isOnFloor) && runner.isBlocked(nowNanos);
+    boolean isLong = carrier != null && chooser.hasRankedThreads && isLong(carrier.run, nowNanos);
+    boolean isBlocked = (place != null || isOnFloor || isLong) && runner.isBlocked(nowNanos);
+    if (carrier != null && isLong && isBlocked) {
+      var _ = askSuccessor(carrier.worker, mayStartCarrier());
+    }
     if (carrier != null && place != null) {
       // A close does not wait for a ranked thread, and so neither may its tasks.
       chooser.setBlocked(place, isBlocked || shared.state().isClosed());
@@ -157,6 +164,13 @@ public final class Preemption implements Housekeeping {
     if (job != null && isOnFloor) {
       chooser.observeOnFloor(job, isBlocked, nowNanos);
     }
+  }
+
+  private boolean isOverdue(Worker worker, long run, long nowNanos) {
+    return isLong(run, nowNanos)
+        && (worker.driver.isOpen()
+            || shared.timers().earliest() - nowNanos < HELD_LONG_NANOS
+            || nowNanos - Run.beganNanos(run) >= HELD_LONG_NANOS);
   }
 
   private static boolean isLong(long run, long nowNanos) {
