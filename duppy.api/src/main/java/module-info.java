@@ -6,6 +6,7 @@ module duppy.api {
   requires static transitive org.jspecify;
   requires static java.management;
   requires static jdk.jfr;
+  requires static jdk.management;
 
   exports duppy.api;
   exports duppy.api.ivar;

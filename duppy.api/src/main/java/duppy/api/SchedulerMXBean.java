@@ -29,6 +29,9 @@ public interface SchedulerMXBean {
   /** {@return the counts of each band} */
   List<Snapshot.BandCount> getBands();
 
+  /** {@return the waits at the gates and for permits} */
+  List<Snapshot.GateCount> getGates();
+
   /** {@return the median wait, by rank} */
   Map<Integer, Long> getLatenessP50Nanos();
 

@@ -41,6 +41,12 @@ public interface Snapshot {
   /** {@return the counts of each {@link Band}, the most urgent first} */
   List<BandCount> bands();
 
+  /**
+   * {@return the waits of each band, and of each other rank that has a {@link duppy.api.sync.Gate},
+   * the most urgent first}
+   */
+  List<GateCount> gates();
+
   /** {@return how many tasks wait for a worker or a slot} */
   default long ready() {
     return counts().stream().mapToLong(Count::ready).sum();
@@ -89,6 +95,48 @@ public interface Snapshot {
       long refused,
       long oldestWaitNanos,
       double share) {}
+
+  /**
+   * The work at the gates of one band, or of one rank that is in none.
+   *
+   * @param from its most urgent rank
+   * @param to its least urgent rank
+   * @param inside how many tickets are open
+   * @param waiting how many wait at a gate
+   * @param oldestWaitNanos how long the oldest of those has waited
+   * @param waitingForPermits how many of the band wait for a permit, with a ticket or without
+   * @param oldestPermitWaitNanos how long the oldest of those has waited
+   * @param admitted how many were let in so far
+   * @param totalWaitNanos how long those waited at a gate, in all
+   * @param refusedFull how many were refused so far for a {@code maxPending}
+   * @param refusedWaitedTooLong how many were refused so far at the end of their wait
+   * @param refusedDraining how many were refused so far for a drain or a stop
+   * @param heaviestFlows up to five flows with the most work, the heaviest first; of thousands that
+   *     have no waiters, only some are looked at
+   */
+  record GateCount(
+      int from,
+      int to,
+      long inside,
+      long waiting,
+      long oldestWaitNanos,
+      long waitingForPermits,
+      long oldestPermitWaitNanos,
+      long admitted,
+      long totalWaitNanos,
+      long refusedFull,
+      long refusedWaitedTooLong,
+      long refusedDraining,
+      List<FlowCount> heaviestFlows) {}
+
+  /**
+   * The work of one flow at a gate.
+   *
+   * @param name its key as text, cut after 100 characters, with {@code ?} for control characters
+   * @param pending how many pieces are inside or wait
+   * @param waiting how many of those wait for their turn
+   */
+  record FlowCount(String name, long pending, long waiting) {}
 
   /**
    * Sampled wait times of one rank, each to within an eighth.

@@ -7,6 +7,9 @@ import java.time.Duration;
 /**
  * A semaphore that serves the most urgent waiter first. Put one in front of anything that serves in
  * order of arrival, such as a connection pool. A release happens-before the acquire that it allows.
+ *
+ * <p>Within a rank, the flows of the waiters' {@linkplain Gate tickets} share the permits by time.
+ * No waiter starves: those that have waited 100 ms share a twentieth of the grants, oldest first.
  */
 public interface Permits {
   /**
@@ -18,6 +21,25 @@ public interface Permits {
   static Permits of(Scheduler<?> scheduler, int count) {
     return Engine.syncOf(scheduler).newPermits(count);
   }
+
+  /**
+   * Keeps the last {@code count} free permits for {@code rank} and the more urgent ones. It replaces
+   * an earlier reserve for that rank. Any code may call it, and it never waits.
+   *
+   * @param count from 0, which ends the reserve, to the number of permits
+   * @param rank the least urgent rank that may take them
+   * @return these permits
+   */
+  Permits reserve(int count, int rank);
+
+  /**
+   * Changes how many permits there are. Those that are held stay held, so after a cut nobody gets
+   * one until enough have come back. A reserve that no longer fits leaves one permit to the other
+   * ranks. Any code may call it, and it never waits.
+   *
+   * @param count 0 or more
+   */
+  void resize(int count);
 
   /** Takes a permit, and waits for one if there is none. */
   void acquire();
@@ -33,7 +55,7 @@ public interface Permits {
   boolean tryAcquire(Duration timeout);
 
   /**
-   * Gives a permit to the first waiter, or keeps it for the next. Any code may, whether it took one
+   * Gives a permit to the next waiter, or keeps it for a later one. Any code may, whether it took one
    * or not.
    */
   void release();

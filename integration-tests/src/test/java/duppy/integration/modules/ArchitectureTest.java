@@ -85,7 +85,7 @@ class ArchitectureTest {
     List<String> layers =
         List.of(
             "support library",
-            "jdk",
+            "jdk fair",
             "platform",
             "timer band",
             "queue poll",
@@ -97,7 +97,7 @@ class ArchitectureTest {
             "wait",
             "task cancel",
             "computation",
-            "ranked sync",
+            "ranked sync gate",
             "executor monitor",
             "engine");
     List<String> allowed = new ArrayList<>();

@@ -64,8 +64,13 @@ public final class Admission {
   public boolean admits(Object priority) {
     BandAccount band = partitions.bandOf(partitions.rankOf(priority));
     return !state.isEnding()
-        && (limit == UNLIMITED || pending.get() < limit)
+        && !isFull()
         && (band == null || (band.pending.get() < band.limits.pending() && !waitsTooLong(band)));
+  }
+
+  /** Returns whether the builder's own {@code maxPending} is reached. */
+  public boolean isFull() {
+    return limit != UNLIMITED && pending.get() >= limit;
   }
 
   /** Counts new work, or throws. */
@@ -75,7 +80,7 @@ public final class Admission {
     if (band != null) {
       admitTo(band);
     }
-    if (limit != UNLIMITED && !tryCount(pending, limit)) {
+    if (limit != UNLIMITED && !BandAccount.tryCount(pending, limit)) {
       if (band != null) {
         band.pending.decrementAndGet();
         band.refused.increment();
@@ -88,7 +93,7 @@ public final class Admission {
   private void admitTo(BandAccount band) {
     BandLimits limits = band.limits;
     boolean late = waitsTooLong(band);
-    if (late || !tryCount(band.pending, limits.pending())) {
+    if (late || !band.tryCount()) {
       band.refused.increment();
       throw new RejectedExecutionException(
           late
@@ -103,16 +108,12 @@ public final class Admission {
 
   private boolean waitsTooLong(BandAccount band) {
     long most = band.limits.waitNanos();
-    return most != Nanos.NEVER && partitions.oldestWaitNanos(band, platform.nowNanos()) > most;
-  }
-
-  private static boolean tryCount(AtomicInteger count, int most) {
-    for (int seen = count.get(); seen < most; seen = count.get()) {
-      if (count.compareAndSet(seen, seen + 1)) {
-        return true;
-      }
+    if (most == Nanos.NEVER) {
+      return false;
     }
-    return false;
+    long now = platform.nowNanos();
+    return Math.max(partitions.oldestWaitNanos(band, now), band.permitWaits.oldestWaitNanos(now))
+        > most;
   }
 
   /** Counts work that nothing may refuse. */
@@ -140,7 +141,7 @@ public final class Admission {
     changeBand(level.band, change);
   }
 
-  private static void changeBand(@Nullable BandAccount band, int change) {
+  public static void changeBand(@Nullable BandAccount band, int change) {
     if (band != null) {
       band.pending.addAndGet(change);
     }

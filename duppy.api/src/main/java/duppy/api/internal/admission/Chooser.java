@@ -293,6 +293,11 @@ public final class Chooser {
     return Long.numberOfTrailingZeros(ready.ranks(worker, ALL, slots.openRanks()));
   }
 
+  /** A hint of whether any job of those ranks lacks only a place. */
+  public boolean hasReady(long ranks) {
+    return ready.ranks(ReadyQueue.ANY_WORKER, ranks, ranks & slots.openRanks()) != 0;
+  }
+
   /** Returns the bitmap of the ranks that have a job which waits for the budget or for its band. */
   public long ranksWaitingForSlots() {
     return ready.ranks(ReadyQueue.ANY_WORKER, 0, ~slots.openRanks());

@@ -11,7 +11,7 @@ public final class Place {
   static final int SLOT = Partitions.MOST_WORKERS;
 
   int worker;
-  final int rank;
+  public final int rank;
 
   /** Whether a task, a computation or a batch holds it. Its worker runs no other meanwhile. */
   final boolean isTask;

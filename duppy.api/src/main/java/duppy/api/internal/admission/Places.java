@@ -41,6 +41,16 @@ public final class Places {
     return (summaries.get(worker) & WAITER) != 0;
   }
 
+  /** A hint of whether {@code worker} could start a job of {@code rank}, were {@code own} free. */
+  public boolean isOpen(int worker, int rank, @Nullable Place own) {
+    for (Place place = newest; place != null; place = place.older) {
+      if (place.worker == worker && !place.isOpen && place.rank <= rank && !place.equals(own)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** Returns the bitmap of the ranks that {@code worker} may start. */
   long openRanks(int worker) {
     int closed = summaries.get(worker) & CLOSED_RANKS;

@@ -149,7 +149,7 @@ final class Rules {
   }
 
   private static void noteInOrder(Job job, long nowNanos) {
-    if (job instanceof ThreadJob stretch && stretch.lane == Lane.UNSTARTED) {
+    if (job.lane() == Lane.UNSTARTED) {
       job.level.movingUntilNanos = nowNanos + MOVING_NANOS;
     }
   }
@@ -166,12 +166,15 @@ final class Rules {
         floor.begin(
             job, slots.areNeededBy(job) && (room.slotRanks & 1L << job.level.rank) == 0, nowNanos);
       }
-      case SHARE ->
+      case SHARE -> {
+        if (job.lane() != Lane.GATE) {
           Objects.requireNonNull(job.level.band).time(job.level.execution).prepay(nowNanos);
+        }
+      }
       case YIELD -> ((ThreadJob) Objects.requireNonNull(first())).givesWayTo = 0;
       case HOLDER -> {
         Place kept = Objects.requireNonNull(lender);
-        kept.guesses += ((ThreadJob) job).lane == Lane.FRONT ? 0 : 1;
+        kept.guesses += job.lane() == Lane.FRONT ? 0 : 1;
         if (kept.worker == Place.SLOT) {
           lockWaits.release(kept);
         }

@@ -61,6 +61,10 @@ public final class Slots {
     return hasFree() ? ~cappedRanks : 0;
   }
 
+  public boolean isOpenTo(int rank) {
+    return (openRanks() & 1L << rank) != 0;
+  }
+
   /** Returns the ranks that could use a slot which a job of {@code band} gave up. */
   long ranksOpenedBy(@Nullable BandAccount band) {
     return ~cappedRanks | (band == null ? 0 : band.limits.ranks());

@@ -12,6 +12,7 @@ public final class BandAccount {
   public final SlotCount slots;
   public final AtomicInteger pending = new AtomicInteger();
   public final LongAdder refused = new LongAdder();
+  public final PermitWaits permitWaits;
 
   // Apart, so that a Threaded job that sleeps in its slot does not use up the band's Direct share.
   private final TimeShare onWorkers;
@@ -25,8 +26,23 @@ public final class BandAccount {
   public BandAccount(BandLimits limits, IntSupplier workers) {
     this.limits = limits;
     slots = new SlotCount(limits.slots());
+    permitWaits = new PermitWaits(limits.waitNanos());
     onWorkers = new TimeShare(limits.share(), workers);
     inSlots = new TimeShare(limits.share(), workers);
+  }
+
+  /** Counts one more as pending, unless the band is full. */
+  public boolean tryCount() {
+    return tryCount(pending, limits.pending());
+  }
+
+  public static boolean tryCount(AtomicInteger count, int most) {
+    for (int seen = count.get(); seen < most; seen = count.get()) {
+      if (count.compareAndSet(seen, seen + 1)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public TimeShare time(Execution execution) {

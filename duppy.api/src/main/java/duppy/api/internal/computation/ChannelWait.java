@@ -82,7 +82,7 @@ public final class ChannelWait implements ReusableWait {
       beganNanos = waits.platform().nowNanos();
     }
     timer.set(Nanos.after(beganNanos, timeoutNanos), beganNanos, current.urgency());
-    if (!caller.tryPark(current, caller.priority(), caller.level())) {
+    if (!caller.tryPark(current, null, null)) {
       return false;
     }
     if (caller.mustUnwind()) {

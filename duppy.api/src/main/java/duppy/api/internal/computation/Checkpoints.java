@@ -15,7 +15,7 @@ public record Checkpoints(Parking parking, Shared shared) {
         && !caller.isFinished()
         && caller.tasks().state().equals(shared.state())
         && (caller.mustUnwind() || (!caller.blocking && isWanted(caller)))) {
-      parking.reschedule(caller.priority());
+      parking.reschedule(null);
     }
   }
 

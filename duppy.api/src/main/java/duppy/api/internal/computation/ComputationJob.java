@@ -110,8 +110,10 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
     if (!inline && owner.engine() == ComputationEngine.MOUNTED) {
       runner().noteMount();
     }
-    ComputationJob<?> parked =
-        coroutine != null ? coroutine.resume(impatient) : begin(inline, impatient);
+    if (!inline) {
+      chargeTicket(runner());
+    }
+    ComputationJob<?> parked = coroutine != null ? coroutine.resume(impatient) : begin(inline, impatient);
     if (parked != null) {
       if (carrier != null) {
         carrier.sliceEnded();
@@ -145,7 +147,17 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
 
   @Override
   protected void requeue() {
-    tasks().dispatcher().move(job, () -> level().raisedTo(inheritedRank()));
+    tasks().dispatcher().move(job, this::queuedLevel);
+  }
+
+  @Override
+  protected PriorityLevel queuedLevel() {
+    return level().raisedTo(inheritedRank());
+  }
+
+  @Override
+  protected void goThroughQueue() {
+    var _ = tryPark(null, null, null);
   }
 
   /** The thread is made only now, since the JDK keeps every started one reachable. */
@@ -194,8 +206,8 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
     boolean cancelled = (setBit(FINISHED, 0) & CANCELLED) != 0;
     boolean unwound = (cancelled || tasks().state().isClosed()) && failure instanceof Cancelled;
     body = null;
-    try {
-      if (failure != null && !unwound) {
+    leaveTickets();
+    try { if (failure != null && !unwound) {
         if (parent != null) {
           parent.forkFailed(failure);
         } else {
@@ -228,7 +240,7 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
   }
 
   @Override
-  public void park(@Nullable Wait awaited, Object nextPriority, PriorityLevel nextLevel) {
+  public void park(@Nullable Wait awaited, @Nullable Object nextPriority, @Nullable PriorityLevel nextLevel) {
     if (!tryPark(awaited, nextPriority, nextLevel)) {
       throw new IllegalStateException(
           "This computation is pinned, in a class initializer or under a native frame, and cannot"
@@ -237,15 +249,17 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
   }
 
   /** Returns false if it is pinned. */
-  boolean tryPark(@Nullable Wait awaited, Object nextPriority, PriorityLevel nextLevel) {
+  boolean tryPark(@Nullable Wait awaited, @Nullable Object nextPriority, @Nullable PriorityLevel nextLevel) {
     Object ownPriority = priority();
     PriorityLevel levelBefore = level();
+    PriorityLevel runningAt = job.level;
     if (awaited != null) {
       publish(awaited);
     }
     Runnable parkEnded = runner().context.tracer().parkBegan(ownPriority, awaited);
     PortableCoroutine next = coroutine instanceof PortableCoroutine ? takeSuccessor() : null;
-    moveTo(nextPriority, nextLevel);
+    setPriority(nextPriority, nextLevel);
+    showAs(priority(), level());
     boolean parked = false;
     try {
       Object blocker = awaited == null ? null : awaited.blocker();
@@ -262,7 +276,8 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
         setCurrentWait(null);
       }
       if (!parked) {
-        moveTo(ownPriority, levelBefore);
+        setPriority(nextPriority == null ? null : ownPriority, levelBefore);
+        showAs(ownPriority, runningAt);
       }
     }
     if (parked) {
@@ -275,8 +290,7 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private void moveTo(Object nextPriority, PriorityLevel nextLevel) {
-    setPriority(nextPriority, nextLevel);
+  private void showAs(Object nextPriority, PriorityLevel nextLevel) {
     if (job.priority != nextPriority || job.level != nextLevel) {
       job.priority = nextPriority;
       job.level = nextLevel;
@@ -435,13 +449,9 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality")
     public void makeReady(long dueNanos) {
       int inherited = inheritedRank();
-      PriorityLevel raised = level().raisedTo(inherited);
-      if (level != raised) {
-        level = raised;
-      }
+      showAs(priority(), level().raisedTo(inherited));
       if (tasks().state().isClosed()) {
         // It only unwinds, and a task that holds its worker may be waiting for that.
         drop();

@@ -1,5 +1,8 @@
 package duppy.api.internal.computation;
 
+import duppy.api.internal.runner.Payer;
+import duppy.api.internal.runner.Runner;
+
 import duppy.api.Cancelled;
 import duppy.api.internal.admission.Admission;
 import duppy.api.internal.cancel.Cancellable;
@@ -26,7 +29,10 @@ public abstract class Parkable implements Cancellable {
   private volatile @Nullable Regions regions;
   private volatile byte inheritedRank = PriorityLevel.RANKS;
 
-  // Written by the body, and published by its park.
+  /** The innermost. Written by the body. */
+  volatile @Nullable Attachment attachment;
+
+  // Written by the body, and published by its park. An attachment may cover them.
   private Object priority;
   private PriorityLevel level;
 
@@ -54,9 +60,18 @@ public abstract class Parkable implements Cancellable {
 
   protected abstract Wait newWait(Waits waits, PriorityLevel nextLevel);
 
-  /** Called by the body. Without a wait, it is ready again at once. */
+  /**
+   * Called by the body. Without a wait, it is ready again at once. Without a priority it keeps its
+   * own, which another thread may be changing through a ticket.
+   */
   protected abstract void park(
-      @Nullable Wait awaited, Object nextPriority, PriorityLevel nextLevel);
+      @Nullable Wait awaited, @Nullable Object nextPriority, @Nullable PriorityLevel nextLevel);
+
+  /** Called by the body: it is ready again at once, or goes on if it is pinned. */
+  protected abstract void goThroughQueue();
+
+  /** Returns the level at which it would be queued now. */
+  protected abstract PriorityLevel queuedLevel();
 
   /** Returns whether it may no longer wait. Any thread may ask. */
   protected abstract boolean mustUnwind();
@@ -71,23 +86,65 @@ public abstract class Parkable implements Cancellable {
     return false;
   }
 
-  public final Object priority() {
-    return priority;
+  public final boolean isBlocking() {
+    return blocking;
   }
 
-  /** Returns the level of its own priority. */
+  public final Object priority() {
+    Attachment inside = Attachment.firstInside(attachment);
+    return inside != null ? inside.priority : priority;
+  }
+
+  /** Returns the level of its priority, without what it has inherited. */
   public final PriorityLevel level() {
+    Attachment inside = Attachment.firstInside(attachment);
+    return inside != null ? inside.level : level;
+  }
+
+  /** Returns the level that it has outside its tickets. */
+  final PriorityLevel ownLevel() {
     return level;
   }
 
-  /** Counts it at its new level. */
+  /** Counts it at its new level, unless a ticket is counted for it. Null changes nothing. */
   @SuppressWarnings("ReferenceEquality")
-  protected final void setPriority(Object nextPriority, PriorityLevel nextLevel) {
-    // G1 fences each store into an object that has grown old, and most would change nothing.
-    if (priority != nextPriority || level != nextLevel) {
+  protected final void setPriority(@Nullable Object nextPriority, @Nullable PriorityLevel nextLevel) {
+    if (nextPriority == null || nextLevel == null) {
+      return;
+    }
+    Attachment open = Attachment.firstOpen(attachment);
+    if (open != null) {
+      open.priority = nextPriority;
+      open.level = nextLevel;
+    } else if (priority != nextPriority || level != nextLevel) {
+      // G1 fences each store into an object that has grown old, and most would change nothing.
       Admission.move(level, nextLevel);
       priority = nextPriority;
       level = nextLevel;
+    }
+  }
+
+  /** Returns the ticket that is charged for its time. */
+  protected final @Nullable Payer payer() {
+    Attachment inside = Attachment.firstInside(attachment);
+    return inside == null ? null : inside.ticket();
+  }
+
+  /** Called by whoever is about to run it. */
+  protected final void chargeTicket(Runner runner) {
+    Job job = attachment == null ? null : runner.outerJob();
+    if (job != null) {
+      runner.chargeTo(job.level, payer());
+    }
+  }
+
+  /** Called once the body has ended, and before it is counted out. Its tickets stay open. */
+  protected final void leaveTickets() {
+    for (Attachment each = attachment; each != null; each = each.outer) {
+      Attachment.Ticket ticket = each.ticket();
+      if (ticket != null) {
+        ticket.abandon(each);
+      }
     }
   }
 

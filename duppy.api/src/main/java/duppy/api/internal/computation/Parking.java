@@ -30,7 +30,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The ways to wait. Each parks its caller, or inside {@code blocking} blocks the thread. */
-public record Parking(Platform platform, RunState state, Tasks tasks, Waits waits) {
+public record Parking(Platform platform, RunState state, Tasks tasks, Waits waits, Attachments attachments) {
   private static final Duration PAUSE_AFTER_STOP = Duration.ofNanos(100_000);
 
   public boolean inComputation() {
@@ -38,8 +38,12 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
     return computation != null && computation.owner.tasks().state().equals(state);
   }
 
-  /** Returns the priority of the calling code, if this scheduler runs it. */
+  /** Returns the priority of the calling code, if this scheduler runs it or it has a ticket. */
   public Optional<Object> currentPriority() {
+    Attachment inside = attachments.ofCaller();
+    if (inside != null) {
+      return Optional.of(inside.priority);
+    }
     Runner runner = Runner.current(state);
     Job job = runner == null ? null : runner.running();
     Parkable caller = runner == null ? null : Parkable.ofCaller();
@@ -47,6 +51,14 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
       return caller.isFinished() ? Optional.empty() : Optional.of(caller.priority());
     }
     return job == null ? Optional.empty() : Optional.of(job.priority);
+  }
+
+  /** Returns the rank of the calling code, or {@code none}. */
+  public int currentRank(int none) {
+    Attachment inside = attachments.ofCaller();
+    Runner runner = Runner.current(state);
+    Job job = runner == null ? null : runner.running();
+    return inside != null ? inside.level.rank : job != null ? job.level.rank : none;
   }
 
   /** Without a priority, the caller keeps its own. */
@@ -82,17 +94,18 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
     }
   }
 
-  public void reschedule(Object priority) {
+  /** Without a priority, the caller keeps its own. */
+  public void reschedule(@Nullable Object priority) {
     Parkable caller = Parkable.ofCaller();
     try {
       if (!hasOutlivedStop(caller) && asParker(caller) != null) {
-        Objects.requireNonNull(caller).park(null, priority, tasks.levelOf(priority));
+        Objects.requireNonNull(caller).park(null, priority, levelOf(priority));
         if (caller.mustUnwind()) {
           throw caller.cancellation();
         }
         return;
       }
-      tasks.levelOf(priority);
+      var _ = levelOf(priority);
     } catch (Cancelled cancelled) {
       if (!hasOutlivedStop(caller)) {
         throw cancelled;
@@ -110,6 +123,15 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
     } catch (InterruptedException interrupted) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  /** Returns whether the caller is a thread that outlives a stop, and nothing else has cancelled it. */
+  public boolean isEndedByStopAlone() {
+    Cancellable caller = cancellableCaller();
+    return state.isClosed()
+        && !(caller instanceof ComputationJob<?>)
+        && (caller == null || caller.cause() == Cause.NONE)
+        && !Thread.currentThread().isInterrupted();
   }
 
   /** Returns whether it is a ranked thread that nothing but a stop has cancelled. */
@@ -213,7 +235,7 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
 
   /** Waits at the caller's own priority. */
   public void waitOut(@Nullable Parkable parker, Wait wait) {
-    waitOut(parker, wait, null, ownLevel(parker));
+    waitOut(parker, wait, null, null);
   }
 
   private void waitOut(
@@ -225,8 +247,7 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
       block(wait);
       return;
     }
-    parker.park(
-        wait, priority != null ? priority : parker.priority(), Objects.requireNonNull(level));
+    parker.park(wait, priority, level);
     // A cancel that came after the event still wins: no later step may start.
     if (wait.wasAborted() || parker.mustUnwind()) {
       throw parker.cancellation();
@@ -236,7 +257,7 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
   /** Waits for work that nothing can abandon, even after a cancel or a stop. */
   public void outlast(@Nullable Parkable parker, Wait wait) {
     if (parker != null) {
-      parker.park(wait, parker.priority(), parker.level());
+      parker.park(wait, null, null);
     } else {
       blockUntilEnd(cancellableCaller(), wait, () -> false);
     }
@@ -345,6 +366,10 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
         runner.relock();
       }
     }
+  }
+
+  private @Nullable PriorityLevel levelOf(@Nullable Object priority) {
+    return priority == null ? null : tasks.levelOf(priority);
   }
 
   private static @Nullable PriorityLevel ownLevel(@Nullable Parkable parker) {

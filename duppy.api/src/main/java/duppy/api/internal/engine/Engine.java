@@ -1,5 +1,7 @@
 package duppy.api.internal.engine;
 
+import duppy.api.internal.gate.Gates;
+
 import duppy.api.Async;
 import duppy.api.Body;
 import duppy.api.Computation;
@@ -74,6 +76,10 @@ public class Engine<P> implements Scheduler<P> {
     return ((LibrarySupport) (SchedulerSupport<?>) supportOf(scheduler)).synchronizers();
   }
 
+  public static Gates gatesOf(Scheduler<?> scheduler) {
+    return ((LibrarySupport) (SchedulerSupport<?>) supportOf(scheduler)).gates();
+  }
+
   public EngineView view() {
     return parts.view;
   }
@@ -84,7 +90,11 @@ public class Engine<P> implements Scheduler<P> {
     parts.lifecycle.start(() -> {
       Runnable unregister = mxBeanName == null ? () -> {} : Management.register(mxBeanName, this);
       parts.lateTicks.starting();
-      return unregister;
+      Runnable endRecording = parts.tracer.recordGates(parts.gates::counts);
+      return () -> {
+        endRecording.run();
+        unregister.run();
+      };
     });
   }
 
@@ -199,7 +209,7 @@ public class Engine<P> implements Scheduler<P> {
 
   @Override
   public void reschedule(P priority) {
-    parts.parking.reschedule(priority);
+    parts.parking.reschedule(Objects.requireNonNull(priority, "priority"));
   }
 
   @Override

@@ -13,4 +13,4 @@ public record EngineView(
     Workers workers,
     ThreadRegistry threads,
     long longestWatchNanos,
-    BooleanSupplier watchesMutexes) {}
+    BooleanSupplier needsRounds) {}

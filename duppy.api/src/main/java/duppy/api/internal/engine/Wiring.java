@@ -1,5 +1,8 @@
 package duppy.api.internal.engine;
 
+import duppy.api.internal.gate.Gates;
+import duppy.api.internal.computation.Attachments;
+
 import duppy.api.Pool;
 import duppy.api.Stall;
 import duppy.api.internal.admission.Admission;
@@ -67,6 +70,8 @@ final class Wiring implements Chooser.Workers {
   final LateTicks lateTicks;
   final Inspector inspector;
   final EngineView view;
+  final Tracer tracer;
+  final Gates gates;
 
   Wiring(
       EngineBuilder<Object> settings,
@@ -76,7 +81,7 @@ final class Wiring implements Chooser.Workers {
       Fallbacks<Object> fallbacks,
       ClassLoader loader) {
     boolean inPlace = pool.runsThreadedInPlace();
-    Tracer tracer = settings.flightRecorder ? FlightRecording.tracer() : Tracer.NONE;
+    tracer = settings.flightRecorder ? FlightRecording.tracer() : Tracer.NONE;
     var state = new RunState();
     var bands = settings.bands.stream().map(band -> new BandAccount(band, this::count)).toList();
     var partitions = new Partitions(pool, settings.rank, settings.classifier, bands);
@@ -115,7 +120,8 @@ final class Wiring implements Chooser.Workers {
     userThreads = new UserThreads(tasks, workers, !inPlace);
     var carriers = new JdkCarriers();
     computations = new Computations(tasks, threads, spares, engine, carriers, loader);
-    parking = new Parking(platform, state, tasks, waits);
+    parking = new Parking(platform, state, tasks, waits, new Attachments(state));
+    gates = new Gates(parking, tracer);
     checkpoints = new Checkpoints(parking, shared);
     rankedThreads = new RankedThreads(tasks, tracer, inPlace);
 
@@ -125,9 +131,9 @@ final class Wiring implements Chooser.Workers {
             tracer,
             settings.onStall != null ? settings.onStall : new StallWarning(platform));
     long stallAfter = settings.stallAfterNanos;
-    var synchronizers = new Synchronizers(parking, computations, stallAfter, onStall);
-    support = new LibrarySupport(tasks, waits, synchronizers, rankedThreads);
-    inspector = new Inspector(tasks, engine.label(), workers, userThreads, synchronizers);
+    var synchronizers = new Synchronizers(parking, computations, gates::admitWaiters, stallAfter, onStall);
+    support = new LibrarySupport(tasks, waits, synchronizers, gates, rankedThreads);
+    inspector = new Inspector(tasks, engine.label(), workers, userThreads, synchronizers, gates);
     lateTicks = new LateTicks(shared, threads, reporter);
     var stalls = new StallWatch(threads, chooser, stallAfter, onStall);
     growth = new PoolGrowth(workers, reporter, partitions.poolName(), settings.growAfterNanos);
@@ -143,9 +149,7 @@ final class Wiring implements Chooser.Workers {
             lateness,
             threads,
             workers.preemption,
-            rankedThreads,
-            synchronizers,
-            lateTicks,
+            rankedThreads, gates, synchronizers, lateTicks,
             carriers);
     var eventLoop = new EventLoop(shared, workers, housekeeping, stallAfter);
     var shutdown =
@@ -155,7 +159,7 @@ final class Wiring implements Chooser.Workers {
     lifecycle = new Lifecycle(eventLoop, shutdown, reporter, onFatal);
     drain = new Drain(lifecycle, userThreads::exist);
     long longestWatch = Math.max(stallAfter, settings.growAfterNanos);
-    view = new EngineView(state, timers, workers, threads, longestWatch, synchronizers::isPending);
+    view = new EngineView(state, timers, workers, threads, longestWatch, () -> synchronizers.isPending() || gates.isPending());
   }
 
   /** Returns what has a stall recorded and given to its handler, on the reporter's thread. */

@@ -1,5 +1,7 @@
 package duppy.api.internal.executor;
 
+import duppy.api.internal.gate.Gates;
+
 import duppy.api.Handle;
 import duppy.api.Task;
 import duppy.api.internal.admission.Abortable;
@@ -27,17 +29,23 @@ public final class LibrarySupport implements SchedulerSupport<Object> {
   private final Tasks tasks;
   private final Waits waits;
   private final Synchronizers synchronizers;
+  private final Gates gates;
   private final RankedThreads rankedThreads;
   private final AfterStop afterStop;
   private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
 
   public LibrarySupport(
-      Tasks tasks, Waits waits, Synchronizers synchronizers, RankedThreads rankedThreads) {
+      Tasks tasks, Waits waits, Synchronizers synchronizers, Gates gates, RankedThreads rankedThreads) {
+    this.gates = gates;
     this.rankedThreads = rankedThreads;
     this.tasks = tasks;
     this.waits = waits;
     this.synchronizers = synchronizers;
     afterStop = new AfterStop(tasks, waits.workers().threads);
+  }
+
+  public Gates gates() {
+    return gates;
   }
 
   public Synchronizers synchronizers() {

@@ -94,6 +94,9 @@ public final class EventLoop {
       // A stretch must not hold up a more urgent timer for a whole round.
       pause = Math.min(pause, Math.clamp(timers.earliest() - now, 0, pause) + NEGLECT_NANOS / 4);
     }
+    for (int i = 0; i < housekeeping.size(); i++) {
+      pause = Math.min(pause, housekeeping.get(i).longestPauseNanos());
+    }
     Thread.interrupted();
     // Waiting for a lock in this round may have used up the unpark of a stop.
     if (!shared.state().isClosed()) {

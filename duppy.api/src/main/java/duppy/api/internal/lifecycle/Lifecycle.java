@@ -145,6 +145,7 @@ public final class Lifecycle {
       reporter.log("Pool " + poolName + " drains.");
       state.drainBegan = true;
       state.phase = RunState.DRAINING;
+      shutdown.shared().waker().wake();
     }
   }
 

@@ -101,6 +101,32 @@ final class Dump {
                   band.oldestWaitNanos() / Nanos.MILLI,
                   Math.round(100 * band.share())));
     }
+    snapshot.gates().forEach(this::writeGate);
+  }
+
+  private void writeGate(Snapshot.GateCount gate) {
+    long refused = gate.refusedFull() + gate.refusedWaitedTooLong() + gate.refusedDraining();
+    if (gate.admitted() + gate.waiting() + gate.waitingForPermits() + refused > 0) {
+      line(
+          ("  gates of ranks %d to %d: %d inside, %d waiting (oldest %d ms), %d waiting for permits"
+                  + " (oldest %d ms); refused: %d full, %d waited too long, %d draining")
+              .formatted(
+                  gate.from(),
+                  gate.to(),
+                  gate.inside(),
+                  gate.waiting(),
+                  gate.oldestWaitNanos() / Nanos.MILLI,
+                  gate.waitingForPermits(),
+                  gate.oldestPermitWaitNanos() / Nanos.MILLI,
+                  gate.refusedFull(),
+                  gate.refusedWaitedTooLong(),
+                  gate.refusedDraining()));
+      gate.heaviestFlows().forEach(flow -> line("    " + describe(flow)));
+    }
+  }
+
+  static String describe(Snapshot.FlowCount flow) {
+    return "flow \"" + flow.name() + "\": " + flow.pending() + " pending, " + flow.waiting() + " waiting";
   }
 
   /** How the engine waits would crowd out the frames that say who waits. */

@@ -1,5 +1,10 @@
 package duppy.api.internal.monitor;
 
+import java.util.function.Supplier;
+import duppy.api.Snapshot;
+import jdk.jfr.FlightRecorder;
+import jdk.jfr.Period;
+
 import duppy.api.Stall;
 import duppy.api.internal.jdk.JfrRepair;
 import duppy.api.internal.queue.Job;
@@ -29,7 +34,7 @@ public final class FlightRecording implements Tracer {
 
   public static Tracer tracer() {
     // Loading an event class sets JFR up, which would make the first task 100 ms late.
-    var _ = List.of(new TaskRun(), new Park(), new Stalled(), new LateTick(), new Grew());
+    var _ = List.of(new TaskRun(), new Park(), new Stalled(), new LateTick(), new Grew(), new Refusal(), new GateCounts());
     JfrRepair.afterVirtualThread();
     return new FlightRecording();
   }
@@ -101,6 +106,71 @@ public final class FlightRecording implements Tracer {
     event.pool = pool;
     event.workers = workers;
     event.commit();
+  }
+
+  @Override
+  public void refused(Object priority, Supplier<@Nullable String> flow, String reason, long waitedNanos) {
+    Refusal event = new Refusal();
+    if (event.shouldCommit()) {
+      event.priority = priority.toString();
+      event.flow = flow.get();
+      event.reason = reason;
+      event.waited = waitedNanos;
+      event.commit();
+    }
+  }
+
+  @Override
+  public Runnable recordGates(Supplier<List<Snapshot.GateCount>> counts) {
+    Runnable hook = () -> counts.get().forEach(FlightRecording::recordCounts);
+    FlightRecorder.addPeriodicEvent(GateCounts.class, hook);
+    return () -> FlightRecorder.removePeriodicEvent(hook);
+  }
+
+  private static void recordCounts(Snapshot.GateCount gate) {
+    GateCounts event = new GateCounts();
+    event.fromRank = gate.from();
+    event.toRank = gate.to();
+    event.inside = gate.inside();
+    event.waiting = gate.waiting();
+    event.oldestWait = gate.oldestWaitNanos();
+    event.waitingForPermits = gate.waitingForPermits();
+    event.oldestPermitWait = gate.oldestPermitWaitNanos();
+    event.refusedFull = gate.refusedFull();
+    event.refusedWaitedTooLong = gate.refusedWaitedTooLong();
+    event.refusedDraining = gate.refusedDraining();
+    event.heaviestFlows = gate.heaviestFlows().stream().map(Dump::describe).collect(Collectors.joining("\n"));
+    event.commit();
+  }
+
+  @Name("duppy.Refusal")
+  @Label("Refusal at a Gate")
+  @Category("Duppy")
+  @StackTrace(false)
+  static final class Refusal extends Event {
+    @Nullable String priority;
+    @Nullable String flow;
+    @Nullable String reason;
+    @Timespan long waited;
+  }
+
+  @Name("duppy.GateCounts")
+  @Label("Gate Counts")
+  @Category("Duppy")
+  @StackTrace(false)
+  @Period("1 s")
+  static final class GateCounts extends Event {
+    int fromRank;
+    int toRank;
+    long inside;
+    long waiting;
+    @Timespan long oldestWait;
+    long waitingForPermits;
+    @Timespan long oldestPermitWait;
+    long refusedFull;
+    long refusedWaitedTooLong;
+    long refusedDraining;
+    @Nullable String heaviestFlows;
   }
 
   @Name("duppy.TaskRun")

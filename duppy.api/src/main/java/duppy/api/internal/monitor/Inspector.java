@@ -1,5 +1,9 @@
 package duppy.api.internal.monitor;
 
+import duppy.api.internal.gate.Gates;
+
+import duppy.api.internal.queue.Lane;
+
 import duppy.api.Execution;
 import duppy.api.Snapshot;
 import duppy.api.internal.admission.Waiting;
@@ -31,7 +35,8 @@ public record Inspector(
     String engine,
     Workers workers,
     UserThreads userThreads,
-    Synchronizers synchronizers) {
+    Synchronizers synchronizers,
+ Gates gates) {
   private record Figures(
       String pool,
       String engine,
@@ -41,12 +46,13 @@ public record Inspector(
       int slotsInUse,
       long failures,
       List<Count> counts,
-      List<BandCount> bands,
+      List<BandCount> bands, List<GateCount> gates,
       SortedMap<Integer, Lateness> lateness)
       implements Snapshot {}
 
   public Snapshot snapshot() {
     List<Snapshot.Count> counts = counts();
+    List<Snapshot.GateCount> atGates = gates.counts();
     return new Figures(
         tasks.shared().partitions().poolName(),
         engine,
@@ -56,7 +62,8 @@ public record Inspector(
         tasks.shared().chooser().slots.inUse(),
         tasks.failures().count(),
         counts,
-        tasks.shared().partitions().bands.stream().map(band -> countOf(band, counts)).toList(),
+        tasks.shared().partitions().bands.stream().map(band -> countOf(band, counts, atGates)).toList(),
+ atGates,
         tasks.dispatcher().lateness.byRank());
   }
 
@@ -100,7 +107,7 @@ public record Inspector(
     var _ = tasks.shared().chooser().synchronize();
     for (Partition partition : tasks.shared().partitions().all()) {
       partition.unclaimed.forEach(countQueued);
-      partition.levels().forEach(level -> queued[indexOf(level)] += level.size);
+      partition.levels().forEach(level -> queued[indexOf(level)] += level.readyCount());
     }
     for (Worker worker : workers.all()) {
       worker.forEachReady(countQueued);
@@ -108,7 +115,7 @@ public record Inspector(
     forEachWaiting((job, _) -> waiting[indexOf(job.level)]++);
     for (Runner runner : workers.threads.runners()) {
       Job job = runner.running();
-      if (job != null && runner.role != Platform.Role.USER) {
+      if (job != null && job.lane() != Lane.GATE && runner.role != Platform.Role.USER) {
         running[indexOf(job.level)]++;
       }
     }
@@ -125,7 +132,7 @@ public record Inspector(
     return List.copyOf(counts);
   }
 
-  private Snapshot.BandCount countOf(BandAccount band, List<Snapshot.Count> counts) {
+  private Snapshot.BandCount countOf(BandAccount band, List<Snapshot.Count> counts, List<Snapshot.GateCount> atGates) {
     BandLimits limits = band.limits;
     List<Snapshot.Count> own =
         counts.stream().filter(count -> (limits.ranks() & 1L << count.rank()) != 0).toList();
@@ -138,7 +145,11 @@ public record Inspector(
         own.stream().mapToLong(Snapshot.Count::running).sum(),
         // A stop drops work without counting it out.
         tasks.state().isClosed() ? 0 : band.pending.get(),
-        band.refused.sum(),
+        band.refused.sum()
+            + atGates.stream()
+                .filter(gate -> gate.from() == limits.from())
+                .mapToLong(gate -> gate.refusedFull() + gate.refusedWaitedTooLong())
+                .sum(),
         ready == 0 ? 0 : tasks.shared().partitions().oldestWaitNanos(band, now),
         band.time(Execution.DIRECT).recentShare(now)
             + band.time(Execution.THREADED).recentShare(now));

@@ -89,6 +89,11 @@ public final class Management implements SchedulerMXBean {
   }
 
   @Override
+  public List<Snapshot.GateCount> getGates() {
+    return scheduler.snapshot().gates();
+  }
+
+  @Override
   public Map<Integer, Long> getLatenessP50Nanos() {
     return lateness(Snapshot.Lateness::p50);
   }

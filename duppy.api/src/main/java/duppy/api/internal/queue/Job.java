@@ -36,6 +36,10 @@ public abstract class Job extends Timer {
     return null;
   }
 
+  public Lane lane() {
+    return Lane.TASKS;
+  }
+
   /** Returns the name by which users know it, if it has one. */
   public @Nullable String name() {
     return null;

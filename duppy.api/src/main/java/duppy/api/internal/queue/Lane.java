@@ -11,9 +11,14 @@ public enum Lane {
   /** The other threads that have run at this rank. */
   WOKEN,
   /** Threads that have not, and so go after those that have. */
-  UNSTARTED;
+  UNSTARTED,
 
-  public static final int ALL = (1 << values().length) - 1;
+  /** A gate's next admission. It goes only when the other lanes are empty, and never starves. */
+  GATE;
+
+  /** The lanes of the jobs that are users' work. */
+  public static final int ALL = GATE.bit() - 1;
+
   public static final int THREADS = ALL - TASKS.bit();
 
   /** Returns its bit in a set of lanes. */

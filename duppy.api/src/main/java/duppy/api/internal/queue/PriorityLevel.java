@@ -18,6 +18,9 @@ public final class PriorityLevel {
   /** A thread that ran a moment ago was also queued a moment ago, and so is among the newest. */
   private static final int MOST_SEARCHED = 64;
 
+  @SuppressWarnings("EnumOrdinal")
+  private static final int TASKS = Lane.TASKS.ordinal();
+
   public final Partition partition;
   public final Execution execution;
   public final int rank;
@@ -33,7 +36,7 @@ public final class PriorityLevel {
   final SampleRate sampleRate = new SampleRate();
 
   /** Written under the chooser's lock. */
-  public int size;
+  int size;
 
   /** Until when its unstarted threads count as moving. Guarded by that lock too. */
   public long movingUntilNanos;
@@ -45,7 +48,7 @@ public final class PriorityLevel {
    */
   private final @Nullable Job[] heads = new Job[Lane.values().length];
 
-  private int threadCount;
+  private int taskCount;
 
   PriorityLevel(Partition partition, Execution execution, int rank, @Nullable BandAccount band) {
     this.band = band;
@@ -73,21 +76,32 @@ public final class PriorityLevel {
     return this;
   }
 
+  /** Returns the level in whose list a job stands that cannot go in a batch. */
+  public PriorityLevel outsideBatch() {
+    return execution == Execution.IMMEDIATE ? partition.level(Execution.DIRECT, 0) : this;
+  }
+
   /** Numbers the {@link #KINDS} pairs of a class and a rank. */
   @SuppressWarnings("EnumOrdinal")
   public static int indexOf(Execution execution, int rank) {
     return execution.ordinal() * RANKS + rank;
   }
 
+  /** Returns how many of its jobs are users' work. Without the lock it is a hint. */
+  public int readyCount() {
+    return Math.max(0, size - (head(Lane.GATE) == null ? 0 : 1));
+  }
+
   /** Returns the job that goes next, which is a stretch unless {@code tasksToo}. */
   @Nullable Job first(boolean tasksToo) {
     Job task = tasksToo ? head(Lane.TASKS) : null;
-    if (threadCount == 0) {
+    if (taskCount == size) {
       return task;
     }
     Job front = head(Lane.FRONT);
     Job woken = older(head(Lane.WOKEN), head(Lane.SIGNALLED));
-    return front != null ? front : older(task, woken != null ? woken : head(Lane.UNSTARTED));
+    Job first = front != null ? front : older(task, woken != null ? woken : head(Lane.UNSTARTED));
+    return first != null || taskCount > 0 ? first : head(Lane.GATE);
   }
 
   /** Returns the oldest job of a set of lanes. The lane that {@code skipped} heads is left out. */
@@ -122,8 +136,8 @@ public final class PriorityLevel {
 
   void add(Job job, boolean first) {
     int lane = laneOf(job);
-    long oldestNanos =
-        band == null ? 0 : Math.min(oldestReadyNanos, LatenessSampler.readyNanos(job));
+    boolean isTimed = band != null && job.lane() != Lane.GATE;
+    long oldestNanos = isTimed ? Math.min(oldestReadyNanos, LatenessSampler.readyNanos(job)) : 0;
     if (size == 0) {
       partition.flip(this);
     }
@@ -141,8 +155,8 @@ public final class PriorityLevel {
       last.next = job;
     }
     size++;
-    threadCount += job instanceof ThreadJob ? 1 : 0;
-    if (band != null) {
+    taskCount += lane == TASKS ? 1 : 0;
+    if (isTimed) {
       oldestReadyNanos = oldestNanos;
     }
   }
@@ -169,7 +183,7 @@ public final class PriorityLevel {
     job.previous = null;
     job.next = null;
     size--;
-    threadCount -= job instanceof ThreadJob ? 1 : 0;
+    taskCount -= lane == TASKS ? 1 : 0;
     if (band != null) {
       Job oldest = oldest(Lane.ALL, null);
       oldestReadyNanos = oldest == null ? Nanos.NEVER : LatenessSampler.readyNanos(oldest);
@@ -183,7 +197,7 @@ public final class PriorityLevel {
 
   @SuppressWarnings("EnumOrdinal")
   private static int laneOf(Job job) {
-    return (job instanceof ThreadJob stretch ? stretch.lane : Lane.TASKS).ordinal();
+    return job.lane().ordinal();
   }
 
   public static @Nullable Job older(@Nullable Job one, @Nullable Job other) {

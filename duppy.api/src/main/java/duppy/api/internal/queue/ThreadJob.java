@@ -2,7 +2,7 @@ package duppy.api.internal.queue;
 
 /** A stretch, as the choice of what runs next sees it: it mounts a ranked thread, once. */
 public abstract class ThreadJob extends Job {
-  public final Lane lane;
+  private final Lane lane;
 
   /**
    * Not 0 if its thread keeps yielding. Then one job goes first: a less urgent one, or one of these
@@ -16,6 +16,11 @@ public abstract class ThreadJob extends Job {
     super(priority, level);
     this.thread = thread;
     this.lane = lane;
+  }
+
+  @Override
+  public final Lane lane() {
+    return lane;
   }
 
   @Override

@@ -218,6 +218,7 @@ final class RankedThread extends Parkable
 
     if (runner != null) {
       runner.noteMount();
+      chargeTicket(runner);
       if (unlocked) {
         runner.unlock();
       }
@@ -238,6 +239,7 @@ final class RankedThread extends Parkable
 
   /** Two carriers may both find it ended. */
   private void end(Thread own) {
+    leaveTickets();
     owner.deregister(this, own);
     thread = null;
     continuation = ENDED;
@@ -314,9 +316,9 @@ final class RankedThread extends Parkable
   }
 
   @Override
-  public void park(@Nullable Wait awaited, Object nextPriority, PriorityLevel nextLevel) {
+  public void park(@Nullable Wait awaited, @Nullable Object nextPriority, @Nullable PriorityLevel nextLevel) {
     Runnable parkEnded = owner.tracer.parkBegan(priority(), awaited);
-    hasRunAtRank &= nextLevel.rank == level().rank;
+    hasRunAtRank &= nextLevel == null || nextLevel.rank == level().rank;
     setPriority(nextPriority, nextLevel);
     Job before = runningStretch();
     if (awaited != null) {
@@ -328,6 +330,16 @@ final class RankedThread extends Parkable
       Thread.yield();
     }
     parkEnded.run();
+  }
+
+  @Override
+  protected void goThroughQueue() {
+    park(null, null, null);
+  }
+
+  @Override
+  protected PriorityLevel queuedLevel() {
+    return Stretch.queuedAt(level(), inheritedRank());
   }
 
   private static @Nullable Job runningStretch() {

@@ -33,9 +33,7 @@ final class Stretch extends ThreadJob {
 
   /** A batch runs to its end on one carrier, so an Immediate stretch goes first in the queue. */
   static PriorityLevel queuedAt(PriorityLevel own, int inheritedRank) {
-    return own.execution == Execution.IMMEDIATE
-        ? own.partition.level(Execution.DIRECT, 0)
-        : own.raisedTo(inheritedRank);
+    return own.outsideBatch().raisedTo(inheritedRank);
   }
 
   @Override

@@ -1,5 +1,8 @@
 package duppy.api.internal.runner;
 
+import duppy.api.internal.queue.Lane;
+import duppy.api.internal.queue.PriorityLevel;
+
 import duppy.api.Pool;
 import duppy.api.RunningTask;
 import duppy.api.internal.band.TimeShare;
@@ -67,6 +70,12 @@ public final class Runner {
 
   private boolean mountedVirtualThread;
 
+  // Who pays for the running code, and since when. Used by this thread and by the code that it runs.
+  private @Nullable TimeShare share;
+  private long shareSinceNanos;
+  private @Nullable Payer payer;
+  private long payerSinceNanos;
+
   // The event thread notes when it first saw each job, so that a job reads no clock.
   private volatile int seenCount;
   private volatile long seenSinceNanos = Nanos.NEVER;
@@ -106,12 +115,10 @@ public final class Runner {
   public void execute(Job job, boolean droppable) {
     // Once a computation has parked it may run elsewhere and change these, so read them first.
     Object priority = job.priority;
-    TimeShare share = job.level.band == null ? null : job.level.band.time(job.level.execution);
+    PriorityLevel level = job.level;
     enter(job);
-    long beganNanos = 0;
-    if (share != null) {
-      share.jobBegan();
-      beganNanos = context.platform.nowNanos();
+    if (level.band != null && job.lane() != Lane.GATE) {
+      chargeTo(level, null);
     }
     try {
       if (!(droppable && context.state.isEnding() && dropOrHold(job))) {
@@ -122,14 +129,40 @@ public final class Runner {
       context.failures.reportOfTask(priority, failure);
     } finally {
       show(null);
-      if (share != null) {
-        share.jobEnded(beganNanos, context.platform.nowNanos());
-      }
+      chargeTo(null, null);
       if (unlocked) {
         unlocked = false;
       } else {
         leave(priority);
       }
+    }
+  }
+
+  /** From now until the job ends, its time goes to the band of {@code level} and to {@code next}. */
+  @SuppressWarnings("ReferenceEquality")
+  public void chargeTo(@Nullable PriorityLevel level, @Nullable Payer next) {
+    TimeShare nextShare =
+        level == null || level.band == null ? null : level.band.time(level.execution);
+    if (nextShare == share && next == payer) {
+      return;
+    }
+    long now = context.platform.nowNanos();
+    if (nextShare != share) {
+      if (share != null) {
+        share.jobEnded(shareSinceNanos, now);
+      }
+      if (nextShare != null) {
+        nextShare.jobBegan();
+      }
+      share = nextShare;
+      shareSinceNanos = now;
+    }
+    if (next != payer) {
+      if (payer != null) {
+        payer.charge(now - payerSinceNanos);
+      }
+      payer = next;
+      payerSinceNanos = now;
     }
   }
 

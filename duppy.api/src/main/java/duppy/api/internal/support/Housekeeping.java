@@ -13,6 +13,11 @@ public interface Housekeeping {
     return false;
   }
 
+  /** Returns how soon {@link #observe} must be called again, if a round is too long. */
+  default long longestPauseNanos() {
+    return Nanos.NEVER;
+  }
+
   /** Returns whether the event thread must stay alert though every worker sleeps. */
   default boolean needsEveryRound() {
     return false;

@@ -48,6 +48,7 @@ public final class Synchronizers implements Housekeeping {
   private final Parking parking;
   private final Computations computations;
 
+  private final Runnable onBandServed;
   private final long stallAfterNanos;
   private final Consumer<Stall<Object>> onStall;
   private final WaitForGraph graph = new WaitForGraph(this::noteCycle);
@@ -58,21 +59,23 @@ public final class Synchronizers implements Housekeeping {
   /** The cycles that are too young to report. A timeout or a cancel may yet break them. */
   private final Queue<Cycle> cycles = new ConcurrentLinkedQueue<>();
 
-  /** {@code onStall} is called on the event thread. */
+  /** {@code onStall} is called on the event thread, and {@code onBandServed} by any permits. */
   public Synchronizers(
       Parking parking,
       Computations computations,
-      long stallAfterNanos,
+ Runnable onBandServed,
+ long stallAfterNanos,
       Consumer<Stall<Object>> onStall) {
     this.parking = parking;
     this.computations = computations;
+    this.onBandServed = onBandServed;
 
     this.stallAfterNanos = stallAfterNanos;
     this.onStall = onStall;
   }
 
   public Permits newPermits(int count) {
-    return new RankedPermits(parking, count);
+    return new RankedPermits(parking, onBandServed, count);
   }
 
   public <T> Channel<T> newChannel(int capacity) {

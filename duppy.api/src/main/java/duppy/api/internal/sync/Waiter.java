@@ -26,12 +26,7 @@ class Waiter extends WaiterQueue.Place {
     this.parking = parking;
     parker = parking.parkerOrOutsider(true);
     priority = parker != null ? parker.priority() : parking.currentPriority().orElse(null);
-    ownRank =
-        parker != null
-            ? parker.level().rank
-            : priority != null
-                ? parking.tasks().shared().partitions().rankOf(priority)
-                : WaiterQueue.LAST;
+    ownRank = parker != null ? parker.level().rank : parking.currentRank(WaiterQueue.LAST);
     wait = parking.newWait(parker);
   }
 

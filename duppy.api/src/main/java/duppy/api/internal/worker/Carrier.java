@@ -1,5 +1,7 @@
 package duppy.api.internal.worker;
 
+import duppy.api.internal.queue.PriorityLevel;
+
 import duppy.api.internal.admission.Chooser;
 import duppy.api.internal.admission.Place;
 import duppy.api.internal.poll.IoDriver;
@@ -155,7 +157,7 @@ public final class Carrier implements Runner.Duty {
       }
     } finally {
       inBatch = false;
-      end(began);
+      end();
     }
     spreadSteadyWork(size);
   }
@@ -208,7 +210,7 @@ public final class Carrier implements Runner.Duty {
         workers.wakeForReadyWork();
       }
     } finally {
-      end(began);
+      end();
     }
     return true;
   }
@@ -236,11 +238,33 @@ public final class Carrier implements Runner.Duty {
     }
   }
 
-  private void end(long began) {
-    looking = RUN.compareAndSet(this, began, Run.NONE);
+  private void end() {
+    long seen = run;
+    looking = seen != Run.HANDED_ON && RUN.compareAndSet(this, seen, Run.NONE);
     if (!looking) {
       workers.preemption.release(worker, Objects.requireNonNull(place));
     }
+  }
+
+  /** For the caller's own Direct job: returns whether its place is now one of {@code level}. */
+  public boolean tryChangeRank(PriorityLevel level) {
+    long seen = run;
+    if (seen == Run.HANDED_ON) {
+      return Objects.requireNonNull(place).rank == level.rank;
+    }
+    if (!chooser.places.isOpen(worker.index, level.rank, null)
+        || !RUN.compareAndSet(this, seen, Run.withUrgency(seen, level.urgency))) {
+      return false;
+    }
+    if (chooser.hasRankedThreads) {
+      worker.urgency = level.urgency;
+      // Look after writing. Pairs with one who adds a job, and then looks for a run in its way.
+      if (level.urgency > Run.urgency(seen)) {
+        workers.preemption.check(
+            worker.hasImmediateWork() ? 0 : 1 + chooser.bestRank(ReadyQueue.ANY_WORKER));
+      }
+    }
+    return true;
   }
 
   /** For the thread that takes the worker over. Returns false if that run has ended. */

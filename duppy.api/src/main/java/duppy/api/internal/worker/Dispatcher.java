@@ -86,7 +86,7 @@ public final class Dispatcher implements TimerSetter {
     Partition partition = level.partition;
     // Whoever waits behind it for a lock may be more urgent than it is itself.
     int urgency =
-        job instanceof ThreadJob stretch && stretch.lane == Lane.FRONT ? 0 : level.urgency;
+        job.lane() == Lane.FRONT ? 0 : level.urgency;
     boolean isSeenTo;
     if (level.execution == Execution.IMMEDIATE) {
       isSeenTo =

@@ -6,7 +6,8 @@ package duppy.api.internal.worker;
  */
 final class Run {
   // NONE -> a run        by the carrier
-  // a run -> NONE        by the carrier, when the run ends
+  // a run -> a run       by its job, which goes on at another rank
+  // a run -> NONE         by the carrier, when the run ends
   // a run -> HANDED_ON   by the thread that takes the worker over
   static final long NONE = 0;
   static final long HANDED_ON = -1;
@@ -20,6 +21,10 @@ final class Run {
 
   static long of(long beganNanos, int urgency, boolean isTask) {
     return beganNanos >> TIME_SHIFT << TIME_SHIFT | RUNNING | (isTask ? TASK : 0) | urgency;
+  }
+
+  static long withUrgency(long run, int urgency) {
+    return (run & ~(long) URGENCY) | urgency;
   }
 
   static long beganNanos(long run) {

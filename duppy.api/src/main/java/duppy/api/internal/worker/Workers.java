@@ -1,5 +1,10 @@
 package duppy.api.internal.worker;
 
+import duppy.api.Execution;
+import duppy.api.internal.admission.Chooser;
+import duppy.api.internal.admission.Place;
+import duppy.api.internal.runner.Runner;
+
 import duppy.api.internal.poll.IoDriver;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Partition;
@@ -184,6 +189,39 @@ public final class Workers implements Housekeeping {
       mark += Integer.toUnsignedLong(worker.parker.timesIdle());
     }
     return shared.chooser().hasTaskInSlot() ? STIRRING : mark;
+  }
+
+  /** A hint of whether a job of {@code level} would start at once, were the caller's to end. */
+  public boolean hasRoomFor(PriorityLevel level, @Nullable Runner caller) {
+    Chooser chooser = shared.chooser();
+    if (chooser.hasReady(-1L >>> (PriorityLevel.RANKS - 1 - level.rank))) {
+      return false;
+    }
+    if (level.execution == Execution.THREADED && !chooser.slots.isOpenTo(level.rank)) {
+      Job own = caller == null ? null : caller.outerJob();
+      return own != null && own.level.equals(level);
+    }
+    Carrier own = Carrier.of(caller);
+    Place held = own != null && own.run == Run.HANDED_ON ? own.place : null;
+    for (Worker worker : all) {
+      Carrier carrier = worker.carrier;
+      long run = carrier.equals(own) ? Run.NONE : carrier.run;
+      if (level.partition.isServedBy(worker.index)
+          && (run <= Run.NONE || (chooser.hasRankedThreads && Run.rank(run) > level.rank))
+          && chooser.places.isOpen(worker.index, level.rank, held)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns how many workers accept {@code level}. */
+  public int countFor(PriorityLevel level) {
+    int count = 0;
+    for (Worker worker : all) {
+      count += level.partition.isServedBy(worker.index) ? 1 : 0;
+    }
+    return count;
   }
 
   public boolean hasSleepers() {

@@ -226,7 +226,7 @@ class RulesModelTest {
         chooser.remove(woken);
       }
       for (int worker = 0; worker < 2; worker++) {
-        while (level.size < 3) {
+        while (level.readyCount() < 3) {
           chooser.add(stretch(level, Lane.UNSTARTED, -1), false);
         }
         if (chooser.take(worker, now) instanceof FakeStretch waiter) {

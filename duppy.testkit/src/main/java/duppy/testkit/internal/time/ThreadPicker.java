@@ -57,7 +57,7 @@ final class ThreadPicker {
   /** Returns null if nobody will ever run again. */
   @Nullable SimulatedThread next(EngineView engine) {
     boolean eventsNeeded =
-        engine.state().isClosed() || isAnyTaskBlocked() || engine.watchesMutexes().getAsBoolean();
+        engine.state().isClosed() || isAnyTaskBlocked() || engine.needsRounds().getAsBoolean();
     while (true) {
       long earliest = Nanos.NEVER;
       candidates.clear();

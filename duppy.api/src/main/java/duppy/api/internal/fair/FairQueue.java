@@ -1,0 +1,224 @@
+package duppy.api.internal.fair;
+
+import duppy.api.internal.support.FullHeap;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Waiters whose flows share by time.
+ *
+ * <p>The <em>fair time</em> is what each flow would have had, were all time split evenly. A flow
+ * that has had more is in debt, and goes after those that have none, the least debt first. Nobody
+ * has credit, so a flow with no work and no debt is forgotten. Time that is used while nobody waits
+ * costs nothing, and all debts end when the queue empties.
+ *
+ * <p>Only {@link #open}, {@link #charge} and {@link #sample} take memory, before any change.
+ */
+public final class FairQueue<W> {
+  private static final Consumer<FairQueue<?>> SHRINK = FairQueue::shrink;
+  private static final int LEAST_CAPACITY = 8;
+  private static final int SAMPLED = 256;
+
+  /** A waiter's place in one queue at most. */
+  public static final class Place<W> {
+    private final NodeList.Node<W> inQueue;
+    private final NodeList.Node<W> inFlow;
+
+    public Place(W waiter) {
+      inQueue = new NodeList.Node<>(waiter);
+      inFlow = new NodeList.Node<>(waiter);
+    }
+
+    public boolean isQueued() {
+      return inQueue.isListed();
+    }
+  }
+
+  private final Flow<W> keyless = new Flow<>(null);
+  private final NodeList<W> waiters = new NodeList<>();
+
+  /** The flows that have waiters and no debt, in the order in which that became so. */
+  private final NodeList<Flow<W>> inTurn = new NodeList<>();
+
+  private final NodeHeap<Flow<W>> waitingDebtors = new NodeHeap<>();
+  private final NodeHeap<Flow<W>> otherDebtors = new NodeHeap<>();
+
+  /** The flows that have waiters, the largest first. */
+  private final NodeHeap<Flow<W>> bySize = new NodeHeap<>();
+
+  private Map<Object, Flow<W>> flows = new HashMap<>();
+  private int capacity;
+  private long fairNanos;
+
+  /** Counts one piece of work into its flow, until {@link #close}. */
+  public Flow<W> open(@Nullable Object key) {
+    if (flows.size() + 2 > capacity) {
+      setCapacity(Math.max(LEAST_CAPACITY, 2 * capacity));
+    }
+    Flow<W> flow = key == null ? keyless : flows.computeIfAbsent(key, Flow::new);
+    resize(flow, 1);
+    return flow;
+  }
+
+  public void close(Flow<W> flow) {
+    resize(flow, -1);
+    forgetIfIdle(flow);
+  }
+
+  private void resize(Flow<W> flow, int change) {
+    flow.size += change;
+    if (flow.waiting() > 0) {
+      bySize.add(flow.bySize, -flow.size);
+    }
+  }
+
+  /** Adds a waiter to an open flow. Waiters are in the order of their {@code age}. */
+  public void add(Flow<W> flow, Place<W> place, long age) {
+    waiters.add(place.inQueue, age);
+    flow.waiters.add(place.inFlow, age);
+    if (flow.waiting() == 1) {
+      bySize.add(flow.bySize, -flow.size);
+      file(flow);
+    }
+  }
+
+  /** Has a flow with no debt count as the newest. */
+  public void renew(Flow<W> flow) {
+    if (flow.inTurn.isListed()) {
+      inTurn.addLast(flow.inTurn);
+    }
+  }
+
+  /** Removes a waiter that has not had its turn. Its flow stays open. */
+  public void remove(Flow<W> flow, Place<W> place) {
+    place.inQueue.remove();
+    place.inFlow.remove();
+    if (flow.waiting() == 0) {
+      flow.bySize.remove();
+      file(flow);
+    }
+    if (isEmpty()) {
+      for (Flow<W> debtor; (debtor = otherDebtors.first()) != null; ) {
+        advanceTo(debtor.paidAtNanos);
+      }
+    }
+  }
+
+  /** Removes a waiter whose turn it was. A turn costs a nanosecond, so that equal flows alternate. */
+  public void serve(Flow<W> flow, Place<W> place) {
+    Flow<W> least = waitingDebtors.first();
+    if (least != null && inTurn.size() == 0) {
+      advanceTo(least.paidAtNanos);
+    }
+    addDebt(flow, 1);
+    remove(flow, place);
+  }
+
+  /** Charges a flow for time that it has used. */
+  public void charge(@Nullable Object key, long nanos) {
+    if (!isEmpty() && nanos > 0) {
+      Flow<W> flow = open(key);
+      addDebt(flow, nanos);
+      advanceTo(fairNanos + nanos / (bySize.size() + 1));
+      close(flow);
+    }
+  }
+
+  private void addDebt(Flow<W> flow, long nanos) {
+    flow.paidAtNanos = Math.max(flow.paidAtNanos, fairNanos) + nanos;
+    file(flow);
+  }
+
+  private void advanceTo(long nanos) {
+    fairNanos = nanos;
+    releasePaid(waitingDebtors);
+    releasePaid(otherDebtors);
+  }
+
+  private void releasePaid(NodeHeap<Flow<W>> debtors) {
+    for (Flow<W> flow; (flow = debtors.first()) != null && !isInDebt(flow); ) {
+      file(flow);
+      forgetIfIdle(flow);
+    }
+  }
+
+  private void file(Flow<W> flow) {
+    flow.inTurn.remove();
+    flow.byDebt.remove();
+    if (isInDebt(flow)) {
+      (flow.waiting() > 0 ? waitingDebtors : otherDebtors).add(flow.byDebt, flow.paidAtNanos);
+    } else if (flow.waiting() > 0) {
+      inTurn.addLast(flow.inTurn);
+    }
+  }
+
+  private void forgetIfIdle(Flow<W> flow) {
+    if (flow.key != null && flow.size == 0 && !isInDebt(flow)) {
+      flows.remove(flow.key);
+      if (capacity > LEAST_CAPACITY && flows.size() + 2 < capacity / 8) {
+        FullHeap.attempt(SHRINK, this);
+      }
+    }
+  }
+
+  private void shrink() {
+    flows = new HashMap<>(flows);
+    // First, so that it is never above that of a heap.
+    capacity = Math.max(LEAST_CAPACITY, capacity / 4);
+    setCapacity(capacity);
+  }
+
+  private void setCapacity(int most) {
+    waitingDebtors.setCapacity(most);
+    otherDebtors.setCapacity(most);
+    bySize.setCapacity(most);
+    capacity = most;
+  }
+
+  public boolean isInDebt(Flow<W> flow) {
+    return flow.paidAtNanos > fairNanos;
+  }
+
+  /** Returns the flow whose turn it is. Of those with no debt, that is the oldest or the newest. */
+  public @Nullable Flow<W> next(boolean newestFirst) {
+    return inTurn.size() == 0
+        ? waitingDebtors.first()
+        : newestFirst ? inTurn.last() : inTurn.first();
+  }
+
+  /** Returns the largest flow that has waiters. */
+  public @Nullable Flow<W> largest() {
+    return bySize.first();
+  }
+
+  public @Nullable W oldest() {
+    return waiters.first();
+  }
+
+  public boolean isEmpty() {
+    return waiters.size() == 0;
+  }
+
+  public int size() {
+    return waiters.size();
+  }
+
+  /** Returns how many flows with a key it remembers. */
+  public int flowCount() {
+    return flows.size();
+  }
+
+  /** Returns a few hundred open flows at most, among them the eight largest that have waiters. */
+  public Set<Flow<W>> sample() {
+    Set<Flow<W>> sample = new LinkedHashSet<>();
+    for (int i = 0; i < Math.min(SAMPLED, bySize.size()); i++) {
+      sample.add(bySize.get(i));
+    }
+    flows.values().stream().limit(SAMPLED).filter(flow -> flow.size > 0).forEach(sample::add);
+    return sample;
+  }
+}

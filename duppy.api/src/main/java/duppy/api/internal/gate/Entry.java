@@ -1,0 +1,64 @@
+package duppy.api.internal.gate;
+
+import duppy.api.internal.fair.FairQueue;
+import duppy.api.internal.fair.Flow;
+import duppy.api.internal.fair.NodeList;
+import duppy.api.internal.support.Nanos;
+import duppy.api.sync.Gate.Refused.Reason;
+import org.jspecify.annotations.Nullable;
+
+/** One piece of work as a {@link Line} sees it. The line alone changes it. */
+class Entry {
+  // NEW -> QUEUED | OVERFLOWING | INSIDE | OVER   when it comes
+  // QUEUED <-> OVERFLOWING                        a job, as the band fills and empties
+  // QUEUED -> INSIDE                              at its turn
+  // any -> OVER                                   by a refusal, or by its owner
+  enum State {
+    NEW,
+    /** It is counted, and waits for its turn. */
+    QUEUED,
+    /** It is a job that waits to be counted. */
+    OVERFLOWING,
+    INSIDE,
+    OVER
+  }
+
+  /** What an entry needs only if it waits. */
+  static final class Standing {
+    final FairQueue.Place<Entry> place;
+    final NodeList.Node<Entry> inOverflow;
+    final long sinceNanos;
+    final long deadlineNanos;
+
+    /** Whether a full band makes it wait, and does not refuse it. */
+    final boolean isJob;
+
+    long age;
+
+    Standing(Entry entry, long sinceNanos, long deadlineNanos, boolean isJob) {
+      place = new FairQueue.Place<>(entry);
+      inOverflow = new NodeList.Node<>(entry);
+      this.sinceNanos = sinceNanos;
+      this.deadlineNanos = deadlineNanos;
+      this.isJob = isJob;
+    }
+
+    boolean isUnbounded() {
+      return deadlineNanos == Nanos.NEVER;
+    }
+  }
+
+  final @Nullable Object key;
+  State state = State.NEW;
+  @Nullable Reason refusal;
+  @Nullable Flow<Entry> flow;
+  @Nullable Standing standing;
+
+  Entry(@Nullable Object key) {
+    this.key = key;
+  }
+
+  final boolean isWaiting() {
+    return state == State.QUEUED || state == State.OVERFLOWING;
+  }
+}

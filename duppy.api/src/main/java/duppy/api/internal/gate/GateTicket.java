@@ -1,0 +1,236 @@
+package duppy.api.internal.gate;
+
+import duppy.api.internal.computation.Attachment;
+import duppy.api.internal.computation.Attachments;
+import duppy.api.internal.computation.Parkable;
+import duppy.api.internal.fair.NodeList;
+import duppy.api.internal.support.FullHeap;
+import duppy.api.internal.support.FullStack;
+import duppy.api.internal.wait.Wait;
+import duppy.api.sync.Gate;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** An entry, and the threads that are attached to it. The lock of the gates guards it. */
+final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
+  private static final Consumer<GateTicket> SETTLE = GateTicket::settle;
+
+  final RankedGate gate;
+
+  /** Set until it is let in or refused, if its thread waits for that. */
+  @Nullable Wait wait;
+
+  // Handed from the lock's holder to itself, for when the lock is free.
+  @Nullable Wait toResume;
+  @Nullable GateTicket nextDecided;
+
+  private final Gates gates;
+  private final Door door;
+  private @Nullable Stay stays;
+
+  /** Time that its flow has not been charged for yet. */
+  private long owedNanos;
+
+  GateTicket(RankedGate gate, @Nullable Object flow) {
+    super(flow);
+    this.gate = gate;
+    gates = gate.gates;
+    door = gate.door;
+  }
+
+  /** Makes the caller's stay, which it must then {@link #begin}. */
+  Stay newStay(@Nullable Parkable caller) {
+    Stay.Kind kind =
+        caller != null
+            ? caller.isBlocking() ? Stay.Kind.BLOCKING : Stay.Kind.PARKING
+            : Thread.currentThread().isVirtual() && Parkable.ofCaller() == null
+                ? Stay.Kind.PLAIN_VIRTUAL
+                : Stay.Kind.BLOCKING;
+    boolean isWatched = kind == Stay.Kind.PLAIN_VIRTUAL && door.hasMaxWait();
+    if (isWatched && !door.section.hasCarriers) {
+      gates.addCarriersFor(door);
+    }
+    Stay stay = new Stay(new Attachment(caller, this, gate.priority, door.ownLevel), kind);
+    if (isWatched) {
+      stay.inDemand = new NodeList.Node<>(stay);
+    }
+    attachments().prepare(stay.attachment);
+    return stay;
+  }
+
+  /** Under the lock. */
+  void begin(Stay stay) {
+    stay.next = stays;
+    stays = stay;
+    stay.attachment.begin();
+  }
+
+  /** Under the lock. */
+  void goInside(Stay stay) {
+    stay.attachment.goInside();
+    if (stay.inDemand != null) {
+      door.section.cores.add(stay.inDemand);
+    }
+    if (stay.attachment.parkable == null) {
+      stay.sinceNanos = gates.parking.platform().nowNanos();
+    }
+  }
+
+  /** Returns the stay of the thread that entered, while that waits. */
+  Stay firstStay() {
+    return Objects.requireNonNull(stays);
+  }
+
+  /** Under the lock, when the line has let it in. */
+  void noteAdmitted() {
+    Stay stay = firstStay();
+    goInside(stay);
+    setWaking(stay, stay.kind != Stay.Kind.PARKING);
+  }
+
+  void setWaking(Stay stay, boolean isWaking) {
+    if (stay.isWaking != isWaking) {
+      stay.isWaking = isWaking;
+      if (stay.kind == Stay.Kind.BLOCKING) {
+        door.section.waking += isWaking ? 1 : -1;
+      }
+    }
+  }
+
+  @Override
+  public void attach() {
+    FullStack.requireRoom();
+    Parkable caller = attachments().parkableCaller();
+    Stay stay = newStay(caller);
+    gates.lock();
+    boolean attaches = state != State.OVER && stayOfCaller() == null;
+    if (attaches) {
+      begin(stay);
+      goInside(stay);
+    } else {
+      stay.attachment.discard();
+    }
+    gates.unlock();
+    follow(caller, attaches);
+  }
+
+  @Override
+  public void detach() {
+    FullStack.requireRoom();
+    gates.lock();
+    Stay own;
+    try {
+      own = stayOfCaller();
+      if (own != null) {
+        // It shared the count of an outer ticket, which it may now outlive.
+        if (state == State.NEW) {
+          door.line.pass(this);
+        }
+        end(own);
+      }
+    } finally {
+      gates.admitAndUnlock();
+    }
+    if (own != null) {
+      follow(own.attachment.parkable, true);
+    }
+  }
+
+  @Override
+  public void close() {
+    FullStack.requireRoomToEnd();
+    gates.lock();
+    Stay own = stayOfCaller();
+    endAll();
+    gates.admitAndUnlock();
+    if (own != null) {
+      follow(own.attachment.parkable, true);
+    }
+  }
+
+  /** Under the lock. */
+  void endAll() {
+    while (stays != null) {
+      end(stays);
+    }
+    wait = null;
+    door.line.leave(this);
+  }
+
+  private void follow(@Nullable Parkable caller, boolean hasChanged) {
+    attachments().forgetEnded(caller);
+    if (caller != null && hasChanged) {
+      attachments().follow(caller, false);
+    }
+  }
+
+  private @Nullable Stay stayOfCaller() {
+    Stay stay = stays;
+    while (stay != null && !stay.thread.equals(Thread.currentThread())) {
+      stay = stay.next;
+    }
+    return stay;
+  }
+
+  private void end(Stay stay) {
+    if (stay.equals(stays)) {
+      stays = stay.next;
+    }
+    for (Stay each = stays; each != null; each = each.next) {
+      if (stay.equals(each.next)) {
+        each.next = stay.next;
+      }
+    }
+    stay.attachment.end();
+    setWaking(stay, false);
+    if (stay.inDemand != null) {
+      stay.inDemand.remove();
+    }
+    if (stay.sinceNanos >= 0 && door.hasWaiters) {
+      chargeLocked(gates.parking.platform().nowNanos() - stay.sinceNanos);
+    }
+  }
+
+  @Override
+  public void abandon(Attachment attachment) {
+    gates.lock();
+    for (Stay stay = stays; stay != null; stay = stay.next) {
+      if (stay.attachment.equals(attachment)) {
+        end(stay);
+      }
+    }
+    gates.unlock();
+  }
+
+  @Override
+  public @Nullable Object flow() {
+    return key;
+  }
+
+  @Override
+  public void charge(long nanos) {
+    if (door.hasWaiters) {
+      gates.lock();
+      try {
+        chargeLocked(nanos);
+      } finally {
+        gates.unlock();
+      }
+    }
+  }
+
+  private void chargeLocked(long nanos) {
+    owedNanos += nanos;
+    FullHeap.attempt(SETTLE, this);
+  }
+
+  private void settle() {
+    door.line.queue.charge(key, owedNanos);
+    owedNanos = 0;
+  }
+
+  private Attachments attachments() {
+    return gates.parking.attachments();
+  }
+}

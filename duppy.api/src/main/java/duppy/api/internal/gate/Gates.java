@@ -1,0 +1,306 @@
+package duppy.api.internal.gate;
+
+import duppy.api.Snapshot;
+import duppy.api.internal.admission.Abortable;
+import duppy.api.internal.computation.Parking;
+import duppy.api.internal.gate.Door.Lack;
+import duppy.api.internal.jdk.VirtualThreads;
+import duppy.api.internal.platform.SpinLock;
+import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.runner.RunState;
+import duppy.api.internal.runner.Tracer;
+import duppy.api.internal.support.FullHeap;
+import duppy.api.internal.support.FullStack;
+import duppy.api.internal.support.Housekeeping;
+import duppy.api.internal.support.Nanos;
+import duppy.api.internal.wait.Wait;
+import duppy.api.internal.worker.Dispatcher;
+import duppy.api.sync.Gate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The lines of one scheduler's gates, under one lock. Each change ends with the admissions that it
+ * allows, and the threads are woken once the lock is free.
+ */
+public final class Gates implements Housekeeping, Abortable {
+  private static final Consumer<Wait> RESUME = Wait::resume;
+  private static final long CORE_LOOK_NANOS = 500 * Nanos.MICRO;
+
+  final Parking parking;
+  final Tracer tracer;
+  private final RunState state;
+  private final SpinLock lock = new SpinLock();
+  private final List<Section> sections = new ArrayList<>();
+
+  @SuppressWarnings("VolatileArrayField") // Copied on write.
+  private volatile Door[] doors = {};
+
+  // What is left to do when the lock is free.
+  private @Nullable GateTicket firstDecided;
+  private @Nullable GateTicket lastDecided;
+  private @Nullable Door toQueue;
+
+  /** The longest that the event thread may now stay away. Written under the lock. */
+  private volatile long lookWithinNanos = Nanos.NEVER;
+
+  private volatile boolean hasWaiters;
+
+  /** Guarded by this object's monitor, which only the first entry to a band and a stop take. */
+  private int addedCarriers;
+
+  public Gates(Parking parking, Tracer tracer) {
+    this.parking = parking;
+    this.tracer = tracer;
+    state = parking.state();
+    parking.tasks().shared().partitions().bands.forEach(band -> sections.add(new Section(band)));
+  }
+
+  public Gate newGate(Object priority) {
+    FullStack.requireRoom();
+    PriorityLevel level = parking.tasks().levelOf(priority);
+    if (doors.length == 0) {
+      // Register before looking. A stop sets its flag and then visits the registered work.
+      try (var _ = VirtualThreads.pin()) {
+        parking.tasks().admission().register(this);
+      }
+      if (state.isClosed()) {
+        abort();
+      }
+    }
+    lock.lock();
+    try {
+      return new RankedGate(this, doorOf(priority, level), priority);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private Door doorOf(Object priority, PriorityLevel level) {
+    for (Door door : doors) {
+      if (door.ownLevel.equals(level)) {
+        return door;
+      }
+    }
+    Door[] more = Arrays.copyOf(doors, doors.length + 1);
+    Door door = new Door(this, sectionOf(level.rank), priority, level);
+    door.section.lines.add(door.line);
+    more[doors.length] = door;
+    doors = more;
+    return door;
+  }
+
+  private Section sectionOf(int rank) {
+    for (Section section : sections) {
+      if (section.from <= rank && rank <= section.to) {
+        return section;
+      }
+    }
+    sections.add(new Section(rank));
+    return sections.getLast();
+  }
+
+  /** Called for a plain virtual thread, before it enters a band with a {@code maxWait}. */
+  synchronized void addCarriersFor(Door door) {
+    if (!door.section.hasCarriers && !state.isClosed() && parking.platform().isRealTime()) {
+      JdkParallelism.change(door.cores());
+      addedCarriers += door.cores();
+    }
+    door.section.hasCarriers = true;
+  }
+
+  void lock() {
+    lock.lock();
+  }
+
+  /** For a change that can let nobody in. */
+  void unlock() {
+    lock.unlock();
+  }
+
+  void admitAndUnlock() {
+    admitAndUnlock(null);
+  }
+
+  void placeIsFree(Door door) {
+    lock.lock();
+    admitAndUnlock(door);
+  }
+
+  /** Called after a change outside the gates that may have made room. */
+  public void admitWaiters() {
+    // Pairs with one who joins a line, which sets this and then looks for room.
+    if (hasWaiters) {
+      lock.lock();
+      admitAndUnlock();
+    }
+  }
+
+  /** Called under the lock by one who is about to join a line. */
+  void expectWaiter() {
+    hasWaiters = true;
+  }
+
+  private void admitAndUnlock(@Nullable Door withPlace) {
+    if (withPlace != null) {
+      withPlace.isQueued = false;
+    }
+    if (!hasWaiters && firstDecided == null) {
+      lock.unlock();
+      return;
+    }
+    long lookedWithin = lookWithinNanos;
+    long lookWithin = Nanos.NEVER;
+    GateTicket decided;
+    Door queued;
+    try {
+      boolean anyWait = false;
+      long now = parking.platform().nowNanos();
+      for (Door door : doors) {
+        admit(door, door.equals(withPlace), now);
+        anyWait |= door.hasWaiters;
+        if (door.lack != Lack.NOTHING) {
+          lookWithin = Math.min(lookWithin, door.lack == Lack.CORE ? CORE_LOOK_NANOS : Nanos.SECOND);
+        }
+      }
+      hasWaiters = anyWait;
+      lookWithinNanos = lookWithin;
+    } finally {
+      decided = firstDecided;
+      queued = toQueue;
+      firstDecided = lastDecided = null;
+      toQueue = null;
+      lock.unlock();
+    }
+    // In this order, so that each job goes behind those that it has let in.
+    wake(decided);
+    queue(queued);
+    if (lookWithin < lookedWithin) {
+      parking.tasks().shared().waker().wake();
+    } else if (hasWaiters) {
+      parking.tasks().shared().waker().ensureNotIdle();
+    }
+  }
+
+  private void admit(Door door, boolean hasPlace, long nowNanos) {
+    Line line = door.line;
+    if (state.isEnding()) {
+      line.refuseAll(Gate.Refused.Reason.DRAINING);
+    }
+    door.lack = Lack.NOTHING;
+    for (GateTicket next; (next = (GateTicket) line.next(nowNanos)) != null; hasPlace = false) {
+      Lack lack = door.lackOf(next.firstStay().kind, hasPlace, nowNanos);
+      if (lack != Lack.NOTHING && !line.isStuck(nowNanos)) {
+        door.lack = lack;
+        break;
+      }
+      line.admit(next, lack == Lack.NOTHING, nowNanos);
+      next.noteAdmitted();
+    }
+    if (door.lack == Lack.PLACE && !door.isQueued) {
+      door.isQueued = true;
+      door.nextToQueue = toQueue;
+      toQueue = door;
+    }
+    if (door.hasWaiters != line.waiting() > 0) {
+      door.hasWaiters = line.waiting() > 0;
+    }
+  }
+
+  /** Called under the lock. */
+  void noteDecided(Entry entry) {
+    GateTicket ticket = (GateTicket) entry;
+    if (ticket.wait != null) {
+      if (lastDecided == null) {
+        firstDecided = ticket;
+      } else {
+        lastDecided.nextDecided = ticket;
+      }
+      lastDecided = ticket;
+      ticket.toResume = ticket.wait;
+      ticket.wait = null;
+    }
+  }
+
+  private static void wake(@Nullable GateTicket first) {
+    for (GateTicket each = first, next; each != null; each = next) {
+      Wait wait = each.toResume;
+      next = each.nextDecided;
+      each.toResume = null;
+      each.nextDecided = null;
+      if (wait != null) {
+        FullHeap.untilDone(RESUME, wait);
+      }
+    }
+  }
+
+  private void queue(@Nullable Door first) {
+    for (Door each = first, next; each != null; each = next) {
+      next = each.nextToQueue;
+      parking.tasks().dispatcher().enqueue(each, Dispatcher.NOW);
+    }
+  }
+
+  @Override
+  public void observe(long nowNanos, boolean saturated) {
+    admitWaiters();
+  }
+
+  @Override
+  public boolean isPending() {
+    return hasWaiters;
+  }
+
+  @Override
+  public boolean needsEveryRound() {
+    return lookWithinNanos != Nanos.NEVER;
+  }
+
+  @Override
+  public long longestPauseNanos() {
+    return lookWithinNanos;
+  }
+
+  @Override
+  public boolean holdsUpDrain(long deadlineNanos) {
+    // Under the lock, which one who enters holds while it looks for a drain.
+    lock.lock();
+    boolean any = false;
+    for (Door door : doors) {
+      any |= door.line.inside > 0;
+    }
+    lock.unlock();
+    return any;
+  }
+
+  @Override
+  public void abort() {
+    admitWaiters();
+    synchronized (this) {
+      JdkParallelism.change(-addedCarriers);
+      addedCarriers = 0;
+    }
+    parking.tasks().admission().deregister(this, null);
+  }
+
+  /** Returns the counts of each band, and of each other rank that has a gate. */
+  public List<Snapshot.GateCount> counts() {
+    long now = parking.platform().nowNanos();
+    List<Supplier<Snapshot.GateCount>> figures;
+    lock.lock();
+    try {
+      figures = sections.stream().map(section -> section.read(now)).toList();
+    } finally {
+      lock.unlock();
+    }
+    return figures.stream()
+        .map(Supplier::get)
+        .sorted(Comparator.comparingInt(Snapshot.GateCount::from))
+        .toList();
+  }
+}

@@ -1,0 +1,233 @@
+package duppy.api.internal.gate;
+
+import duppy.api.Cancelled;
+import duppy.api.internal.band.BandAccount;
+import duppy.api.internal.computation.Attachment;
+import duppy.api.internal.computation.Parkable;
+import duppy.api.internal.computation.Parking;
+import duppy.api.internal.computation.Sections;
+import duppy.api.internal.gate.Door.Lack;
+import duppy.api.internal.runner.Runner;
+import duppy.api.internal.support.FullStack;
+import duppy.api.internal.support.Nanos;
+import duppy.api.internal.wait.Wait;
+import duppy.api.internal.worker.Carrier;
+import duppy.api.sync.Gate;
+import duppy.api.sync.Gate.Refused.Reason;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What a caller does to enter: it passes at once, or waits in the line until that decides. */
+final class RankedGate implements Gate {
+  final Gates gates;
+  final Door door;
+  final Object priority;
+  private final Parking parking;
+
+  RankedGate(Gates gates, Door door, Object priority) {
+    this.gates = gates;
+    this.door = door;
+    this.priority = priority;
+    parking = gates.parking;
+  }
+
+  @Override
+  public Ticket enter() {
+    return enter(null, door.line.maxWaitNanos(), false);
+  }
+
+  @Override
+  public Ticket enter(@Nullable Object flow) {
+    return enter(flow, door.line.maxWaitNanos(), false);
+  }
+
+  @Override
+  public Ticket enter(@Nullable Object flow, Duration patience) {
+    return enter(flow, Math.min(Nanos.of(patience), door.line.maxWaitNanos()), false);
+  }
+
+  @Override
+  public Ticket enterWhenFree(@Nullable Object flow) {
+    return enter(flow, Nanos.NEVER, true);
+  }
+
+  private Ticket enter(@Nullable Object flow, long boundNanos, boolean isJob) {
+    Parkable caller = parking.attachments().parkableCaller();
+    Attachment outer = parking.attachments().of(caller);
+    if (outer != null) {
+      return enterInside(caller, outer, flow);
+    }
+    parking.beforeWait();
+    GateTicket ticket = new GateTicket(this, flow);
+    Stay stay = ticket.newStay(caller);
+    boolean isIn = false;
+    try {
+      if (!tryPass(ticket, stay, isJob)) {
+        awaitTurn(ticket, stay, boundNanos, isJob);
+      }
+      if (caller != null) {
+        parking.attachments().follow(caller, true);
+      }
+      isIn = true;
+      return ticket;
+    } finally {
+      if (!isIn) {
+        ticket.close();
+      }
+    }
+  }
+
+  /** The caller may hold a connection, so it never waits. Its work counts once in each band. */
+  private Ticket enterInside(@Nullable Parkable caller, Attachment outer, @Nullable Object flow) {
+    FullStack.requireRoom();
+    boolean isCounted = false;
+    for (Attachment each = outer; each != null; each = each.outer()) {
+      if (each.ticket() instanceof GateTicket other) {
+        flow = flow != null ? flow : other.key;
+        isCounted |= other.gate.door.section.equals(door.section);
+      }
+    }
+    GateTicket ticket = new GateTicket(this, flow);
+    Stay stay = ticket.newStay(caller);
+    if (isCounted) {
+      stay.inDemand = null;
+    }
+    gates.lock();
+    try {
+      if (!isCounted) {
+        door.line.pass(ticket);
+      }
+      ticket.begin(stay);
+      ticket.goInside(stay);
+    } catch (RuntimeException | Error noFlow) {
+      stay.attachment.discard();
+      throw noFlow;
+    } finally {
+      gates.unlock();
+    }
+    if (caller != null) {
+      parking.attachments().follow(caller, true);
+    }
+    return ticket;
+  }
+
+  private boolean tryPass(GateTicket ticket, Stay stay, boolean isJob) {
+    Runner runner = Runner.current(parking.state());
+    boolean hasPlace =
+        !door.hasWaiters
+            && (stay.kind == Stay.Kind.PARKING
+                ? parking.waits().workers().hasRoomFor(door.level, runner)
+                : Carrier.of(runner) != null);
+    gates.lock();
+    try {
+      ticket.begin(stay);
+      // Under the lock, which a drain takes when it looks for tickets.
+      if (parking.state().isEnding()) {
+        door.line.refuse(ticket, Reason.DRAINING);
+      } else if (!isJob && parking.tasks().admission().isFull()) {
+        door.line.refuse(ticket, Reason.FULL);
+      } else if (!door.hasWaiters) {
+        long now = door.waitsForPermits() ? parking.platform().nowNanos() : Nanos.NEVER;
+        if (door.lackOf(stay.kind, hasPlace, now) == Lack.NOTHING && door.line.tryPass(ticket)) {
+          ticket.goInside(stay);
+          return true;
+        }
+      }
+    } finally {
+      gates.unlock();
+    }
+    throwIfRefused(ticket, 0, 0);
+    return false;
+  }
+
+  private void awaitTurn(GateTicket ticket, Stay stay, long boundNanos, boolean isJob) {
+    long since = parking.platform().nowNanos();
+    var standing = new Entry.Standing(ticket, since, Nanos.after(since, boundNanos), isJob);
+    try {
+      if (stay.attachment.parkable == null && Parkable.ofCaller() != null) {
+        // Another scheduler runs it, so this one cannot park it.
+        var _ = Sections.blocking(() -> waitInLine(ticket, standing));
+      } else {
+        var _ = waitInLine(ticket, standing);
+      }
+    } catch (Cancelled cancelled) {
+      if (!parking.isEndedByStopAlone()) {
+        throw cancelled;
+      }
+    }
+    long now = parking.platform().nowNanos();
+    gates.lock();
+    ticket.wait = null;
+    ticket.setWaking(stay, false);
+    if (ticket.state != Entry.State.OVER && parking.state().isClosed()) {
+      door.line.refuse(ticket, Reason.DRAINING);
+    } else if (ticket.isWaiting()) {
+      door.line.expire(ticket, now);
+    } else if (ticket.state == Entry.State.INSIDE && now > standing.deadlineNanos) {
+      // More urgent work came between its turn and now.
+      door.line.refuse(ticket, Reason.WAITED_TOO_LONG);
+    }
+    gates.admitAndUnlock();
+    throwIfRefused(ticket, boundNanos, now - since);
+  }
+
+  private boolean waitInLine(GateTicket ticket, Entry.Standing standing) {
+    Parkable parker = parking.parkerOrOutsider(true);
+    Wait wait = parking.newWait(parker);
+    wait.describeAs(this);
+    try {
+      gates.lock();
+      try {
+        gates.expectWaiter();
+        ticket.wait = wait;
+        door.line.join(ticket, standing);
+      } finally {
+        gates.admitAndUnlock();
+      }
+      // A refusal, or a turn that needs no place, may have come at once.
+      if (!wait.hasEnded()) {
+        wait.until(standing.deadlineNanos, standing.sinceNanos);
+        parking.waitOut(parker, wait);
+      }
+      return wait.wasResumed();
+    } finally {
+      wait.close();
+    }
+  }
+
+  /** Nobody changes a refusal, and the caller has held the lock since. */
+  private void throwIfRefused(GateTicket ticket, long boundNanos, long waitedNanos) {
+    Reason reason = ticket.refusal;
+    if (reason != null) {
+      Object key = ticket.key;
+      gates.tracer.refused(priority, () -> key == null ? null : Section.nameOf(key), reason.name(), waitedNanos);
+      throw new Refused(reason, "The gate of " + priority + explain(reason, boundNanos));
+    }
+  }
+
+  private String explain(Reason reason, long boundNanos) {
+    BandAccount band = door.section.band;
+    return switch (reason) {
+      case FULL ->
+          parking.tasks().admission().isFull() || band == null
+              ? " is full: the scheduler has reached its maxPending."
+              : " is full: the " + band.limits + " has reached its maxPending of " + band.limits.pending() + ".";
+      case WAITED_TOO_LONG ->
+          " had no room within "
+              + Duration.ofNanos(boundNanos)
+              + (boundNanos < door.line.maxWaitNanos()
+                  ? ", which is the caller's patience."
+                  : ", which is the maxWait of the " + Objects.requireNonNull(band).limits + ".");
+      case DRAINING ->
+          parking.state().isClosed()
+              ? " is shut: the scheduler has stopped."
+              : " is shut: the scheduler is draining.";
+    };
+  }
+
+  @Override
+  public String toString() {
+    return "the gate of " + priority;
+  }
+}
