@@ -32,15 +32,15 @@ public sealed interface Band permits BandLimits {
 
   /**
    * {@return this band, with a {@link Scheduler.Builder#maxPending} of its own} Unfinished work
-   * counts at its current priority.
+   * counts at its current priority. So does each caller at a gate, and each ticket.
    *
    * @param tasks 1 or more
    */
   Band maxPending(int tasks);
 
   /**
-   * {@return this band, refusing new work while its oldest ready task has waited longer than {@code
-   * wait}}
+   * {@return this band, refusing new work while its oldest ready task, or waiter for a permit, has
+   * waited longer than {@code wait}} It also bounds each wait at a {@link duppy.api.sync.Gate}.
    *
    * @param wait a positive duration
    */

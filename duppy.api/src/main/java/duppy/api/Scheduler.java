@@ -364,13 +364,14 @@ public interface Scheduler<P> extends AutoCloseable {
 
   /**
    * {@return the priority of the caller, if it is a task, a computation or a ranked thread that
-   * this scheduler runs}
+   * this scheduler runs, or has a ticket of one of its {@linkplain duppy.api.sync.Gate gates}}
    */
   Optional<P> currentPriority();
 
   /**
    * {@return whether new work of {@code priority} would be let in now} It takes no lock and
-   * allocates nothing. Ask it before starting a request on a ranked thread, which no limit refuses.
+   * allocates nothing. The answer may be stale at once; to admit a request and count it in one
+   * step, use a {@link duppy.api.sync.Gate}.
    *
    * @param priority the priority of the work
    */

@@ -134,7 +134,7 @@ public interface Snapshot {
    *
    * @param name its key as text, cut after 100 characters, with {@code ?} for control characters
    * @param pending how many pieces are inside or wait
-   * @param waiting how many of those wait for their turn
+   * @param waiting how many of those are counted, and wait for their turn
    */
   record FlowCount(String name, long pending, long waiting) {}
 

@@ -73,7 +73,9 @@ public interface Gate {
    */
   Ticket enterWhenFree(@Nullable Object flow);
 
-  /** One piece of work that was let in. It counts until it is closed, and a drain waits for that. */
+  /**
+   * One piece of work that was let in. It counts until it is closed, and a drain waits for that.
+   */
   interface Ticket extends AutoCloseable {
     /**
      * Gives the calling thread its earlier priority, and leaves the work counted. It does nothing
@@ -83,8 +85,8 @@ public interface Gate {
 
     /**
      * Gives the calling thread the gate's priority, with no wait in the line and no second count.
-     * Several threads may be attached at once. It does nothing if the caller is attached already, or
-     * the ticket is closed.
+     * Several threads may be attached at once. It does nothing if the caller is attached already,
+     * or the ticket is closed.
      */
     void attach();
 

@@ -23,8 +23,8 @@ public interface Permits {
   }
 
   /**
-   * Keeps the last {@code count} free permits for {@code rank} and the more urgent ones. It replaces
-   * an earlier reserve for that rank. Any code may call it, and it never waits.
+   * Keeps the last {@code count} free permits for {@code rank} and the more urgent ones. It
+   * replaces an earlier reserve for that rank. Any code may call it, and it never waits.
    *
    * @param count from 0, which ends the reserve, to the number of permits
    * @param rank the least urgent rank that may take them
@@ -55,8 +55,8 @@ public interface Permits {
   boolean tryAcquire(Duration timeout);
 
   /**
-   * Gives a permit to the next waiter, or keeps it for a later one. Any code may, whether it took one
-   * or not.
+   * Gives a permit to the next waiter, or keeps it for a later one. Any code may, whether it took
+   * one or not.
    */
   void release();
 }

@@ -42,7 +42,8 @@ public final class Attachment {
 
   private volatile boolean isInside;
 
-  public Attachment(@Nullable Parkable parkable, Ticket ticket, Object priority, PriorityLevel level) {
+  public Attachment(
+      @Nullable Parkable parkable, Ticket ticket, Object priority, PriorityLevel level) {
     this.parkable = parkable;
     this.ticket = ticket;
     this.priority = priority;

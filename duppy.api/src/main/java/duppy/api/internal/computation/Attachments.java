@@ -79,7 +79,8 @@ public final class Attachments {
                 && from.partition.equals(to.partition)
             ? Carrier.of(runner)
             : null;
-    boolean hasMoved = isOwnRun && (from.equals(to) || (carrier != null && carrier.tryChangeRank(to)));
+    boolean hasMoved =
+        isOwnRun && (from.equals(to) || (carrier != null && carrier.tryChangeRank(to)));
     if (hasMoved) {
       job.level = to;
       job.priority = caller.priority();

@@ -113,7 +113,8 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
     if (!inline) {
       chargeTicket(runner());
     }
-    ComputationJob<?> parked = coroutine != null ? coroutine.resume(impatient) : begin(inline, impatient);
+    ComputationJob<?> parked =
+        coroutine != null ? coroutine.resume(impatient) : begin(inline, impatient);
     if (parked != null) {
       if (carrier != null) {
         carrier.sliceEnded();
@@ -207,7 +208,8 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
     boolean unwound = (cancelled || tasks().state().isClosed()) && failure instanceof Cancelled;
     body = null;
     leaveTickets();
-    try { if (failure != null && !unwound) {
+    try {
+      if (failure != null && !unwound) {
         if (parent != null) {
           parent.forkFailed(failure);
         } else {
@@ -240,7 +242,8 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
   }
 
   @Override
-  public void park(@Nullable Wait awaited, @Nullable Object nextPriority, @Nullable PriorityLevel nextLevel) {
+  public void park(
+      @Nullable Wait awaited, @Nullable Object nextPriority, @Nullable PriorityLevel nextLevel) {
     if (!tryPark(awaited, nextPriority, nextLevel)) {
       throw new IllegalStateException(
           "This computation is pinned, in a class initializer or under a native frame, and cannot"
@@ -249,7 +252,8 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
   }
 
   /** Returns false if it is pinned. */
-  boolean tryPark(@Nullable Wait awaited, @Nullable Object nextPriority, @Nullable PriorityLevel nextLevel) {
+  boolean tryPark(
+      @Nullable Wait awaited, @Nullable Object nextPriority, @Nullable PriorityLevel nextLevel) {
     Object ownPriority = priority();
     PriorityLevel levelBefore = level();
     PriorityLevel runningAt = job.level;

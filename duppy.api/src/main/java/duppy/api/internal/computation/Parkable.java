@@ -1,8 +1,5 @@
 package duppy.api.internal.computation;
 
-import duppy.api.internal.runner.Payer;
-import duppy.api.internal.runner.Runner;
-
 import duppy.api.Cancelled;
 import duppy.api.internal.admission.Admission;
 import duppy.api.internal.cancel.Cancellable;
@@ -10,6 +7,8 @@ import duppy.api.internal.cancel.Regions;
 import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
+import duppy.api.internal.runner.Payer;
+import duppy.api.internal.runner.Runner;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
@@ -108,7 +107,8 @@ public abstract class Parkable implements Cancellable {
 
   /** Counts it at its new level, unless a ticket is counted for it. Null changes nothing. */
   @SuppressWarnings("ReferenceEquality")
-  protected final void setPriority(@Nullable Object nextPriority, @Nullable PriorityLevel nextLevel) {
+  protected final void setPriority(
+      @Nullable Object nextPriority, @Nullable PriorityLevel nextLevel) {
     if (nextPriority == null || nextLevel == null) {
       return;
     }

@@ -1,7 +1,5 @@
 package duppy.api.internal.computation;
 
-import java.time.Duration;
-
 import duppy.api.Cancelled;
 import duppy.api.Event;
 import duppy.api.internal.admission.Abortable;
@@ -21,6 +19,7 @@ import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
 import duppy.api.ivar.IVar;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -30,7 +29,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The ways to wait. Each parks its caller, or inside {@code blocking} blocks the thread. */
-public record Parking(Platform platform, RunState state, Tasks tasks, Waits waits, Attachments attachments) {
+public record Parking(
+    Platform platform, RunState state, Tasks tasks, Waits waits, Attachments attachments) {
   private static final Duration PAUSE_AFTER_STOP = Duration.ofNanos(100_000);
 
   public boolean inComputation() {
@@ -116,7 +116,9 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
     }
   }
 
-  /** Threads that only yield keep a JDK carrier to themselves, since it serves its own queue first. */
+  /**
+   * Threads that only yield keep a JDK carrier to themselves, since it serves its own queue first.
+   */
   private static void leaveJdkCarrier() {
     try {
       Thread.sleep(PAUSE_AFTER_STOP);
@@ -125,7 +127,9 @@ public record Parking(Platform platform, RunState state, Tasks tasks, Waits wait
     }
   }
 
-  /** Returns whether the caller is a thread that outlives a stop, and nothing else has cancelled it. */
+  /**
+   * Returns whether the caller is a thread that outlives a stop, and nothing else has cancelled it.
+   */
   public boolean isEndedByStopAlone() {
     Cancellable caller = cancellableCaller();
     return state.isClosed()

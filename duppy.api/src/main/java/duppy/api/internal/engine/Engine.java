@@ -1,7 +1,5 @@
 package duppy.api.internal.engine;
 
-import duppy.api.internal.gate.Gates;
-
 import duppy.api.Async;
 import duppy.api.Body;
 import duppy.api.Computation;
@@ -18,6 +16,7 @@ import duppy.api.internal.computation.ConditionQueue;
 import duppy.api.internal.computation.Sections;
 import duppy.api.internal.executor.LibrarySupport;
 import duppy.api.internal.executor.PriorityExecutor;
+import duppy.api.internal.gate.Gates;
 import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.library.SchedulerSupport;
 import duppy.api.internal.monitor.Management;

@@ -1,19 +1,18 @@
 package duppy.api.internal.engine;
 
-import duppy.api.internal.gate.Gates;
-import duppy.api.internal.computation.Attachments;
-
 import duppy.api.Pool;
 import duppy.api.Stall;
 import duppy.api.internal.admission.Admission;
 import duppy.api.internal.admission.Chooser;
 import duppy.api.internal.band.BandAccount;
+import duppy.api.internal.computation.Attachments;
 import duppy.api.internal.computation.Checkpoints;
 import duppy.api.internal.computation.ComputationEngine;
 import duppy.api.internal.computation.Computations;
 import duppy.api.internal.computation.JdkCarriers;
 import duppy.api.internal.computation.Parking;
 import duppy.api.internal.executor.LibrarySupport;
+import duppy.api.internal.gate.Gates;
 import duppy.api.internal.lifecycle.Drain;
 import duppy.api.internal.lifecycle.EventLoop;
 import duppy.api.internal.lifecycle.Lifecycle;
@@ -131,7 +130,8 @@ final class Wiring implements Chooser.Workers {
             tracer,
             settings.onStall != null ? settings.onStall : new StallWarning(platform));
     long stallAfter = settings.stallAfterNanos;
-    var synchronizers = new Synchronizers(parking, computations, gates::admitWaiters, stallAfter, onStall);
+    var synchronizers =
+        new Synchronizers(parking, computations, gates::admitWaiters, stallAfter, onStall);
     support = new LibrarySupport(tasks, waits, synchronizers, gates, rankedThreads);
     inspector = new Inspector(tasks, engine.label(), workers, userThreads, synchronizers, gates);
     lateTicks = new LateTicks(shared, threads, reporter);
@@ -149,7 +149,10 @@ final class Wiring implements Chooser.Workers {
             lateness,
             threads,
             workers.preemption,
-            rankedThreads, gates, synchronizers, lateTicks,
+            rankedThreads,
+            gates,
+            synchronizers,
+            lateTicks,
             carriers);
     var eventLoop = new EventLoop(shared, workers, housekeeping, stallAfter);
     var shutdown =
@@ -159,7 +162,14 @@ final class Wiring implements Chooser.Workers {
     lifecycle = new Lifecycle(eventLoop, shutdown, reporter, onFatal);
     drain = new Drain(lifecycle, userThreads::exist);
     long longestWatch = Math.max(stallAfter, settings.growAfterNanos);
-    view = new EngineView(state, timers, workers, threads, longestWatch, () -> synchronizers.isPending() || gates.isPending());
+    view =
+        new EngineView(
+            state,
+            timers,
+            workers,
+            threads,
+            longestWatch,
+            () -> synchronizers.isPending() || gates.isPending());
   }
 
   /** Returns what has a stall recorded and given to its handler, on the reporter's thread. */

@@ -1,12 +1,11 @@
 package duppy.api.internal.executor;
 
-import duppy.api.internal.gate.Gates;
-
 import duppy.api.Handle;
 import duppy.api.Task;
 import duppy.api.internal.admission.Abortable;
 import duppy.api.internal.computation.ChannelWait;
 import duppy.api.internal.computation.Sections;
+import duppy.api.internal.gate.Gates;
 import duppy.api.internal.library.ReusableWait;
 import duppy.api.internal.library.SchedulerSupport;
 import duppy.api.internal.queue.Job;
@@ -35,7 +34,11 @@ public final class LibrarySupport implements SchedulerSupport<Object> {
   private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
 
   public LibrarySupport(
-      Tasks tasks, Waits waits, Synchronizers synchronizers, Gates gates, RankedThreads rankedThreads) {
+      Tasks tasks,
+      Waits waits,
+      Synchronizers synchronizers,
+      Gates gates,
+      RankedThreads rankedThreads) {
     this.gates = gates;
     this.rankedThreads = rankedThreads;
     this.tasks = tasks;

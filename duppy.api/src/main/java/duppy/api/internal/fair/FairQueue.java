@@ -108,7 +108,9 @@ public final class FairQueue<W> {
     }
   }
 
-  /** Removes a waiter whose turn it was. A turn costs a nanosecond, so that equal flows alternate. */
+  /**
+   * Removes a waiter whose turn it was. A turn costs a nanosecond, so that equal flows alternate.
+   */
   public void serve(Flow<W> flow, Place<W> place) {
     Flow<W> least = waitingDebtors.first();
     if (least != null && inTurn.size() == 0) {
@@ -123,7 +125,10 @@ public final class FairQueue<W> {
     if (!isEmpty() && nanos > 0) {
       Flow<W> flow = open(key);
       addDebt(flow, nanos);
-      advanceTo(fairNanos + nanos / (bySize.size() + 1));
+      if (flow.waiting() == 0) {
+        // Flows that come and go never bring a debtor's turn, which is what moves the fair time.
+        advanceTo(fairNanos + nanos / (bySize.size() + 1));
+      }
       close(flow);
     }
   }

@@ -2,7 +2,9 @@ package duppy.api.internal.fair;
 
 import org.jspecify.annotations.Nullable;
 
-/** A list in ascending order of a number. Items bring their own nodes, so no change takes memory. */
+/**
+ * A list in ascending order of a number. Items bring their own nodes, so no change takes memory.
+ */
 public final class NodeList<T> {
   /** An item's place in one list at most. */
   public static final class Node<T> {

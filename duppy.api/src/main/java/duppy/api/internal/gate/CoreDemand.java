@@ -28,7 +28,9 @@ final class CoreDemand {
       }
     }
     int found = 0;
-    for (NodeList.Node<Stay> node = busy.head(), after; node != null && found < cores; node = after) {
+    for (NodeList.Node<Stay> node = busy.head(), after;
+        node != null && found < cores;
+        node = after) {
       after = node.after();
       if (node.item.wantsCore()) {
         found++;

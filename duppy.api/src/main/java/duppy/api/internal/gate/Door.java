@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Whether there is room for the next of one {@link Line}. The lock of the gates guards it.
  *
- * <p>It is also a job, which stands last in its rank while the next needs a place. So the rules that
- * choose among jobs say when a place is free, and a band's share holds for its gate too.
+ * <p>It is also a job, which stands last in its rank while the next needs a place. So the rules
+ * that choose among jobs say when a place is free, and a band's share holds for its gate too.
  */
 final class Door extends Job {
   /** What the next waiter lacks. */
@@ -85,7 +85,8 @@ final class Door extends Job {
     if (hasMaxWait() && kind == Stay.Kind.PLAIN_VIRTUAL) {
       return section.cores.isBelow(cores()) ? Lack.NOTHING : Lack.CORE;
     }
-    // One at a time, or the whole line would be on its way before the first had reached the permits.
+    // One at a time, or the whole line would be on its way before the first had reached the
+    // permits.
     return hasMaxWait() && section.waking > 0 ? Lack.PROGRESS : Lack.NOTHING;
   }
 

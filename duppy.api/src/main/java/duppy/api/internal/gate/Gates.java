@@ -165,7 +165,8 @@ public final class Gates implements Housekeeping, Abortable {
         admit(door, door.equals(withPlace), now);
         anyWait |= door.hasWaiters;
         if (door.lack != Lack.NOTHING) {
-          lookWithin = Math.min(lookWithin, door.lack == Lack.CORE ? CORE_LOOK_NANOS : Nanos.SECOND);
+          lookWithin =
+              Math.min(lookWithin, door.lack == Lack.CORE ? CORE_LOOK_NANOS : Nanos.SECOND);
         }
       }
       hasWaiters = anyWait;

@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
 final class Line {
   static final long STUCK_NANOS = Nanos.SECOND;
 
-  /** A line has caught up if it is shorter than one part in so many of what a {@code maxWait} serves. */
+  /**
+   * A line has caught up if it is shorter than one part in so many of what a {@code maxWait}
+   * serves.
+   */
   static final int PARTS_TO_CATCH_UP = 4;
 
   final FairQueue<Entry> queue = new FairQueue<>();
@@ -104,7 +107,8 @@ final class Line {
     entry.flow = flow;
     entry.standing = standing;
     standing.age = ++added;
-    if ((overflow.size() == 0 && tryCount()) || takeCountFromFlowAbove(flow.size(), standing.sinceNanos)) {
+    if ((overflow.size() == 0 && tryCount())
+        || takeCountFromFlowAbove(flow.size(), standing.sinceNanos)) {
       enqueue(entry, standing.sinceNanos);
     } else {
       turnAway(entry, standing.sinceNanos);
@@ -210,7 +214,9 @@ final class Line {
     return nowNanos >= standingOf(entry).deadlineNanos;
   }
 
-  /** Refuses a waiter whose time is up. One that is merely less patient than the rest turns nothing. */
+  /**
+   * Refuses a waiter whose time is up. One that is merely less patient than the rest turns nothing.
+   */
   void expire(Entry entry, long nowNanos) {
     long boundNanos = standingOf(entry).deadlineNanos - standingOf(entry).sinceNanos;
     boolean isBehind = boundNanos >= maxWaitNanos() || entry.equals(queue.oldest());

@@ -201,7 +201,8 @@ final class RankedGate implements Gate {
     Reason reason = ticket.refusal;
     if (reason != null) {
       Object key = ticket.key;
-      gates.tracer.refused(priority, () -> key == null ? null : Section.nameOf(key), reason.name(), waitedNanos);
+      gates.tracer.refused(
+          priority, () -> key == null ? null : Section.nameOf(key), reason.name(), waitedNanos);
       throw new Refused(reason, "The gate of " + priority + explain(reason, boundNanos));
     }
   }
@@ -212,7 +213,11 @@ final class RankedGate implements Gate {
       case FULL ->
           parking.tasks().admission().isFull() || band == null
               ? " is full: the scheduler has reached its maxPending."
-              : " is full: the " + band.limits + " has reached its maxPending of " + band.limits.pending() + ".";
+              : " is full: the "
+                  + band.limits
+                  + " has reached its maxPending of "
+                  + band.limits.pending()
+                  + ".";
       case WAITED_TOO_LONG ->
           " had no room within "
               + Duration.ofNanos(boundNanos)

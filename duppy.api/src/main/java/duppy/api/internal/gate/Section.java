@@ -42,7 +42,9 @@ final class Section {
     from = to = rank;
   }
 
-  /** Reads the figures. What it returns must be called without the lock, since it names the flows. */
+  /**
+   * Reads the figures. What it returns must be called without the lock, since it names the flows.
+   */
   @SuppressWarnings("EnumOrdinal")
   Supplier<Snapshot.GateCount> read(long nowNanos) {
     List<Weight> weights = new ArrayList<>();

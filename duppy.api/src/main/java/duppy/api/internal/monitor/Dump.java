@@ -126,7 +126,13 @@ final class Dump {
   }
 
   static String describe(Snapshot.FlowCount flow) {
-    return "flow \"" + flow.name() + "\": " + flow.pending() + " pending, " + flow.waiting() + " waiting";
+    return "flow \""
+        + flow.name()
+        + "\": "
+        + flow.pending()
+        + " pending, "
+        + flow.waiting()
+        + " waiting";
   }
 
   /** How the engine waits would crowd out the frames that say who waits. */

@@ -1,10 +1,6 @@
 package duppy.api.internal.monitor;
 
-import java.util.function.Supplier;
 import duppy.api.Snapshot;
-import jdk.jfr.FlightRecorder;
-import jdk.jfr.Period;
-
 import duppy.api.Stall;
 import duppy.api.internal.jdk.JfrRepair;
 import duppy.api.internal.queue.Job;
@@ -15,11 +11,14 @@ import duppy.api.internal.runner.Tracer;
 import duppy.api.internal.support.FullHeap;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import jdk.jfr.Category;
 import jdk.jfr.Event;
+import jdk.jfr.FlightRecorder;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
+import jdk.jfr.Period;
 import jdk.jfr.StackTrace;
 import jdk.jfr.Threshold;
 import jdk.jfr.Timespan;
@@ -34,7 +33,15 @@ public final class FlightRecording implements Tracer {
 
   public static Tracer tracer() {
     // Loading an event class sets JFR up, which would make the first task 100 ms late.
-    var _ = List.of(new TaskRun(), new Park(), new Stalled(), new LateTick(), new Grew(), new Refusal(), new GateCounts());
+    var _ =
+        List.of(
+            new TaskRun(),
+            new Park(),
+            new Stalled(),
+            new LateTick(),
+            new Grew(),
+            new Refusal(),
+            new GateCounts());
     JfrRepair.afterVirtualThread();
     return new FlightRecording();
   }
@@ -109,7 +116,8 @@ public final class FlightRecording implements Tracer {
   }
 
   @Override
-  public void refused(Object priority, Supplier<@Nullable String> flow, String reason, long waitedNanos) {
+  public void refused(
+      Object priority, Supplier<@Nullable String> flow, String reason, long waitedNanos) {
     Refusal event = new Refusal();
     if (event.shouldCommit()) {
       event.priority = priority.toString();
@@ -139,7 +147,8 @@ public final class FlightRecording implements Tracer {
     event.refusedFull = gate.refusedFull();
     event.refusedWaitedTooLong = gate.refusedWaitedTooLong();
     event.refusedDraining = gate.refusedDraining();
-    event.heaviestFlows = gate.heaviestFlows().stream().map(Dump::describe).collect(Collectors.joining("\n"));
+    event.heaviestFlows =
+        gate.heaviestFlows().stream().map(Dump::describe).collect(Collectors.joining("\n"));
     event.commit();
   }
 

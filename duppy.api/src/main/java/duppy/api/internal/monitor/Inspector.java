@@ -1,16 +1,14 @@
 package duppy.api.internal.monitor;
 
-import duppy.api.internal.gate.Gates;
-
-import duppy.api.internal.queue.Lane;
-
 import duppy.api.Execution;
 import duppy.api.Snapshot;
 import duppy.api.internal.admission.Waiting;
 import duppy.api.internal.band.BandAccount;
 import duppy.api.internal.band.BandLimits;
+import duppy.api.internal.gate.Gates;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.Lane;
 import duppy.api.internal.queue.Partition;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.Runner;
@@ -36,7 +34,7 @@ public record Inspector(
     Workers workers,
     UserThreads userThreads,
     Synchronizers synchronizers,
- Gates gates) {
+    Gates gates) {
   private record Figures(
       String pool,
       String engine,
@@ -46,7 +44,8 @@ public record Inspector(
       int slotsInUse,
       long failures,
       List<Count> counts,
-      List<BandCount> bands, List<GateCount> gates,
+      List<BandCount> bands,
+      List<GateCount> gates,
       SortedMap<Integer, Lateness> lateness)
       implements Snapshot {}
 
@@ -62,8 +61,10 @@ public record Inspector(
         tasks.shared().chooser().slots.inUse(),
         tasks.failures().count(),
         counts,
-        tasks.shared().partitions().bands.stream().map(band -> countOf(band, counts, atGates)).toList(),
- atGates,
+        tasks.shared().partitions().bands.stream()
+            .map(band -> countOf(band, counts, atGates))
+            .toList(),
+        atGates,
         tasks.dispatcher().lateness.byRank());
   }
 
@@ -132,7 +133,8 @@ public record Inspector(
     return List.copyOf(counts);
   }
 
-  private Snapshot.BandCount countOf(BandAccount band, List<Snapshot.Count> counts, List<Snapshot.GateCount> atGates) {
+  private Snapshot.BandCount countOf(
+      BandAccount band, List<Snapshot.Count> counts, List<Snapshot.GateCount> atGates) {
     BandLimits limits = band.limits;
     List<Snapshot.Count> own =
         counts.stream().filter(count -> (limits.ranks() & 1L << count.rank()) != 0).toList();

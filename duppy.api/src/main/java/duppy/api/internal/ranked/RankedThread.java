@@ -316,7 +316,8 @@ final class RankedThread extends Parkable
   }
 
   @Override
-  public void park(@Nullable Wait awaited, @Nullable Object nextPriority, @Nullable PriorityLevel nextLevel) {
+  public void park(
+      @Nullable Wait awaited, @Nullable Object nextPriority, @Nullable PriorityLevel nextLevel) {
     Runnable parkEnded = owner.tracer.parkBegan(priority(), awaited);
     hasRunAtRank &= nextLevel == null || nextLevel.rank == level().rank;
     setPriority(nextPriority, nextLevel);

@@ -1,8 +1,5 @@
 package duppy.api.internal.runner;
 
-import duppy.api.internal.queue.Lane;
-import duppy.api.internal.queue.PriorityLevel;
-
 import duppy.api.Pool;
 import duppy.api.RunningTask;
 import duppy.api.internal.band.TimeShare;
@@ -11,7 +8,9 @@ import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.platform.BlockProbe;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.queue.Job;
+import duppy.api.internal.queue.Lane;
 import duppy.api.internal.queue.LatenessSampler;
+import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.support.Nanos;
 import duppy.api.ivar.IVar;
@@ -70,7 +69,8 @@ public final class Runner {
 
   private boolean mountedVirtualThread;
 
-  // Who pays for the running code, and since when. Used by this thread and by the code that it runs.
+  // Who pays for the running code, and since when. Used by this thread and by the code that it
+  // runs.
   private @Nullable TimeShare share;
   private long shareSinceNanos;
   private @Nullable Payer payer;
@@ -138,7 +138,9 @@ public final class Runner {
     }
   }
 
-  /** From now until the job ends, its time goes to the band of {@code level} and to {@code next}. */
+  /**
+   * From now until the job ends, its time goes to the band of {@code level} and to {@code next}.
+   */
   @SuppressWarnings("ReferenceEquality")
   public void chargeTo(@Nullable PriorityLevel level, @Nullable Payer next) {
     TimeShare nextShare =

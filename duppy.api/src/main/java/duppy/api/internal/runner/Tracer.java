@@ -1,12 +1,10 @@
 package duppy.api.internal.runner;
 
-import java.util.List;
 import duppy.api.Snapshot;
-
-import java.util.function.Supplier;
-
 import duppy.api.Stall;
 import duppy.api.internal.queue.Job;
+import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Records what the engine does. It keeps the engine from linking against {@code jdk.jfr}. */
@@ -28,7 +26,8 @@ public interface Tracer {
   default void tickWasLate(Object priority, long latenessNanos, long periodNanos, String holders) {}
 
   /** Called by the thread that a gate has refused. */
-  default void refused(Object priority, Supplier<@Nullable String> flow, String reason, long waitedNanos) {}
+  default void refused(
+      Object priority, Supplier<@Nullable String> flow, String reason, long waitedNanos) {}
 
   /** Records these counts now and then, until what it returns is run. */
   default Runnable recordGates(Supplier<List<Snapshot.GateCount>> counts) {

@@ -176,7 +176,9 @@ final class PermitLine {
 
   private @Nullable Claim oldestStarved(long nowNanos) {
     Claim oldest = null;
-    for (int rank = waitingRanks.nextSetBit(0); rank >= 0; rank = waitingRanks.nextSetBit(rank + 1)) {
+    for (int rank = waitingRanks.nextSetBit(0);
+        rank >= 0;
+        rank = waitingRanks.nextSetBit(rank + 1)) {
       Claim first = Objects.requireNonNull(queueOf(rank).oldest());
       if (nowNanos - first.sinceNanos >= STARVED_NANOS
           && (oldest == null || first.age < oldest.age)

@@ -20,7 +20,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A count that is changed without a lock, until a waiter or a reserve needs the {@link PermitLine}. */
+/**
+ * A count that is changed without a lock, until a waiter or a reserve needs the {@link PermitLine}.
+ */
 final class RankedPermits implements Permits {
   private static final BiConsumer<RankedPermits, Attachment> CHARGE = RankedPermits::charge;
   private static final BiConsumer<RankedPermits, Attachment> NOTE_HOLD = RankedPermits::noteHold;
@@ -41,7 +43,8 @@ final class RankedPermits implements Permits {
   /** What each band is told. */
   private final PermitWaits.Source[] sources;
 
-  // Hints for the gates: when a permit last changed hands, and how long work with a ticket holds one.
+  // Hints for the gates: when a permit last changed hands, and how long work with a ticket holds
+  // one.
   private volatile long changedNanos = -1;
   private volatile long holdNanos;
 
@@ -53,7 +56,9 @@ final class RankedPermits implements Permits {
     available = new AtomicInteger(count);
     bands = parking.tasks().shared().partitions().bands;
     sources =
-        bands.stream().map(band -> band.permitWaits.new Source()).toArray(PermitWaits.Source[]::new);
+        bands.stream()
+            .map(band -> band.permitWaits.new Source())
+            .toArray(PermitWaits.Source[]::new);
   }
 
   private static int requireCount(int count) {
@@ -68,13 +73,15 @@ final class RankedPermits implements Permits {
   public Permits reserve(int count, int rank) {
     FullStack.requireRoom();
     if (rank < 0 || rank >= PriorityLevel.RANKS) {
-      throw new IllegalArgumentException("A reserve needs a rank of 0 to 63, but has " + rank + ".");
+      throw new IllegalArgumentException(
+          "A reserve needs a rank of 0 to 63, but has " + rank + ".");
     }
     PermitLine locked = lockLine();
     try {
       if (count < 0 || count > locked.size()) {
         throw new IllegalArgumentException(
-            "A reserve needs 0 to %d of these permits, but has %d.".formatted(locked.size(), count));
+            "A reserve needs 0 to %d of these permits, but has %d."
+                .formatted(locked.size(), count));
       }
       locked.reserve(count, rank);
     } finally {

@@ -63,8 +63,8 @@ public final class Synchronizers implements Housekeeping {
   public Synchronizers(
       Parking parking,
       Computations computations,
- Runnable onBandServed,
- long stallAfterNanos,
+      Runnable onBandServed,
+      long stallAfterNanos,
       Consumer<Stall<Object>> onStall) {
     this.parking = parking;
     this.computations = computations;

@@ -1,13 +1,12 @@
 package duppy.api.internal.worker;
 
-import duppy.api.internal.queue.PriorityLevel;
-
 import duppy.api.internal.admission.Chooser;
 import duppy.api.internal.admission.Place;
 import duppy.api.internal.poll.IoDriver;
 import duppy.api.internal.queue.ImmediateQueue;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Partition;
+import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.runner.Runner;

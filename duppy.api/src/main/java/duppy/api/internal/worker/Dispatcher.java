@@ -9,7 +9,6 @@ import duppy.api.internal.queue.Lane;
 import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.queue.Partition;
 import duppy.api.internal.queue.PriorityLevel;
-import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.runner.RunState;
 import duppy.api.internal.runner.Runner;
 import duppy.api.internal.runner.VirtualJob;
@@ -85,8 +84,7 @@ public final class Dispatcher implements TimerSetter {
     PriorityLevel level = job.level;
     Partition partition = level.partition;
     // Whoever waits behind it for a lock may be more urgent than it is itself.
-    int urgency =
-        job.lane() == Lane.FRONT ? 0 : level.urgency;
+    int urgency = job.lane() == Lane.FRONT ? 0 : level.urgency;
     boolean isSeenTo;
     if (level.execution == Execution.IMMEDIATE) {
       isSeenTo =

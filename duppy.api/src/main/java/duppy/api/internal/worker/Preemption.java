@@ -31,8 +31,8 @@ public final class Preemption implements Housekeeping {
   private static final long SHORT_RUN_NANOS = 200 * Nanos.MICRO;
 
   /**
-   * One this old is handed on if it is blocked, or its worker has timers or sockets to see to. To do
-   * so in any case costs a twentieth of the cores, when the threads then share a lock.
+   * One this old is handed on if it is blocked, or its worker has timers or sockets to see to. To
+   * do so in any case costs a twentieth of the cores, when the threads then share a lock.
    */
   private static final long LONG_RUN_NANOS = 2 * Nanos.MILLI;
 
@@ -127,7 +127,8 @@ public final class Preemption implements Housekeeping {
     Worker inTheWay = mostInTheWay(0);
     for (Worker worker : workers.all()) {
       long run = worker.carrier.run;
-      if (chooser.hasRankedThreads && (worker.equals(inTheWay) || isOverdue(worker, run, nowNanos))) {
+      if (chooser.hasRankedThreads
+          && (worker.equals(inTheWay) || isOverdue(worker, run, nowNanos))) {
         var _ = askSuccessor(worker, mayStartCarrier());
       }
     }

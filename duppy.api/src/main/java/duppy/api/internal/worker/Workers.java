@@ -3,8 +3,6 @@ package duppy.api.internal.worker;
 import duppy.api.Execution;
 import duppy.api.internal.admission.Chooser;
 import duppy.api.internal.admission.Place;
-import duppy.api.internal.runner.Runner;
-
 import duppy.api.internal.poll.IoDriver;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Partition;
@@ -12,6 +10,7 @@ import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.runner.EngineThread;
 import duppy.api.internal.runner.Reporter;
+import duppy.api.internal.runner.Runner;
 import duppy.api.internal.runner.ThreadRegistry;
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.support.Nanos;

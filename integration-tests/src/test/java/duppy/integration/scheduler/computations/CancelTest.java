@@ -107,7 +107,7 @@ class CancelTest extends BothEngines {
   @Test
   void aCancelledCallWaitsForARunningFunctionAndDropsAQueuedOne() {
     start(on("domains:1").maxBlocking(1));
-    Gate inside = gate();
+    Latch inside = latch();
     Computation<?> running = s.run(direct(0), () -> s.call(threaded(0), inside::pass));
     inside.awaitArrival();
     Computation<?> queued = s.run(direct(0), () -> s.call(threaded(0), () -> trace.add("ran")));

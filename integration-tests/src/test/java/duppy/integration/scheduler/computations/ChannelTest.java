@@ -140,7 +140,7 @@ class ChannelTest extends BothEngines {
     assertThat(s.blocking(() -> s.await(read))).containsExactly(read);
     s.start();
     Pipe later = pipe();
-    Gate inside = gate();
+    Latch inside = latch();
     inside.open();
     Computation<?> onTheOnlyWorker =
         s.spawn(

@@ -202,7 +202,7 @@ class ComputationTest extends BothEngines {
   @Test
   void parkedThreadedComputationsHoldNoSlotSoTheirChildrenRun() {
     start(on("domains:1").maxBlocking(2));
-    Gate bothRunning = gate();
+    Latch bothRunning = latch();
     Callable<Integer> parent = () -> bothRunning.pass() ? s.spawn(threaded(0), () -> 21).join() : 0;
     Computation<Integer> first = s.spawn(threaded(0), parent);
     Computation<Integer> second = s.spawn(threaded(0), parent);
@@ -333,8 +333,8 @@ class ComputationTest extends BothEngines {
   @Test
   void onTheThreadsPoolOnlyUnlockedAndParksGiveUpTheTurn() {
     start("threads:2");
-    Gate locked = gate();
-    Gate unlocked = gate();
+    Latch locked = latch();
+    Latch unlocked = latch();
     Computation<Boolean> computation =
         s.spawn(
             threaded(0),

@@ -63,7 +63,7 @@ class MountedEngineTest extends Fixture {
   @Test
   void aThreadStartedInsideDoesNotKeepTheComputationReachable() {
     start("domains:1");
-    Gate child = gate();
+    Latch child = latch();
     Reference<Thread> own =
         s.spawn(
                 direct(0),

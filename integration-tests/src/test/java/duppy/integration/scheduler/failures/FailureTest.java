@@ -123,7 +123,7 @@ class FailureTest extends Fixture {
   void aCrashOfTheEventLoopDropsWaitersRunsReadyTasksAndTellsOnFatal() throws Exception {
     CompletableFuture<Throwable> fatal = new CompletableFuture<>();
     startOnFaultyPlatform(on("domains:1").onFatal(fatal::complete));
-    Gate worker = occupy(direct(0));
+    Latch worker = occupy(direct(0));
     s.submit(direct(0), note("ready"));
     s.schedule(direct(0), LONG, note("not ready"));
     Pipe pipe = Pipe.open();
@@ -146,7 +146,7 @@ class FailureTest extends Fixture {
     try (var source = pipe.source();
         var _ = pipe.sink()) {
       source.configureBlocking(false);
-      Gate worker = occupy(direct(0));
+      Latch worker = occupy(direct(0));
       s.add(
           Task.of(
               direct(0), List.of(Event.read(source)), _ -> trace.add("ran") ? List.of() : null));
@@ -177,7 +177,7 @@ class FailureTest extends Fixture {
   @Test
   void aStopThatOvertakesACrashStillEndsATaskThatWasReady() throws Exception {
     startOnFaultyPlatform(on("domains:2").onFatal(_ -> {}));
-    List<Gate> workers = List.of(occupy(direct(0)), occupy(direct(0)));
+    List<Latch> workers = List.of(occupy(direct(0)), occupy(direct(0)));
     s.add(Task.of(direct(0), List.of(Event.delay(Duration.ZERO)), _ -> List.of()));
     Pipe pipe = Pipe.open();
     try (var source = pipe.source();
@@ -188,7 +188,7 @@ class FailureTest extends Fixture {
       s.add(Task.of(direct(0), List.of(Event.read(source)), _ -> List.of()));
       Crash.now(s, new IOException("The event loop fails on purpose."));
       until(((Engine<Priority>) s).view().state()::isStopping);
-      workers.forEach(Gate::open);
+      workers.forEach(Latch::open);
       assertThat(s.awaitTermination(ofSeconds(10))).isTrue();
     }
   }
@@ -209,7 +209,7 @@ class FailureTest extends Fixture {
 
   @Test
   void aSubmittersOrderHoldsWhileThePoolGrowsAWorkerThatIsSlowToBegin() {
-    Gate secondWorker = gate();
+    Latch secondWorker = latch();
     platform.onThreadBegan =
         () -> {
           if (Thread.currentThread().getName().endsWith("worker-1")) {
@@ -217,7 +217,7 @@ class FailureTest extends Fixture {
           }
         };
     startOnFaultyPlatform(on("growing:1-2").growAfter(Duration.ofMillis(1)));
-    Gate submitter = gate();
+    Latch submitter = latch();
     s.submit(
         Priority.immediate(),
         () -> {

@@ -78,18 +78,18 @@ class CloseTest extends RankedFixture {
   @Test
   void aTaskThatWaitsForAComputationToUnwindDoesNotHoldItUp() {
     start("domains:1");
-    Gate gate = gate();
+    Latch latch = latch();
     s.launch(
         direct(5),
         () -> {
           try {
             s.await(Event.delay(LONG));
           } finally {
-            gate.open();
+            latch.open();
           }
         });
     awaitWaiting(1);
-    s.submit(direct(0), () -> trace.add("passed " + gate.pass()));
+    s.submit(direct(0), () -> trace.add("passed " + latch.pass()));
     s.close();
     assertThat(trace).containsExactly("passed true");
   }
@@ -170,9 +170,9 @@ class CloseTest extends RankedFixture {
   @Test
   void aPoolStillGrowsForTheReadyTasks() {
     start(on("growing:1-4").growAfter(Duration.ofMillis(100)));
-    Gate gate = gate();
-    s.submit(direct(0), () -> trace.add("passed " + gate.pass()));
-    s.submit(direct(1), gate::open);
+    Latch latch = latch();
+    s.submit(direct(0), () -> trace.add("passed " + latch.pass()));
+    s.submit(direct(1), latch::open);
     s.close();
     assertThat(trace).containsExactly("passed true");
   }
@@ -181,8 +181,8 @@ class CloseTest extends RankedFixture {
   void loopsThatRescheduleLeaveRoomForOtherThreadsAfterwards() throws Exception {
     start("domains:2");
     AtomicBoolean over = flag();
-    Gate gate = gate();
-    Thread last = waiting(direct(0), () -> over.set(gate.pass()));
+    Latch latch = latch();
+    Thread last = waiting(direct(0), () -> over.set(latch.pass()));
     Thread[] loops = new Thread[2 * Runtime.getRuntime().availableProcessors()];
     Arrays.setAll(
         loops,
@@ -196,7 +196,7 @@ class CloseTest extends RankedFixture {
                 }));
     s.close();
     until(() -> engineThreads().isEmpty());
-    gate.open();
+    latch.open();
     last.join();
     joinAll(loops);
     assertThat(over).isTrue();

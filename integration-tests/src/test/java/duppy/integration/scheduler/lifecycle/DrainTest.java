@@ -168,16 +168,16 @@ class DrainTest extends BothEngines {
   @Test
   void aRankedThreadHoldsItUp() {
     start("domains:1");
-    Gate gate = gate();
+    Latch latch = latch();
     Runnable body =
         () -> {
-          gate.pass();
+          latch.pass();
           s.submit(direct(6), note("follow-up"));
         };
     s.threadFactory(direct(5)).newThread(body).start();
-    gate.awaitArrival();
+    latch.awaitArrival();
     CompletableFuture<Boolean> drained = beginDrain();
-    gate.open();
+    latch.open();
     assertThat(drained.join()).isTrue();
     assertThat(trace).containsExactly("follow-up");
   }
@@ -187,17 +187,17 @@ class DrainTest extends BothEngines {
     start("domains:1");
     Semaphore ticks = new Semaphore(0);
     s.every(direct(0), ofMillis(1), _ -> ticks.release());
-    Gate gate = gate();
+    Latch latch = latch();
     Scope.Owner<Priority, Integer> inner = scope -> scope.fork(direct(5), () -> 7).join();
     FutureTask<Integer> owner =
-        new FutureTask<>(() -> Scope.run(s, _ -> gate.pass() ? Scope.run(s, inner) : 0));
+        new FutureTask<>(() -> Scope.run(s, _ -> latch.pass() ? Scope.run(s, inner) : 0));
     OUTSIDE.execute(owner);
-    gate.awaitArrival();
+    latch.awaitArrival();
     CompletableFuture<Boolean> drained = beginDrain();
     assertThatThrownBy(() -> Scope.run(s, inner)).isInstanceOf(RejectedExecutionException.class);
     ticks.drainPermits();
     until(() -> drained.isDone() || ticks.availablePermits() > 20);
-    gate.open();
+    latch.open();
     assertThat(owner.get()).isEqualTo(7);
     assertThat(drained.join()).isTrue();
   }

@@ -37,9 +37,9 @@ class IdleResourcesTest extends Fixture {
     FaultyPlatform platform = new FaultyPlatform();
     adopt(((EngineBuilder<Priority>) on("domains:1")).build(platform, ComputationEngine.choose()));
     s.start();
-    List<Gate> burst = Stream.generate(() -> occupy(threaded(0))).limit(20).toList();
+    List<Latch> burst = Stream.generate(() -> occupy(threaded(0))).limit(20).toList();
     List<Thread> threads = newThreads().filter(t -> t.getName().contains("auxiliary")).toList();
-    burst.forEach(Gate::open);
+    burst.forEach(Latch::open);
     until(() -> s.snapshot().slotsInUse() == 0);
     runOne(threaded(0));
     assertThat(threads).hasSize(20).allMatch(Thread::isAlive);

@@ -21,7 +21,7 @@ class LeftoversTest extends BothEngines {
   @Test
   void whatACancelledCallReturnsIsClosed() {
     start("domains:1");
-    Gate function = gate();
+    Latch function = latch();
     Computation<?> caller =
         s.spawn(
             direct(0), () -> s.call(threaded(0), () -> function.pass() ? resource("it") : null));
@@ -35,7 +35,7 @@ class LeftoversTest extends BothEngines {
   @Test
   void whatACallReturnedJustBeforeTheCancelIsClosed() {
     start("domains:1");
-    Gate worker = gate();
+    Latch worker = latch();
     Computation<?> caller =
         s.spawn(
             direct(5),
@@ -57,7 +57,7 @@ class LeftoversTest extends BothEngines {
   void whatACancelledComputationReturnsIsClosedAndWhatIsDeliveredIsNot() {
     start("domains:1");
     s.spawn(direct(0), () -> s.call(threaded(0), () -> resource("delivered"))).join();
-    Gate body = gate();
+    Latch body = latch();
     Computation<?> cancelled = s.spawn(threaded(0), () -> body.pass() ? resource("lost") : null);
     body.awaitArrival();
     cancelled.cancel();

@@ -60,8 +60,8 @@ class StopTest extends BothEngines {
                 trace.add("unwound");
               }
             });
-    Gate slotHolder = occupy(threaded(0));
-    Gate worker = occupy(direct(0));
+    Latch slotHolder = occupy(threaded(0));
+    Latch worker = occupy(direct(0));
     Handle dropped = s.submit(direct(0), note("dropped"));
     Computation<?> unstarted = s.spawn(direct(0), () -> trace.add("dropped"));
     Thread stopper = Thread.ofPlatform().start(s::stop);
@@ -137,7 +137,7 @@ class StopTest extends BothEngines {
   @Test
   void callbacksThatAStopDropsStillWaitForTheTurn() throws Exception {
     start("threads:1");
-    Gate holder = occupy(direct(0));
+    Latch holder = occupy(direct(0));
     Computation<String> cancelled = s.spawn(direct(0), () -> "never");
     cancelled.result().addCallback(_ -> {}, _ -> trace.add("callback"));
     cancelled.cancel();
@@ -152,7 +152,7 @@ class StopTest extends BothEngines {
   @Test
   void soDoCallbacksThatWentThroughAnExecutor() throws Exception {
     start("threads:1");
-    Gate holder = occupy(direct(0));
+    Latch holder = occupy(direct(0));
     IVar<String> cell = IVar.on(s.executor(direct(0)));
     cell.addCallback(trace::add);
     cell.fill("callback");

@@ -37,8 +37,8 @@ class MonitoringTest extends BothEngines {
     return stack.stream().anyMatch(frame -> frame.getMethodName().equals(method));
   }
 
-  private static boolean heldUpAt(Gate gate) {
-    return gate.pass();
+  private static boolean heldUpAt(Latch latch) {
+    return latch.pass();
   }
 
   /** Passes over the reports of bodies that were merely slow to get a core. */
@@ -73,7 +73,7 @@ class MonitoringTest extends BothEngines {
   @Test
   void latenessShowsHowLongARankWaited() {
     start("domains:1");
-    Gate worker = occupy(direct(0));
+    Latch worker = occupy(direct(0));
     s.submit(direct(9), note("ran"));
     Duration submitted = s.now();
     until(() -> s.now().minus(submitted).toMillis() >= 21);
@@ -95,8 +95,8 @@ class MonitoringTest extends BothEngines {
   @ValueSource(strings = {"domains:1", "threads:2"})
   void aStallHasThePriorityAndTheComputationsOwnStack(String pool) throws Exception {
     start(on(pool).stallAfter(ofMillis(200)));
-    Gate gate = gate();
-    s.spawn(direct(3), () -> heldUpAt(gate));
+    Latch latch = latch();
+    s.spawn(direct(3), () -> heldUpAt(latch));
     Stall<Priority> stall = stallOf(direct(3));
     assertThat(stall.kind()).isEqualTo(Stall.Kind.WORKER);
     assertThat(stall.duration()).isGreaterThanOrEqualTo(ofMillis(200));
@@ -106,8 +106,8 @@ class MonitoringTest extends BothEngines {
   @Test
   void unlockedDoesNotHideAHeldWorker() throws Exception {
     start(on("domains:1").stallAfter(ofMillis(20)));
-    Gate gate = gate();
-    s.submit(direct(3), () -> s.unlocked(gate::pass));
+    Latch latch = latch();
+    s.submit(direct(3), () -> s.unlocked(latch::pass));
     assertThat(stalls.poll(10, TimeUnit.SECONDS)).extracting(Stall::priority).isEqualTo(direct(3));
   }
 
@@ -146,11 +146,11 @@ class MonitoringTest extends BothEngines {
   void theDefaultWarningSaysHowToReclassifyAndIsRateLimited() throws Exception {
     try (CapturedLog log = new CapturedLog()) {
       start(Scheduler.standard().pool("domains:2").stallAfter(ofMillis(100)));
-      Gate gate = gate();
-      s.submit(direct(3), gate::pass);
-      s.submit(direct(3), gate::pass);
+      Latch latch = latch();
+      s.submit(direct(3), latch::pass);
+      s.submit(direct(3), latch::pass);
       assertThat(log.records.take().getMessage()).contains("direct(3)", "THREADED", "call(");
-      gate.open();
+      latch.open();
       s.stop();
       assertThat(log.records).isEmpty();
     }
@@ -160,7 +160,7 @@ class MonitoringTest extends BothEngines {
   void theLogHearsOfStartGrowthAndStopOnTheReporterThread() {
     Consumer<String> log = line -> trace.add(Thread.currentThread().getName() + ": " + line);
     start(on("growing:1-2").growAfter(ofMillis(5)).log(log));
-    Gate first = occupy(direct(0));
+    Latch first = occupy(direct(0));
     runOne(direct(0));
     awaitTrace(2);
     first.open();
@@ -195,7 +195,7 @@ class MonitoringTest extends BothEngines {
       recording.enable("duppy.Park").withoutThreshold();
       recording.start();
       start(on("growing:1-2").flightRecorder().growAfter(ofMillis(5)).stallAfter(ofMillis(20)));
-      Gate stuck = occupy(direct(2));
+      Latch stuck = occupy(direct(2));
       s.spawn(direct(6), () -> s.await(Event.delay(ofMillis(1)))).join();
       stallOf(direct(2));
       stuck.open();

@@ -58,14 +58,14 @@ class NamesAndTracesTest extends BothEngines {
   @Test
   void aStallAndADumpNameTheComputationThatRuns() {
     start(on("domains:1").stallAfter(ofMillis(10)));
-    Gate gate = gate();
+    Latch latch = latch();
     s.launch(
         direct(5),
         () -> {
           Thread.currentThread().setName("export");
-          gate.pass();
+          latch.pass();
         });
-    gate.awaitArrival();
+    latch.awaitArrival();
     until(() ->
         stalls.stream().anyMatch(stall -> stall.holders().getFirst().thread().equals("export")));
     assertThat(s.dump()).contains("direct(5) on export for");
@@ -91,12 +91,12 @@ class NamesAndTracesTest extends BothEngines {
     var builder = Scheduler.standard().pool("domains:1").stallAfter(ofMillis(10));
     try (CapturedLog log = new CapturedLog()) {
       start(builder);
-      Gate gate = gate();
+      Latch latch = latch();
       s.launch(
           direct(5),
           () -> {
             Thread.currentThread().setName("not, in a cycle of mutexes, holds none");
-            gate.pass();
+            latch.pass();
           });
       assertThat(log.records.take().getMessage()).startsWith("A task of priority direct(5)");
     }

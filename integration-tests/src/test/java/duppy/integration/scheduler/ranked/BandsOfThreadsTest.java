@@ -24,18 +24,18 @@ class BandsOfThreadsTest extends RankedFixture {
   @Test
   void aRankedThreadCountsWhereItIsAndIsNeverRefused() throws Exception {
     start(on("domains:2").band(BULK.maxPending(1)).mxBean("bands"));
-    Gate gate = gate();
+    Latch latch = latch();
     Steps request =
         () -> {
           trace.add("admits " + s.admits(direct(40)));
           s.reschedule(direct(40));
-          gate.pass();
+          latch.pass();
         };
     Thread first = ranked(direct(8), request);
-    gate.awaitArrival();
+    latch.awaitArrival();
     Thread second = ranked(direct(8), request);
-    gate.awaitArrival();
-    Thread third = waiting(threaded(50), gate::pass);
+    latch.awaitArrival();
+    Thread third = waiting(threaded(50), latch::pass);
     SchedulerMXBean bean =
         JMX.newMXBeanProxy(
             ManagementFactory.getPlatformMBeanServer(),
@@ -46,7 +46,7 @@ class BandsOfThreadsTest extends RankedFixture {
         .singleElement()
         .extracting("from", "to", "pending", "refused")
         .containsExactly(40, 63, 3L, 0L);
-    gate.open();
+    latch.open();
     joinAll(first, second, third);
     until(() -> s.admits(direct(40)));
   }

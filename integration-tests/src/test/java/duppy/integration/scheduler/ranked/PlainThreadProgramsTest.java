@@ -339,8 +339,8 @@ class PlainThreadProgramsTest extends RankedFixture {
 
   @Test
   void stacksAndThreadDumpsShowThemAndDisturbNothing() throws Exception {
-    Gate gate = gate();
-    awaitBlocked(started(gate::pass)).setName("at-the-gate");
+    Latch latch = latch();
+    awaitBlocked(started(latch::pass)).setName("at-the-latch");
     AtomicBoolean over = flag();
     Thread busy =
         started(() -> {
@@ -355,6 +355,6 @@ class PlainThreadProgramsTest extends RankedFixture {
         .dumpThreads(dump.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);
     over.set(true);
     busy.join();
-    assertThat(dump).content().contains("\"at-the-gate\" virtual WAITING");
+    assertThat(dump).content().contains("\"at-the-latch\" virtual WAITING");
   }
 }

@@ -96,7 +96,7 @@ class RankedFloorTest extends RankedLoadFixture {
   void aScopeThatTimesOutEndsThoughItsForkIsStarved(boolean forkBegins) throws Exception {
     Scope.Owner<Priority, Boolean> owner =
         forks -> {
-          Gate begun = gate();
+          Latch begun = latch();
           forks.launch(
               BULK,
               () -> {

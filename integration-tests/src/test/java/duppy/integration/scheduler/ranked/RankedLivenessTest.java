@@ -119,12 +119,12 @@ class RankedLivenessTest extends RankedFixture {
     start(on("domains:" + workers).maxBlocking(workers));
   }
 
-  /** Holds the guard on a platform thread, until the gate opens. */
-  private Gate holdOutside(Guard guard) {
-    Gate gate = gate();
-    Thread.ofPlatform().daemon().start(unchecked(() -> guard.hold(gate::pass)));
-    gate.awaitArrival();
-    return gate;
+  /** Holds the guard on a platform thread, until the latch opens. */
+  private Latch holdOutside(Guard guard) {
+    Latch latch = latch();
+    Thread.ofPlatform().daemon().start(unchecked(() -> guard.hold(latch::pass)));
+    latch.awaitArrival();
+    return latch;
   }
 
   @ParameterizedTest
@@ -133,12 +133,12 @@ class RankedLivenessTest extends RankedFixture {
     for (Priority priority : List.of(direct(5), immediate(), threaded(5))) {
       trace.clear();
       Guard guard = exclusion.create();
-      Gate gate = holdOutside(guard);
+      Latch latch = holdOutside(guard);
       waiting(priority, () -> guard.hold(() -> trace.add("thread")));
       for (int i = 0; i < workers; i++) {
         waitingTask(priority, () -> guard.hold(() -> trace.add("task")));
       }
-      gate.open();
+      latch.open();
       awaitTrace(1 + workers);
       assertThat(trace).containsOnlyOnce("thread");
     }
@@ -210,12 +210,12 @@ class RankedLivenessTest extends RankedFixture {
 
   @Test
   void aThreadBehindItsWaiterInOneBatchStillRuns() {
-    Gate gate = gate();
+    Latch latch = latch();
     s.submit(
         immediate(),
         () -> {
-          s.submit(immediate(), () -> trace.add("task " + gate.pass()));
-          ranked(immediate(), gate::open);
+          s.submit(immediate(), () -> trace.add("task " + latch.pass()));
+          ranked(immediate(), latch::open);
         });
     awaitTrace(1);
     assertThat(trace).containsExactly("task true");
@@ -342,13 +342,13 @@ class RankedLivenessTest extends RankedFixture {
           }
         };
     start(on("domains:1").pool(hooked));
-    Gate gate = holdOutside(guard);
+    Latch latch = holdOutside(guard);
     waiting(direct(5), () -> guard.hold(() -> {}));
     for (int i = 0; i < workers; i++) {
       s.submit(direct(9), note("task"));
     }
     until(() -> s.snapshot().ready() == 0);
-    gate.open();
+    latch.open();
     awaitTrace(workers);
     assertThat(trace).containsOnly("task");
   }
@@ -415,20 +415,20 @@ class RankedLivenessTest extends RankedFixture {
   @EnumSource
   void aStarvedHolderRunsForAnUrgentWaiter(Exclusion exclusion) throws Exception {
     Guard guard = exclusion.create();
-    Gate gate = gate();
+    Latch latch = latch();
     Thread holder =
         waiting(
             direct(60),
             () ->
                 guard.hold(() -> {
-                  gate.pass();
+                  latch.pass();
                   Thread.sleep(1);
                   trace.add("holder");
                 }));
-    gate.awaitArrival();
+    latch.awaitArrival();
     awaitBlocked(holder);
     flood(direct(20), flag());
-    gate.open();
+    latch.open();
     ranked(direct(0), () -> guard.hold(() -> trace.add("urgent"))).join();
     assertThat(trace).containsExactly("holder", "urgent");
   }
@@ -437,13 +437,13 @@ class RankedLivenessTest extends RankedFixture {
   @EnumSource
   void starvedThreadsThatAreNextInLineRunForAnUrgentWaiter(Exclusion exclusion) throws Exception {
     Guard guard = exclusion.create();
-    Gate gate = holdOutside(guard);
+    Latch latch = holdOutside(guard);
     for (int i = 0; i < 50; i++) {
       waiting(direct(60), () -> guard.hold(() -> {}));
     }
     Thread urgent = waiting(direct(0), () -> guard.hold(() -> trace.add("urgent")));
     flood(direct(20), flag());
-    gate.open();
+    latch.open();
     urgent.join();
     assertThat(trace).containsExactly("urgent");
   }
@@ -453,7 +453,7 @@ class RankedLivenessTest extends RankedFixture {
   void theNextInLineForALockDoesNotWaitOutTheBacklogOfItsOwnRank(Exclusion exclusion)
       throws Exception {
     Guard guard = exclusion.create();
-    Gate gate = holdOutside(guard);
+    Latch latch = holdOutside(guard);
     AtomicInteger backlog = new AtomicInteger(10_000);
     CompletableFuture<Integer> backlogAtFirstEntry = new CompletableFuture<>();
     Steps enter = () -> guard.hold(() -> backlogAtFirstEntry.complete(backlog.get()));
@@ -470,7 +470,7 @@ class RankedLivenessTest extends RankedFixture {
           });
     }
     flood(direct(40), flag());
-    gate.open();
+    latch.open();
     joinAll(line);
     assertThat(backlogAtFirstEntry.get()).isGreaterThan(workers);
   }
@@ -575,12 +575,12 @@ class RankedLivenessTest extends RankedFixture {
   void besideIdleConsumersStarvedWorkGetsOnlyTheFloor() throws Exception {
     BlockingQueue<String> queue = new LinkedBlockingQueue<>();
     BlockingQueue<String> handOver = new SynchronousQueue<>();
-    Gate gate = gate();
+    Latch latch = latch();
     AtomicLong starvedSteps = new AtomicLong();
     AtomicBoolean over = flag();
     Steps steps =
         () -> {
-          gate.pass();
+          latch.pass();
           while (!over.get()) {
             starvedSteps.incrementAndGet();
             s.reschedule(direct(60));
@@ -592,7 +592,7 @@ class RankedLivenessTest extends RankedFixture {
     waiting(direct(0), () -> Thread.sleep(ofSeconds(20)));
     AtomicLong tasks = flood(direct(20), over);
     long beganNanos = System.nanoTime();
-    gate.open();
+    latch.open();
     until(() -> tasks.get() > 25_000L * workers && starvedSteps.get() > 0);
     // Each step has had to wait for 100 ms.
     assertThat(starvedSteps.get())
@@ -638,9 +638,9 @@ class RankedLivenessTest extends RankedFixture {
 
   @Test
   void threadsThatAreBlockedOrReadyAtAStopFinishOnTheJdksScheduler() throws Exception {
-    Gate gate = gate();
+    Latch latch = latch();
     Guard monitor = Exclusion.MONITOR.create();
-    Gate monitorGate = holdOutside(monitor);
+    Latch monitorGate = holdOutside(monitor);
     Steps goOn =
         () -> {
           Thread.sleep(1);
@@ -654,7 +654,7 @@ class RankedLivenessTest extends RankedFixture {
         waiting(
             threaded(1),
             () -> {
-              gate.pass();
+              latch.pass();
               goOn.run();
             }));
     List<AtomicBoolean> spins = Stream.generate(() -> spin(direct(0))).limit(workers).toList();
@@ -664,7 +664,7 @@ class RankedLivenessTest extends RankedFixture {
     spins.forEach(over -> over.set(true));
     s.stop();
     threads.add(ranked(direct(2), goOn));
-    gate.open();
+    latch.open();
     monitorGate.open();
     joinAll(threads.toArray(Thread[]::new));
     assertThat(trace).hasSize(5).containsOnly("went on at Optional.empty");
@@ -692,7 +692,7 @@ class RankedLivenessTest extends RankedFixture {
 
   @Test
   void aStopLetsGoOfAThreadInTheBatchOfATaskThatWaitsForIt() throws Exception {
-    Gate gate = gate();
+    Latch latch = latch();
     s.submit(
         immediate(),
         () -> {
@@ -700,9 +700,9 @@ class RankedLivenessTest extends RankedFixture {
               immediate(),
               () -> {
                 s.stop();
-                trace.add("task " + gate.pass());
+                trace.add("task " + latch.pass());
               });
-          ranked(immediate(), gate::open);
+          ranked(immediate(), latch::open);
         });
     assertThat(s.awaitTermination(LONG)).isTrue();
     assertThat(trace).containsExactly("task true");

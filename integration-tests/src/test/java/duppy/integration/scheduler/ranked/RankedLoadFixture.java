@@ -54,7 +54,7 @@ abstract class RankedLoadFixture extends RankedFixture {
   /** Returns once each of these bulk threads is ready to run the body, or has begun it. */
   Load backlog(int threads, Arrival arrival, Steps body) {
     Load load = new Load();
-    Gate gate = gate();
+    Latch latch = latch();
     AtomicInteger arrived = new AtomicInteger();
     Steps steps =
         () -> {
@@ -62,7 +62,7 @@ abstract class RankedLoadFixture extends RankedFixture {
           if (arrival == Arrival.RESCHEDULED) {
             s.reschedule(BULK);
           } else if (arrival == Arrival.WOKEN) {
-            gate.pass();
+            latch.pass();
           }
           load.run(body);
         };
@@ -70,7 +70,7 @@ abstract class RankedLoadFixture extends RankedFixture {
       ranked(arrival == Arrival.RESCHEDULED ? direct(8) : BULK, steps);
     }
     until(() -> arrival == Arrival.STARTED || arrived.get() == threads);
-    gate.open();
+    latch.open();
     return load;
   }
 
@@ -86,12 +86,12 @@ abstract class RankedLoadFixture extends RankedFixture {
     return rise.get();
   }
 
-  /** Holds the guard on a platform thread, until the gate opens. */
-  Gate holdOutside(Guard guard) {
-    Gate gate = gate();
-    Thread.ofPlatform().daemon().start(unchecked(() -> guard.hold(gate::pass)));
-    gate.awaitArrival();
-    return gate;
+  /** Holds the guard on a platform thread, until the latch opens. */
+  Latch holdOutside(Guard guard) {
+    Latch latch = latch();
+    Thread.ofPlatform().daemon().start(unchecked(() -> guard.hold(latch::pass)));
+    latch.awaitArrival();
+    return latch;
   }
 
   /** Returns a logger whose callers share the lock of one file. */

@@ -59,7 +59,7 @@ class RankedLockTest extends RankedLoadFixture {
       throws Exception {
     start("domains:2");
     Guard guard = exclusion.create();
-    Gate holder = holdOutside(guard);
+    Latch holder = holdOutside(guard);
     waiting(BULK, () -> guard.hold(() -> {}));
     Load bulk = backlog(BACKLOG, arrival, () -> compute(MILLI));
     CompletableFuture<Integer> begunAtEntry = new CompletableFuture<>();
@@ -150,7 +150,7 @@ class RankedLockTest extends RankedLoadFixture {
   void waitersForALockThatIsHeldForLongDoNotIdleTheWorkers(Exclusion exclusion) {
     start("domains:1");
     Guard guard = exclusion.create();
-    Gate holder = holdOutside(guard);
+    Latch holder = holdOutside(guard);
     Load waiters = backlog(BACKLOG, Arrival.STARTED, () -> guard.hold(() -> {}));
     until(() -> waiters.begun.get() == BACKLOG);
     assertThat(waiters.ended).hasValue(0);

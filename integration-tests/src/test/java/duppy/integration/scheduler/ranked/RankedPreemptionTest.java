@@ -152,8 +152,8 @@ class RankedPreemptionTest extends RankedLoadFixture {
 
   @Test
   void threadsThatWaitWhilePinnedLetTheirOwnRankGoOn() {
-    Gate gate = gate();
-    Load bulk = backlog(JOBS, Arrival.STARTED, () -> Pinned.run(gate::pass));
+    Latch latch = latch();
+    Load bulk = backlog(JOBS, Arrival.STARTED, () -> Pinned.run(latch::pass));
     until(() -> bulk.begun.get() == JOBS);
     assertThat(bulk.ended).hasValue(0);
   }

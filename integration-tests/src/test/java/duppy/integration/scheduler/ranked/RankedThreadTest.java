@@ -279,12 +279,12 @@ class RankedThreadTest extends RankedFixture {
   @Test
   void aThreadedOneHoldsASlotOnlyWhileItRuns() throws Exception {
     start(on("domains:1").maxBlocking(1));
-    Gate gate = gate();
+    Latch latch = latch();
     Thread[] threads =
-        Stream.generate(() -> waiting(threaded(5), gate::pass)).limit(10).toArray(Thread[]::new);
+        Stream.generate(() -> waiting(threaded(5), latch::pass)).limit(10).toArray(Thread[]::new);
     until(() -> s.snapshot().slotsInUse() == 0);
     AtomicBoolean over = spin(threaded(5));
-    gate.open();
+    latch.open();
     runOne(direct(60));
     assertThat(s.snapshot().slotsInUse()).isEqualTo(1);
     assertThat(threads).allMatch(Thread::isAlive);
@@ -352,12 +352,12 @@ class RankedThreadTest extends RankedFixture {
   @Test
   void aShieldBlockingAndACallThatHasBegunOutlastAnInterrupt() throws Exception {
     start("domains:1");
-    Gate gate = gate();
+    Latch latch = latch();
     Thread thread =
         ranked(
             direct(1),
             () -> {
-              assertThatThrownBy(() -> s.call(threaded(1), () -> gate.pass() && trace.add("call")))
+              assertThatThrownBy(() -> s.call(threaded(1), () -> latch.pass() && trace.add("call")))
                   .isInstanceOf(Cancelled.class);
               s.shielded(LONG, () -> s.await(Event.delay(ofMillis(2))));
               s.blocking(() -> s.await(Event.delay(ofMillis(2))));
@@ -365,9 +365,9 @@ class RankedThreadTest extends RankedFixture {
               // The end of this shield ends the thread, which is no failure.
               s.shielded(ofMillis(2), () -> s.await(Event.delay(LONG)));
             });
-    gate.awaitArrival();
+    latch.awaitArrival();
     thread.interrupt();
-    gate.open();
+    latch.open();
     thread.join();
     assertThat(trace).containsExactly("call", "interrupted true");
   }
@@ -533,10 +533,10 @@ class RankedThreadTest extends RankedFixture {
   @Test
   void anEndedThreadIsNotKeptByItsSchedulerOrItsChild() throws Exception {
     start("domains:1");
-    Gate gate = gate();
+    Latch latch = latch();
     WeakReference<Thread> parent =
-        new WeakReference<>(ranked(direct(1), () -> Thread.startVirtualThread(gate::pass)));
-    gate.awaitArrival();
+        new WeakReference<>(ranked(direct(1), () -> Thread.startVirtualThread(latch::pass)));
+    latch.awaitArrival();
     awaitCollection(parent);
     awaitWaiting(1);
   }
@@ -544,8 +544,8 @@ class RankedThreadTest extends RankedFixture {
   @Test
   void theyShowWithTheirNamesAndRanks() {
     start(on("domains:1").stallAfter(ofMillis(20)));
-    Gate gate = gate();
-    waiting(direct(7), gate::pass).setName("checkout\n1");
+    Latch latch = latch();
+    waiting(direct(7), latch::pass).setName("checkout\n1");
     AtomicBoolean over = flag();
     Thread spinner =
         s.threadFactory(direct(9))
@@ -571,7 +571,7 @@ class RankedThreadTest extends RankedFixture {
     assertThat(s.dump())
         .contains("direct(9) on report for")
         .containsPattern(
-            "direct.7. thread .checkout.1. waits for a .*CompletableFuture.*\n *at .*Gate.pass");
+            "direct.7. thread .checkout.1. waits for a .*CompletableFuture.*\n *at .*Latch.pass");
   }
 
   @Test

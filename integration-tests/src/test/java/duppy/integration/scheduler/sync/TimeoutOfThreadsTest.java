@@ -123,16 +123,16 @@ class TimeoutOfThreadsTest extends RankedFixture {
   @ValueSource(strings = {"ranked", "outside"})
   void aForkAfterAStopEndsTheScope(String kind) {
     start("domains:1");
-    Gate gate = gate();
+    Latch latch = latch();
     Scope.Owner<Priority, Object> body =
         scope -> {
-          gate.pass();
+          latch.pass();
           return scope.launch(direct(1), () -> trace.add("ran")).join();
         };
     CompletableFuture<Throwable> failure = failureOn(kind, () -> Scope.run(s, body));
-    gate.awaitArrival();
+    latch.awaitArrival();
     s.stop();
-    gate.open();
+    latch.open();
     assertThat(failure.join()).isInstanceOf(Cancelled.class);
     assertThat(trace).isEmpty();
   }

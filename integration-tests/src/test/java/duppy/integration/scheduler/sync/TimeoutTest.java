@@ -90,7 +90,7 @@ class TimeoutTest extends EachCaller {
   @Test
   void aCancelStillWaitsForACallAndDoesNotInterruptIt() {
     start("domains:1");
-    Gate gate = gate();
+    Latch latch = latch();
     Caller<Boolean> caller =
         begin(() ->
             withTimeout(
@@ -98,12 +98,12 @@ class TimeoutTest extends EachCaller {
                 LONG,
                 () ->
                     s.call(
-                        threaded(5), () -> gate.pass() && trace.add("" + Thread.interrupted()))));
-    gate.awaitArrival();
+                        threaded(5), () -> latch.pass() && trace.add("" + Thread.interrupted()))));
+    latch.awaitArrival();
     caller.cancel();
     runOne(direct(63));
     assertThat(caller.outcome()).isNotDone();
-    gate.open();
+    latch.open();
     assertThat(caller.failure()).isInstanceOf(Cancelled.class);
     assertThat(trace).containsExactly("false");
   }

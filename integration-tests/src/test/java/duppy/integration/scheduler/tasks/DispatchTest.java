@@ -64,7 +64,7 @@ class DispatchTest extends Fixture {
   @Test
   void aBatchKeepsTheSubmittersOrderAcrossTheLanesOfASelectivePool() {
     start("selective-domains:0-7,0-63");
-    Gate both = occupy(direct(20));
+    Latch both = occupy(direct(20));
     occupy(direct(0));
     for (int rank : new int[] {1, 30, 2, 31, 3}) {
       s.submit(immediate(rank), note("" + rank));
@@ -77,7 +77,7 @@ class DispatchTest extends Fixture {
   @Test
   void directTasksSpreadOverTheWorkers() {
     start("domains:3");
-    List<Gate> held = List.of(occupy(direct(1)), occupy(direct(1)), occupy(direct(1)));
+    List<Latch> held = List.of(occupy(direct(1)), occupy(direct(1)), occupy(direct(1)));
     s.submit(direct(0), note("fourth"));
     assertThat(s.snapshot().running()).isEqualTo(3);
     assertThat(s.snapshot().ready()).isEqualTo(1);
@@ -88,7 +88,7 @@ class DispatchTest extends Fixture {
   @Test
   void threadedTasksWaitForASlotWhileDirectOnesPassThem() {
     start(on("domains:1").maxBlocking(1));
-    Gate holder = occupy(threaded(0));
+    Latch holder = occupy(threaded(0));
     s.submit(threaded(5), note("threaded 5"));
     s.submit(threaded(1), note("threaded 1"));
     s.submit(direct(63), note("direct"));
@@ -102,8 +102,8 @@ class DispatchTest extends Fixture {
   @Test
   void aReservationAddsASlotAndItsThreadLeavesOnceIdle() {
     start(on("domains:1").maxBlocking(1));
-    Gate first = occupy(threaded(0));
-    Gate second = gate();
+    Latch first = occupy(threaded(0));
+    Latch second = latch();
     s.submit(threaded(0), second::pass);
     Scheduler.Reservation extra = s.reserveBlocking();
     second.awaitArrival();
@@ -120,7 +120,7 @@ class DispatchTest extends Fixture {
   void oneIdleAuxiliaryThreadDoesNotSerializeTwoTasks() {
     start("domains:1");
     runOne(threaded(0));
-    Gate barrier = gate();
+    Latch barrier = latch();
     s.submit(threaded(0), barrier::pass);
     s.submit(threaded(0), barrier::pass);
     barrier.awaitArrival();
@@ -148,7 +148,7 @@ class DispatchTest extends Fixture {
   @Test
   void aStuckWorkerStrandsNeitherItsTimersNorWhatItSubmitted() {
     start("domains:2");
-    Gate stuck = gate();
+    Latch stuck = latch();
     s.submit(
         immediate(),
         () -> {
@@ -174,7 +174,7 @@ class DispatchTest extends Fixture {
   @Test
   void aSelectiveWorkerTakesOnlyWhatItAccepts() {
     start("selective-domains:0-7,8-40");
-    Gate bulk = occupy(direct(20));
+    Latch bulk = occupy(direct(20));
     s.submit(direct(20), note("bulk"));
     s.submit(immediate(20), note("bulk"));
     runOne(direct(0));
@@ -231,7 +231,7 @@ class DispatchTest extends Fixture {
   @Test
   void threadsSpreadOverTheAcceptingWorkersAndTheirFailuresAreReported() throws Exception {
     build(on("selective-domains:0-7,0-63,0-63"));
-    Gate held = gate();
+    Latch held = latch();
     s.thread(direct(0), held::pass);
     s.start();
     for (int i = 0; i < 4; i++) {

@@ -28,7 +28,7 @@ class SchedulerSupportTest extends Fixture {
   @Test
   void aStepHasItsCallersRankAndIgnoresThePendingLimit() {
     start(on("domains:1").maxBlocking(1).maxPending(2));
-    Gate slot = occupy(threaded(20));
+    Latch slot = occupy(threaded(20));
     s.submit(threaded(20), note("bulk"));
     s.spawn(direct(0), () -> support().submitStep(threaded(32), note("step"))).join();
     slot.open();

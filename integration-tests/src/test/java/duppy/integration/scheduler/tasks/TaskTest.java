@@ -73,7 +73,7 @@ class TaskTest extends Fixture {
   @Test
   void aChainCancelledWhileItRunsStartsNoFollowUpAndAFinishedOneCannotBeCancelled() {
     start("domains:1");
-    Gate inside = gate();
+    Latch inside = latch();
     Handle running =
         s.add(
             Task.of(
@@ -251,7 +251,7 @@ class TaskTest extends Fixture {
   @Test
   void wakeUpsDuringARunGiveOneMoreRunAfterIt() {
     start("domains:2");
-    Gate inside = gate();
+    Latch inside = latch();
     Async async =
         s.async(
             direct(0),
