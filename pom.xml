@@ -17,6 +17,7 @@
     <module>duppy.io.nio</module>
     <module>duppy.testkit</module>
     <module>duppy.servlet</module>
+    <module>duppy.jdbc</module>
     <module>duppy.micrometer</module>
     <module>duppy.bom</module>
     <module>examples</module>
@@ -83,6 +84,11 @@
       <dependency>
         <groupId>duppy</groupId>
         <artifactId>duppy.servlet</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>duppy</groupId>
+        <artifactId>duppy.jdbc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -268,6 +274,26 @@
       <dependency>
         <groupId>com.zaxxer</groupId>
         <artifactId>HikariCP</artifactId>
+        <version>7.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-dbcp2</artifactId>
+        <version>2.14.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.tomcat</groupId>
+        <artifactId>tomcat-jdbc</artifactId>
+        <version>${tomcat.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.hibernate.orm</groupId>
+        <artifactId>hibernate-core</artifactId>
+        <version>7.4.15.Final</version>
+      </dependency>
+      <dependency>
+        <groupId>org.springframework</groupId>
+        <artifactId>spring-jdbc</artifactId>
         <version>7.1.0</version>
       </dependency>
       <dependency>

@@ -56,6 +56,11 @@
       </dependency>
       <dependency>
         <groupId>duppy</groupId>
+        <artifactId>duppy.jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>duppy</groupId>
         <artifactId>duppy.micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>

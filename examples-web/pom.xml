@@ -26,6 +26,10 @@
     </dependency>
     <dependency>
       <groupId>duppy</groupId>
+      <artifactId>duppy.jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>duppy</groupId>
       <artifactId>duppy.micrometer</artifactId>
     </dependency>
     <dependency>

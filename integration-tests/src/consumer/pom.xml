@@ -32,6 +32,10 @@
     </dependency>
     <dependency>
       <groupId>duppy</groupId>
+      <artifactId>duppy.jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>duppy</groupId>
       <artifactId>duppy.pool.growing</artifactId>
       <scope>runtime</scope>
     </dependency>

@@ -16,9 +16,11 @@ module duppy.api {
       duppy.testkit;
   exports duppy.api.internal.engine to
       duppy.io.nio,
+      duppy.jdbc,
       duppy.testkit;
   exports duppy.api.internal.library to
       duppy.io.nio,
+      duppy.jdbc,
       duppy.testkit;
   exports duppy.api.internal.platform to
       duppy.testkit;

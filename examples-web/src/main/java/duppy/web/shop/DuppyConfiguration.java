@@ -10,16 +10,11 @@ import com.zaxxer.hikari.HikariDataSource;
 import duppy.api.Band;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
-import duppy.api.sync.Permits;
+import duppy.jdbc.RankedDataSource;
 import duppy.micrometer.SchedulerMetrics;
 import duppy.servlet.PriorityFilter;
 import jakarta.servlet.Filter;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
-import java.util.Optional;
-import javax.sql.DataSource;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -30,7 +25,6 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Profile;
-import org.springframework.jdbc.datasource.DelegatingDataSource;
 
 /** All that the shop knows of Duppy. The first three beans are enough to rank its requests. */
 @Configuration(proxyBeanMethods = false)
@@ -62,51 +56,13 @@ class DuppyConfiguration {
   }
 
   @Bean
-  static BeanPostProcessor permitsBeforeThePool(ObjectProvider<Scheduler<Priority>> s) {
+  static BeanPostProcessor rankedPool(ObjectProvider<Scheduler<Priority>> s) {
     return new BeanPostProcessor() {
       @Override
       public Object postProcessAfterInitialization(Object bean, String name) {
-        if (bean instanceof HikariDataSource pool) {
-          // With a permit, a caller waits in the pool only while the database is down.
-          pool.setConnectionTimeout(1_000);
-          Permits permits = Permits.of(s.getObject(), pool.getMaximumPoolSize());
-          return queriesFirst(ranked(pool, permits), s.getObject());
-        }
-        return bean;
-      }
-    };
-  }
-
-  /** There are as many permits as the pool has connections. */
-  static DataSource ranked(DataSource pool, Permits permits) {
-    return new DelegatingDataSource(pool) {
-      @Override
-      public Connection getConnection() throws SQLException {
-        if (!permits.tryAcquire(Duration.ofSeconds(10))) {
-          throw new SQLTransientConnectionException("No connection was free for 10 seconds.");
-        }
-        try {
-          return Connections.afterClose(pool.getConnection(), permits::release);
-        } catch (Throwable failure) {
-          permits.release();
-          throw failure;
-        }
-      }
-    };
-  }
-
-  /** Reports that still hold a connection go before those that are done with theirs. */
-  static DataSource queriesFirst(DataSource pool, Scheduler<Priority> s) {
-    return new DelegatingDataSource(pool) {
-      @Override
-      public Connection getConnection() throws SQLException {
-        return Connections.afterClose(pool.getConnection(), this::stepBack);
-      }
-
-      private void stepBack() {
-        if (s.currentPriority().equals(Optional.of(Priority.direct(40)))) {
-          s.reschedule(Priority.direct(41));
-        }
+        return bean instanceof HikariDataSource pool
+            ? RankedDataSource.of(s.getObject(), pool, pool.getMaximumPoolSize()).reserve(2, 10)
+            : bean;
       }
     };
   }

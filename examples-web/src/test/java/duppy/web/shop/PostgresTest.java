@@ -30,6 +30,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 /** The shop in a JVM of its own, on a real PostgreSQL. The last test ends it. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class PostgresTest {
+  private static final int RESERVE = 2;
   private static final Queue<String> LOG = new ConcurrentLinkedQueue<>();
 
   private static Postgres database;
@@ -83,23 +84,18 @@ class PostgresTest {
       reports = sendReportsThatWaitFor(lock, 15);
       database.stop();
     }
-    var price = customer.send("/price/1");
-    var health = customer.send("/actuator/health");
-
-    // A session that is told to end after the lock's has ended may still finish a report.
-    assertThat(reports)
-        .map(report -> report.join().statusCode())
-        .contains(503)
-        .isSubsetOf(200, 503);
-    assertThat(price.join().statusCode()).isEqualTo(503);
-    assertThat(price.join().headers().firstValue("Retry-After")).contains("1");
-    assertThat(health.join().statusCode()).isEqualTo(503);
     Run.of("--db", database.url()).assertOneLine(1, "refused");
-
     database.start();
+
+    // Those that had no connection yet wait for the database, within the pool's timeout.
+    assertThat(reports)
+        .map(CompletableFuture::join)
+        .allMatch(report -> report.statusCode() == 200 || report.statusCode() == 503)
+        .filteredOn(report -> report.statusCode() == 503)
+        .isNotEmpty()
+        .allMatch(report -> report.headers().allValues("Retry-After").equals(List.of("1")));
     Customer.until(() -> customer.status("/price/1") == 200);
-    // The pool opens its other connections one by one, and a report waits only a second for one.
-    Customer.until(() -> customer.meters().matches("(?s).*hikaricp_connections_idle\\S+ 10\\.0.*"));
+    assertThat(customer.status("/actuator/health")).isEqualTo(200);
     try (Connection lock = lockTheProducts()) {
       reports = sendReportsThatWaitFor(lock, 15);
     }
@@ -134,13 +130,14 @@ class PostgresTest {
   }
 
   /**
-   * Returns once all are admitted, and each of the pool's connections is in use: no permit is lost.
+   * Returns once all are admitted, and every connection but the reserve is in use: no permit is
+   * lost.
    */
   private static List<CompletableFuture<HttpResponse<String>>> sendReportsThatWaitFor(
       Connection lock, int count) throws Exception {
     var reports = IntStream.range(0, count).mapToObj(_ -> customer.send("/report")).toList();
     Customer.until(() ->
-        count(lock, "pg_locks WHERE NOT granted") == ShopApplication.CONNECTIONS
+        count(lock, "pg_locks WHERE NOT granted") == ShopApplication.CONNECTIONS - RESERVE
             && customer.meters().contains("duppy_band_pending{ranks=\"40-49\"} " + count));
     return reports;
   }

@@ -13,15 +13,12 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.FutureTask;
-import java.util.regex.Pattern;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** The shop as it is shipped: on ranked threads and H2. */
@@ -78,62 +75,28 @@ class RankedShopTest {
   }
 
   @Test
-  void theMostUrgentWaiterGetsTheNextConnection() throws Exception {
+  void reportsLeaveTwoConnectionsToPricesAndHealth() throws Exception {
     DataSource pool = shop.getBean(DataSource.class);
     List<Connection> held = new ArrayList<>();
-    List<Integer> served = new ArrayList<>();
-    List<FutureTask<Boolean>> waiters = new ArrayList<>();
+    CompletableFuture<HttpResponse<String>> report;
     try {
-      while (held.size() < ShopApplication.CONNECTIONS) {
+      while (held.size() < ShopApplication.CONNECTIONS - 2) {
         held.add(pool.getConnection());
       }
-      for (int rank : List.of(41, 40, 10)) {
-        FutureTask<Boolean> waiter =
-            new FutureTask<>(() -> {
-              try (Connection _ = pool.getConnection()) {
-                return served.add(rank);
-              }
-            });
-        waiters.add(waiter);
-        scheduler.threadFactory(Priority.direct(rank)).newThread(waiter).start();
-        Customer.until(() -> waitingForPermits() == waiters.size());
-      }
+      report = customer.send("/report");
+      Customer.until(() -> scheduler.snapshot().gates().getLast().waitingForPermits() == 1);
 
-      held.getFirst().close();
-      for (FutureTask<Boolean> waiter : waiters) {
-        waiter.get();
-      }
+      assertThat(customer.status("/price/1")).isEqualTo(200);
+      assertThat(customer.status("/actuator/health")).isEqualTo(200);
+      assertThat(customer.meters()).contains("hikaricp_connections_active{");
+      assertThat(report).isNotDone();
     } finally {
       for (Connection connection : held) {
         connection.close();
       }
     }
 
-    assertThat(served).containsExactly(10, 40, 41);
-  }
-
-  @ParameterizedTest
-  @CsvSource({"10, 10", "40, 41"})
-  void onlyAReportMovesDownAndOnlyOnceAfterItsQueries(int rank, int afterwards) throws Exception {
-    DataSource pool = shop.getBean(DataSource.class);
-    FutureTask<List<Integer>> request =
-        new FutureTask<>(() -> {
-          List<Integer> ranks = new ArrayList<>();
-          for (int i = 0; i < 2; i++) {
-            try (Connection _ = pool.getConnection()) {
-              ranks.add(scheduler.currentPriority().orElseThrow().rank());
-            }
-          }
-          ranks.add(scheduler.currentPriority().orElseThrow().rank());
-          return ranks;
-        });
-    scheduler.threadFactory(Priority.direct(rank)).newThread(request).start();
-
-    assertThat(request.get()).containsExactly(rank, afterwards, afterwards);
-  }
-
-  private static long waitingForPermits() {
-    return Pattern.compile("a permit").matcher(scheduler.dump()).results().count();
+    assertThat(report.join().statusCode()).isEqualTo(200);
   }
 
   @Test

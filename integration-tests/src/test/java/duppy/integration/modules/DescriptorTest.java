@@ -11,6 +11,7 @@ import java.lang.module.ModuleDescriptor.Exports;
 import java.lang.module.ModuleDescriptor.Provides;
 import java.lang.module.ModuleDescriptor.Requires;
 import java.lang.module.ModuleReader;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
@@ -35,9 +36,9 @@ class DescriptorTest {
             "duppy.api", "duppy.api.spi", "duppy.api.ivar", "duppy.api.sync");
     assertThat(core.exports())
         .flatMap(Exports::targets)
-        .isSubsetOf("duppy.io.nio", "duppy.testkit");
+        .isSubsetOf("duppy.io.nio", "duppy.jdbc", "duppy.testkit");
     assertThat(core.exports())
-        .filteredOn(export -> export.targets().contains("duppy.io.nio"))
+        .filteredOn(export -> !Set.of("duppy.testkit").containsAll(export.targets()))
         .map(Exports::source)
         .containsExactlyInAnyOrder("duppy.api.internal.engine", "duppy.api.internal.library");
   }

@@ -6,6 +6,7 @@ import duppy.api.internal.admission.Abortable;
 import duppy.api.internal.computation.ChannelWait;
 import duppy.api.internal.computation.Sections;
 import duppy.api.internal.gate.Gates;
+import duppy.api.internal.library.HeldPermits;
 import duppy.api.internal.library.ReusableWait;
 import duppy.api.internal.library.SchedulerSupport;
 import duppy.api.internal.queue.Job;
@@ -79,6 +80,11 @@ public final class LibrarySupport implements SchedulerSupport<Object> {
   @Override
   public ReusableWait reusableWait() {
     return new ChannelWait(waits);
+  }
+
+  @Override
+  public HeldPermits heldPermits(int count) {
+    return synchronizers.newHeldPermits(count);
   }
 
   @Override

@@ -84,4 +84,11 @@ public interface SchedulerSupport<P> {
 
   /** {@return a new wait, for a reader that waits for one channel again and again} */
   ReusableWait reusableWait();
+
+  /**
+   * {@return new permits, for a library that stands in for a blocking pool}
+   *
+   * @param count how many there are at first
+   */
+  HeldPermits heldPermits(int count);
 }

@@ -1,5 +1,5 @@
 /**
- * What the engine and {@code duppy.io.nio} ask of each other. It holds interfaces alone, each of
+ * What the engine and Duppy's other modules ask of each other. It holds interfaces alone, each of
  * which says which threads call it, and imports no other internal package.
  */
 package duppy.api.internal.library;

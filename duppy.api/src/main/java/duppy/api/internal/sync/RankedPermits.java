@@ -125,12 +125,11 @@ final class RankedPermits implements Permits {
     while (seen > 0 && !available.compareAndSet(seen, seen - 1)) {
       seen = available.get();
     }
-    return (seen > 0 || (seen == IN_LINE && tryTakeFromLine())) && noteAcquired();
+    return (seen > 0 || (seen == IN_LINE && tryTakeFromLine(rankOfCaller()))) && noteAcquired();
   }
 
-  private boolean tryTakeFromLine() {
+  boolean tryTakeFromLine(int rank) {
     FullStack.requireRoom();
-    int rank = rankOfCaller();
     PermitLine locked = lockLine();
     try {
       return locked.tryTake(rank, locked.hasWaiters() ? now() : 0);
@@ -147,6 +146,13 @@ final class RankedPermits implements Permits {
     return true;
   }
 
+  /** Tells the gates that permits change hands, for a hold that its taker keeps track of. */
+  void noteTicketTook() {
+    if (ticketOfCaller() != null) {
+      changedNanos = now();
+    }
+  }
+
   private void noteHold(Attachment inside) {
     long now = now();
     changedNanos = now;
@@ -154,16 +160,9 @@ final class RankedPermits implements Permits {
   }
 
   private boolean await(long timeoutNanos) {
-    Attachment inside = parking.attachments().ofCaller();
-    Attachment.Ticket ticket = inside == null ? null : inside.ticket();
-    Request request = new Request(new Waiter(parking), ticket == null ? null : ticket.flow());
+    Parked request = new Parked(new Waiter(parking));
     request.waiter.wait.describeAs(request);
-    PermitLine locked = lockLine();
-    try {
-      locked.add(request, request.waiter.rank());
-    } finally {
-      grantAndUnlock(locked);
-    }
+    join(request, request.waiter.rank());
     boolean keeps = false;
     try {
       // A permit that was free after all needs no park.
@@ -172,16 +171,30 @@ final class RankedPermits implements Permits {
       }
       keeps = true;
     } finally {
-      if (!request.isGranted) {
-        locked = lockLine();
-        var _ = locked.remove(request);
-        grantAndUnlock(locked);
-      }
+      leave(request);
       if (request.isGranted && !keeps) {
         giveBack();
       }
     }
     return request.isGranted && noteAcquired();
+  }
+
+  void join(Request request, int rank) {
+    PermitLine locked = lockLine();
+    try {
+      locked.add(request, rank);
+    } finally {
+      grantAndUnlock(locked);
+    }
+  }
+
+  /** After this, whether it was granted is final. */
+  void leave(Request request) {
+    if (!request.isGranted) {
+      PermitLine locked = lockLine();
+      var _ = locked.remove(request);
+      grantAndUnlock(locked);
+    }
   }
 
   @Override
@@ -194,20 +207,35 @@ final class RankedPermits implements Permits {
     giveBack();
   }
 
+  /** Gives back a permit for another thread, which held it at that rank and with that ticket. */
+  void release(int rank, Attachment.@Nullable Ticket ticket, long heldNanos) {
+    FullStack.requireRoomToEnd();
+    try {
+      if (ticket != null && heldNanos > 0) {
+        charge(rank, ticket, heldNanos);
+      }
+    } finally {
+      giveBackToLine(rank);
+    }
+  }
+
   private void giveBack() {
     int seen = available.get();
     while (seen != IN_LINE && !available.compareAndSet(requireBelowMost(seen), seen + 1)) {
       seen = available.get();
     }
     if (seen == IN_LINE) {
-      int rank = rankOfCaller();
-      PermitLine locked = lockLine();
-      try {
-        requireBelowMost(locked.free);
-        locked.release(rank);
-      } finally {
-        grantAndUnlock(locked);
-      }
+      giveBackToLine(rankOfCaller());
+    }
+  }
+
+  private void giveBackToLine(int rank) {
+    PermitLine locked = lockLine();
+    try {
+      requireBelowMost(locked.free);
+      locked.release(rank);
+    } finally {
+      grantAndUnlock(locked);
     }
   }
 
@@ -218,37 +246,47 @@ final class RankedPermits implements Permits {
     return count;
   }
 
-  /** Charges the flow that took the permit, here and at its gate. */
-  @SuppressWarnings("NonAtomicVolatileUpdate") // A hint.
   private void charge(Attachment innermost) {
     for (Attachment each = innermost; each != null; each = each.outer()) {
       long sinceNanos = each.endHold(this);
       Attachment.Ticket ticket = each.ticket();
       if (sinceNanos >= 0 && ticket != null) {
-        long now = now();
-        long nanos = now - sinceNanos;
-        changedNanos = now;
-        holdNanos += (nanos - holdNanos) / (holdNanos == 0 ? 1 : 4);
-        ticket.charge(nanos);
-        if (available.get() == IN_LINE) {
-          int rank = rankOfCaller();
-          PermitLine locked = lockLine();
-          try {
-            locked.charge(rank, ticket.flow(), nanos);
-          } finally {
-            grantAndUnlock(locked);
-          }
-        }
+        charge(rankOfCaller(), ticket, now() - sinceNanos);
         return;
       }
     }
   }
 
+  /** Charges the flow that took the permit, here and at its gate. */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // A hint.
+  private void charge(int rank, Attachment.Ticket ticket, long nanos) {
+    changedNanos = now();
+    holdNanos += (nanos - holdNanos) / (holdNanos == 0 ? 1 : 4);
+    ticket.charge(nanos);
+    if (available.get() == IN_LINE) {
+      PermitLine locked = lockLine();
+      try {
+        locked.charge(rank, ticket.flow(), nanos);
+      } finally {
+        grantAndUnlock(locked);
+      }
+    }
+  }
+
+  Attachment.@Nullable Ticket ticketOfCaller() {
+    Attachment inside = parking.attachments().ofCaller();
+    return inside == null ? null : inside.ticket();
+  }
+
   private int rankOfCaller() {
+    return rankOfCaller(WaiterQueue.LAST);
+  }
+
+  int rankOfCaller(int none) {
     Parkable caller = parking.attachments().parkableCaller();
     return caller != null
         ? Math.min(caller.level().rank, caller.inheritedRank())
-        : parking.currentRank(WaiterQueue.LAST);
+        : parking.currentRank(none);
   }
 
   private PermitLine lockLine() {
@@ -271,7 +309,7 @@ final class RankedPermits implements Permits {
     Request last = null;
     long now = locked.free > 0 && locked.hasWaiters() ? now() : 0;
     for (Request next; (next = (Request) locked.next(now)) != null; ) {
-      if (next.waiter.wait.hasEnded()) {
+      if (next.hasGivenUp()) {
         var _ = locked.remove(next);
         continue;
       }
@@ -300,29 +338,50 @@ final class RankedPermits implements Permits {
     }
     lock.unlock();
     for (Request each = first; each != null; each = each.nextGranted) {
-      var _ = each.waiter.wait.resume();
+      each.wake();
     }
     if (isBandServed) {
       onBandServed.run();
     }
   }
 
-  private long now() {
+  long now() {
     return parking.platform().nowNanos();
   }
 
-  /** A waiter's claim, which follows the rank that it inherits. */
-  private final class Request extends PermitLine.Claim implements Wait.RankedPlace {
-    final Waiter waiter;
-
+  /** A claim whose owner waits to be woken. */
+  abstract static class Request extends PermitLine.Claim {
     /** Set under the lock. However its wait ends, its owner then has a permit. */
     volatile boolean isGranted;
 
     @Nullable Request nextGranted;
 
-    Request(Waiter waiter, @Nullable Object flow) {
-      super(flow, now());
+    Request(Attachment.@Nullable Ticket ticket, long sinceNanos) {
+      super(ticket == null ? null : ticket.flow(), sinceNanos);
+    }
+
+    abstract boolean hasGivenUp();
+
+    abstract void wake();
+  }
+
+  /** A waiter's claim, which follows the rank that it inherits. */
+  private final class Parked extends Request implements Wait.RankedPlace {
+    final Waiter waiter;
+
+    Parked(Waiter waiter) {
+      super(ticketOfCaller(), now());
       this.waiter = waiter;
+    }
+
+    @Override
+    boolean hasGivenUp() {
+      return waiter.wait.hasEnded();
+    }
+
+    @Override
+    void wake() {
+      var _ = waiter.wait.resume();
     }
 
     @Override

@@ -10,6 +10,7 @@ import duppy.api.internal.computation.Computations;
 import duppy.api.internal.computation.Parkable;
 import duppy.api.internal.computation.Parking;
 import duppy.api.internal.jdk.VirtualThreads;
+import duppy.api.internal.library.HeldPermits;
 import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.support.Stacks;
@@ -76,6 +77,10 @@ public final class Synchronizers implements Housekeeping {
 
   public Permits newPermits(int count) {
     return new RankedPermits(parking, onBandServed, count);
+  }
+
+  public HeldPermits newHeldPermits(int count) {
+    return new BlockingPermits(new RankedPermits(parking, onBandServed, count));
   }
 
   public <T> Channel<T> newChannel(int capacity) {
