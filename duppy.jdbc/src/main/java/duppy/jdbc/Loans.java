@@ -25,9 +25,23 @@ final class Loans {
         return true;
       }
     }
+
+    /** Returns whether the driver's connection under it is closed. */
+    boolean isDisconnected() {
+      try {
+        return connection.unwrap(Connection.class).isClosed();
+      } catch (SQLException | RuntimeException untold) {
+        return false;
+      }
+    }
   }
 
+  /** About 100 ms, in which a pool that closes in the background has done so. */
+  private static final int LOOKS_BEFORE_A_GUESS = 100;
+
   private final Queue<Loan> loans = new ConcurrentLinkedQueue<>();
+
+  private int looksWithSurplus;
 
   /** A connection may have been back for long when that is seen, so it is charged up to here. */
   private volatile long lastLookNanos = System.nanoTime();
@@ -63,23 +77,32 @@ final class Loans {
   }
 
   /**
-   * Ends as many loans as are open beyond the pool's own count, and returns whether there were any.
-   * Those were evicted and never closed. They cannot be told from the others, so the oldest go. If
-   * that is the wrong one, its return leaves the same surplus, and the next goes.
+   * Ends as many loans as are open beyond the pool's own count, and returns whether it ended any.
+   * Those were evicted, and their borrowers have not closed them. Only the lookout calls this.
    */
   boolean endUncounted(Pool pool) {
-    if (loans.size() <= pool.lent()) {
+    List<Loan> open = List.of();
+    int counted = pool.lent();
+    if (counted < loans.size()) {
+      // Only a loan that is open both before and after the count must be in it.
+      open = new ArrayList<>(loans);
+      counted = pool.lent();
+      open.removeIf(loan -> loan.hasEnded.get() || loan.isClosed());
+    }
+    int surplus = open.size() - counted;
+    if (surplus <= 0) {
+      looksWithSurplus = 0;
       return false;
     }
-    // Only a loan that is open both before and after the count must be in it.
-    List<Loan> open = new ArrayList<>(loans);
-    int counted = pool.lent();
-    open.removeIf(loan -> loan.hasEnded.get() || loan.isClosed());
-    boolean found = false;
-    for (int i = 0; i < open.size() - counted; i++) {
-      found |= end(open.get(i));
+    // If no driver owns up, the oldest goes. A wrong guess shows as the same surplus at its return.
+    boolean guesses = ++looksWithSurplus > LOOKS_BEFORE_A_GUESS;
+    List<Loan> evicted =
+        open.stream().filter(loan -> guesses || loan.isDisconnected()).limit(surplus).toList();
+    if (!evicted.isEmpty()) {
+      looksWithSurplus = 0;
     }
-    return found;
+    evicted.forEach(this::end);
+    return !evicted.isEmpty();
   }
 
   private boolean end(Loan loan) {

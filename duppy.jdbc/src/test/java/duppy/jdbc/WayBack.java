@@ -62,12 +62,12 @@ enum WayBack {
   }
 
   static void closeEvicted(Connection connection) {
-        try {
-          connection.close();
-        } catch (SQLException _) {
-          // Whether it fails depends on how far HikariCP has come with closing it in the
-          // background.
-        }
+    try {
+      connection.close();
+    } catch (SQLException _) {
+      // Whether it fails depends on how far HikariCP has come with closing it in the
+      // background.
+    }
   }
 
   private static boolean close(Connection connection) throws SQLException {
