@@ -13,6 +13,7 @@ public final class Attachments {
   private final RunState state;
 
   /** The innermost of each thread that this scheduler cannot park. */
+  @SuppressWarnings("ThreadLocalUsage") // A thread may have tickets of several schedulers.
   private final ThreadLocal<@Nullable Attachment> ofOthers = new ThreadLocal<>();
 
   /** Not volatile, since a thread needs to see only its own write. */

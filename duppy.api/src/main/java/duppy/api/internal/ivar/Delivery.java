@@ -1,10 +1,11 @@
 package duppy.api.internal.ivar;
 
 import duppy.api.internal.runner.Droppable;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import duppy.api.internal.support.FullHeap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The callbacks that one fill gives to one executor, as one task. */
@@ -16,8 +17,19 @@ final class Delivery implements Runnable, Droppable {
   /** Marks a cell with no executor: its waiters use that of the linked cell which gets filled. */
   static final Executor INHERITED = Runnable::run;
 
-  private final Executor executor;
-  private final Object outcome;
+  private static final Function<Waiter, Delivery> NEW = Delivery::new;
+  private static final Function<Delivery, Trampoline> TRAMPOLINE = _ -> Trampoline.current();
+  private static final BiConsumer<Delivery, Trampoline> POSTPONE =
+      (delivery, trampoline) -> trampoline.postpone(delivery::submit);
+
+  /** Past so many executors, two callbacks of one may be handed over apart, and still in order. */
+  private static final int MOST_SEARCHED = 64;
+
+  private Executor executor = IN_PLACE;
+  private Object outcome = this;
+
+  /** The next of one dispatch, which is for another executor. */
+  private @Nullable Delivery following;
 
   /** Null once the task has started. */
   private @Nullable Waiter oldest;
@@ -25,49 +37,58 @@ final class Delivery implements Runnable, Droppable {
   /** Set while {@code execute} is being called. Only that thread can find itself here. */
   private @Nullable Thread submitter;
 
-  private Delivery(Executor executor, Object outcome, Waiter oldest) {
-    this.executor = executor;
-    this.outcome = outcome;
+  private Delivery(Waiter oldest) {
     this.oldest = oldest;
   }
 
-  /** Releases every waiter of a ring, and then hands the callbacks to their executors. */
-  static void dispatch(Waiter ring, Object outcome, Executor inherited) {
-    if (!ring.isAlone()) {
-      dispatchMany(ring, outcome, inherited);
-    } else if (ring.release(outcome)) {
-      new Delivery(executorOr(ring.executor(), inherited), outcome, ring).handOver();
+  /** With no memory for one, the callback runs here, as it does when its executor refuses. */
+  private static @Nullable Delivery makeOrRun(Executor executor, Object outcome, Waiter waiter) {
+    Delivery made = FullHeap.make(NEW, waiter);
+    if (made != null) {
+      made.executor = executor;
+      made.outcome = outcome;
+      return made;
     }
+    try {
+      waiter.fire(outcome);
+    } catch (Throwable failure) {
+      Trampoline.reportUncaught(failure);
+    }
+    return null;
   }
 
-  private static void dispatchMany(Waiter ring, Object outcome, Executor inherited) {
+  /** Releases every waiter of a ring, and then hands the callbacks to their executors. */
+  @SuppressWarnings("ReferenceEquality")
+  static void dispatch(Waiter ring, Object outcome, Executor inherited) {
     Delivery first = null;
-    // Linked cells share a ring, but each keeps its own executor.
-    Map<Executor, Delivery> others = null;
+    Delivery last = null;
     for (Waiter waiter = null, next = ring; waiter != next; ) {
       waiter = next;
       next = waiter.unlink();
       if (!waiter.release(outcome)) {
         continue;
       }
+      // Linked cells share a ring, but each keeps its own executor.
       Executor executor = executorOr(waiter.executor(), inherited);
-      if (first == null) {
-        first = new Delivery(executor, outcome, waiter);
-      } else if (first.executor == executor) {
-        first.add(waiter);
-      } else {
-        others = others == null ? new LinkedHashMap<>() : others;
-        Delivery earlier = others.putIfAbsent(executor, new Delivery(executor, outcome, waiter));
-        if (earlier != null) {
-          earlier.add(waiter);
+      Delivery same = first;
+      for (int seen = 1; same != null && same.executor != executor; seen++) {
+        same = seen < MOST_SEARCHED ? same.following : same == last ? null : last;
+      }
+      if (same != null) {
+        same.add(waiter);
+      } else if ((same = makeOrRun(executor, outcome, waiter)) != null) {
+        if (last == null) {
+          first = same;
+        } else {
+          last.following = same;
         }
+        last = same;
       }
     }
-    if (first != null) {
-      first.handOver();
-    }
-    if (others != null) {
-      others.values().forEach(Delivery::handOver);
+    for (Delivery each = first, next; each != null; each = next) {
+      next = each.following;
+      each.following = null;
+      each.handOver();
     }
   }
 
@@ -83,9 +104,11 @@ final class Delivery implements Runnable, Droppable {
 
   /** Any executor may run the task in place, so each hand-over counts as a level of nesting. */
   private void handOver() {
-    Trampoline trampoline = Trampoline.current();
-    if (!trampoline.tryEnter()) {
-      trampoline.postpone(this::submit);
+    Trampoline trampoline = FullHeap.make(TRAMPOLINE, this);
+    if (trampoline == null || !trampoline.tryEnter()) {
+      if (trampoline == null || !FullHeap.attempt(POSTPONE, this, trampoline)) {
+        submit();
+      }
       return;
     }
     try {

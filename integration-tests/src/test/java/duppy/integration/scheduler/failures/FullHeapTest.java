@@ -19,6 +19,7 @@ import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.timer.Timer;
 import duppy.api.internal.timer.Timers;
+import duppy.api.ivar.IVar;
 import duppy.api.sync.Scope;
 import duppy.integration.scheduler.fixtures.Fixture;
 import duppy.integration.scheduler.fixtures.OwnJvm;
@@ -107,6 +108,17 @@ class FullHeapTest {
     assertThat(outputOf(SlowRelief.class, "")).contains("ended");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"1", "3"})
+  void aCellThatIsFilledOnAFullHeapLosesNoCallback(String callbacks) throws Exception {
+    assertThat(outputOf(FilledCell.class, callbacks)).contains("lost 0");
+  }
+
+  @Test
+  void aCloseOnAFullHeapEndsWhenMemoryComesBack() throws Exception {
+    assertThat(outputOf(Closing.class, "")).contains("unwound true, terminated true");
+  }
+
   private static String outputOf(Class<?> program, String argument) throws Exception {
     return OwnJvm.run(program, argument, "-Xmx16m", "-XX:+UseSerialGC").output();
   }
@@ -175,6 +187,61 @@ class FullHeapTest {
       String then = s.spawn(Priority.immediate(), () -> "went on").join();
       System.out.printf("%s, and %s%n", first, then);
       s.stop();
+    }
+  }
+
+  static final class FilledCell {
+    public static void main(String[] args) {
+      int callbacks = Integer.parseInt(args[0]);
+      AtomicInteger owed = new AtomicInteger(2 * callbacks);
+      List<IVar<String>> cells = List.of(IVar.on(Runnable::run), IVar.on(Runnable::run));
+      for (IVar<String> cell : cells) {
+        for (int i = 0; i < callbacks; i++) {
+          cell.addCallback(_ -> owed.decrementAndGet());
+        }
+      }
+      // The first links the calls.
+      IVar<String> second = cells.getLast();
+      for (int i = 0; i < 2; i++) {
+        (i == 0 ? cells.getFirst() : second).fill("full");
+        Ballast.drop();
+        if (i == 0) {
+          Ballast.fill();
+        }
+      }
+      System.out.println("lost " + owed);
+    }
+  }
+
+  static final class Closing {
+    public static void main(String[] args) throws Exception {
+      CountDownLatch unwound = new CountDownLatch(1);
+      Scheduler<Priority> s = Scheduler.standard().pool("domains:2").onError((_, _) -> {}).build();
+      s.start();
+      s.run(
+          direct(0),
+          () -> {
+            try {
+              return s.await(Event.delay(Duration.ofDays(1)));
+            } finally {
+              unwound.countDown();
+            }
+          });
+      Ballast.dropSoonAfterFill();
+      Ballast.fill();
+      try {
+        s.close();
+      } catch (OutOfMemoryError full) {
+        // The error may fail the call that met it.
+        Ballast.drop();
+        s.close();
+      }
+      Ballast.drop();
+      System.out.println(
+          "unwound "
+              + unwound.await(20, TimeUnit.SECONDS)
+              + ", terminated "
+              + s.awaitTermination(Duration.ofSeconds(20)));
     }
   }
 
