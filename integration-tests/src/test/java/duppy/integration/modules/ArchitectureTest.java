@@ -50,7 +50,8 @@ class ArchitectureTest {
     classes()
         .should()
         .onlyDependOnClassesThat()
-        .resideInAnyPackage("duppy.api..", "java..", "javax..", "jdk.jfr..", "org.jspecify..")
+        .resideInAnyPackage(
+            "duppy.api..", "java..", "javax..", "jdk.jfr..", "jdk.management..", "org.jspecify..")
         .check(CLASSES.get("duppy.api"));
   }
 

@@ -62,18 +62,22 @@ public final class TimeShare {
     lock.unlock();
   }
 
-  public void jobEnded(long beganNanos, long nowNanos) {
-    long tookNanos = nowNanos - beganNanos;
+  /**
+   * Charges for time that was used. A job that {@link #jobBegan} says once that it {@code ends}.
+   */
+  public void charge(long tookNanos, long nowNanos, boolean ends) {
     lock.lock();
     long settledNanos = running == 1 ? prepaidNanos : Math.min(prepaidNanos, tookNanos);
     prepaidNanos -= settledNanos;
-    estimateNanos = Math.max(LEAST_ESTIMATE_NANOS, tookNanos);
+    if (tookNanos > 0) {
+      estimateNanos = Math.max(LEAST_ESTIMATE_NANOS, tookNanos);
+    }
     if (share > 0) {
       dueNanos = Math.min(dueNanos + timeToEarn(tookNanos - settledNanos), nowNanos + WINDOW_NANOS);
     }
     endPeriodIfOver(nowNanos);
     usedNanos += tookNanos;
-    running--;
+    running -= ends ? 1 : 0;
     lock.unlock();
   }
 

@@ -4,6 +4,9 @@ import duppy.api.internal.admission.Admission;
 import duppy.api.internal.band.BandAccount;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.Payer;
+import duppy.api.internal.support.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +27,11 @@ public final class Attachment {
   /** A permit that was taken under a ticket. */
   private record Hold(Object permits, long sinceNanos, @Nullable Hold earlier) {}
 
+  private static final VarHandle TICKET =
+      Handles.field(MethodHandles.lookup(), "ticket", Ticket.class);
+  private static final VarHandle IS_INSIDE =
+      Handles.field(MethodHandles.lookup(), "isInside", boolean.class);
+
   /** Older holds are forgotten, since other threads may have released them. */
   private static final int MOST_HOLDS = 8;
 
@@ -37,7 +45,7 @@ public final class Attachment {
   private @Nullable Hold holds;
   private int holdCount;
 
-  /** Null once it has ended. */
+  // Written with no fence, since the lock and the ready queue publish them. Null once it has ended.
   private volatile @Nullable Ticket ticket;
 
   private volatile boolean isInside;
@@ -45,7 +53,7 @@ public final class Attachment {
   public Attachment(
       @Nullable Parkable parkable, Ticket ticket, Object priority, PriorityLevel level) {
     this.parkable = parkable;
-    this.ticket = ticket;
+    TICKET.set(this, ticket);
     this.priority = priority;
     this.level = level;
   }
@@ -57,12 +65,12 @@ public final class Attachment {
       if (outer == null) {
         Admission.changeBand(ownBand(parkable), -1);
       }
-      parkable.attachment = this;
+      parkable.setAttachment(this);
     }
   }
 
   public void goInside() {
-    isInside = true;
+    IS_INSIDE.setRelease(this, true);
   }
 
   /** Ends one that has not begun. */
@@ -75,8 +83,8 @@ public final class Attachment {
     if (ticket != null) {
       // Read first: once this has ended, the thread may change its own priority.
       BandAccount band = parkable == null ? null : ownBand(parkable);
-      isInside = false;
-      ticket = null;
+      IS_INSIDE.setRelease(this, false);
+      TICKET.setRelease(this, (Ticket) null);
       if (parkable != null && firstOpen(parkable.attachment) == null) {
         Admission.changeBand(band, 1);
       }

@@ -55,7 +55,7 @@ public final class Attachments {
   /** Lets go of the caller's attachments that have ended. */
   public void forgetEnded(@Nullable Parkable caller) {
     if (caller != null) {
-      caller.attachment = Attachment.withoutEnded(caller.attachment);
+      caller.setAttachment(Attachment.withoutEnded(caller.attachment));
     } else {
       ofOthers.set(Attachment.withoutEnded(ofOthers.get()));
     }
@@ -87,7 +87,7 @@ public final class Attachments {
       job.priority = caller.priority();
     }
     if (isOwnRun) {
-      runner.chargeTo(job.level, caller.payer());
+      runner.charges.change(job.level, caller.payer());
     }
     boolean willDo = hasMoved || (!exact && isOwnRun && carrier != null && to.rank < from.rank);
     if (!willDo && !caller.blocking && !state.isClosed()) {

@@ -9,9 +9,12 @@ import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.Payer;
 import duppy.api.internal.runner.Runner;
+import duppy.api.internal.support.Handles;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,11 +27,14 @@ public abstract class Parkable implements Cancellable {
     @Nullable Parkable memberFor(Thread thread);
   }
 
+  private static final VarHandle ATTACHMENT =
+      Handles.field(MethodHandles.lookup(), "attachment", Attachment.class);
+
   private volatile @Nullable Wait wait;
   private volatile @Nullable Regions regions;
   private volatile byte inheritedRank = PriorityLevel.RANKS;
 
-  /** The innermost. Written by the body. */
+  /** The innermost. Written by the body, with no fence. */
   volatile @Nullable Attachment attachment;
 
   // Written by the body, and published by its park. An attachment may cover them.
@@ -124,6 +130,10 @@ public abstract class Parkable implements Cancellable {
     }
   }
 
+  final void setAttachment(@Nullable Attachment innermost) {
+    ATTACHMENT.setRelease(this, innermost);
+  }
+
   /** Returns the ticket that is charged for its time. */
   protected final @Nullable Payer payer() {
     Attachment inside = Attachment.firstInside(attachment);
@@ -132,9 +142,8 @@ public abstract class Parkable implements Cancellable {
 
   /** Called by whoever is about to run it. */
   protected final void chargeTicket(Runner runner) {
-    Job job = attachment == null ? null : runner.outerJob();
-    if (job != null) {
-      runner.chargeTo(job.level, payer());
+    if (attachment != null) {
+      runner.charges.beginWith(payer());
     }
   }
 

@@ -32,6 +32,7 @@ import duppy.api.internal.runner.EventThreadWaker;
 import duppy.api.internal.runner.Failures;
 import duppy.api.internal.runner.OnDemandPool;
 import duppy.api.internal.runner.Reporter;
+import duppy.api.internal.runner.RoundClock;
 import duppy.api.internal.runner.RunState;
 import duppy.api.internal.runner.Runner;
 import duppy.api.internal.runner.ThreadRegistry;
@@ -104,6 +105,7 @@ final class Wiring implements Chooser.Workers {
             lateness,
             tracer,
             new TickGate(),
+            new RoundClock(platform),
             this::awaitCell);
     var threads = new ThreadRegistry(context, waker, loader);
     var spares = new OnDemandPool(threads, Role.SPARE);

@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What a caller does to enter: it passes at once, or waits in the line until that decides. */
 final class RankedGate implements Gate {
+  private static final long TIMER_SLACK_NANOS = 30 * Nanos.MILLI;
+
   final Gates gates;
   final Door door;
   final Object priority;
@@ -187,13 +189,24 @@ final class RankedGate implements Gate {
       }
       // A refusal, or a turn that needs no place, may have come at once.
       if (!wait.hasEnded()) {
-        wait.until(standing.deadlineNanos, standing.sinceNanos);
+        wait.until(timerNanos(standing), standing.sinceNanos);
         parking.waitOut(parker, wait);
       }
       return wait.wasResumed();
     } finally {
       wait.close();
     }
+  }
+
+  /**
+   * The event thread refuses the oldest as they reach the {@code maxWait}, many in one round. A
+   * timer that fired for each would cost a twentieth of the cores, so it is only there in case.
+   */
+  private long timerNanos(Entry.Standing standing) {
+    long boundNanos = standing.deadlineNanos - standing.sinceNanos;
+    return boundNanos < door.line.maxWaitNanos() || !parking.platform().isRealTime()
+        ? standing.deadlineNanos
+        : Nanos.after(standing.deadlineNanos, Math.min(boundNanos / 8, TIMER_SLACK_NANOS));
   }
 
   /** Nobody changes a refusal, and the caller has held the lock since. */

@@ -94,6 +94,7 @@ public final class EventLoop {
       // A stretch must not hold up a more urgent timer for a whole round.
       pause = Math.min(pause, Math.clamp(timers.earliest() - now, 0, pause) + NEGLECT_NANOS / 4);
     }
+    workers.threads.context.rounds().noteRound(now, waker.depth == EventThreadWaker.ALERT);
     for (int i = 0; i < housekeeping.size(); i++) {
       pause = Math.min(pause, housekeeping.get(i).longestPauseNanos());
     }

@@ -2,7 +2,6 @@ package duppy.api.internal.runner;
 
 import duppy.api.Pool;
 import duppy.api.RunningTask;
-import duppy.api.internal.band.TimeShare;
 import duppy.api.internal.jdk.JfrRepair;
 import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.platform.BlockProbe;
@@ -41,6 +40,7 @@ public final class Runner {
       LatenessSampler lateness,
       Tracer tracer,
       TickGate ticks,
+      RoundClock rounds,
       Consumer<IVar<?>> cellWaiter) {}
 
   /** What a thread does for a worker. The layer above knows what that is. */
@@ -49,6 +49,7 @@ public final class Runner {
   public final Context context;
   public final Thread thread;
   public final Platform.Role role;
+  public final TimeCharges charges;
 
   /** Set while this thread carries a worker, or ends the job from which that was handed on. */
   public volatile @Nullable Duty duty;
@@ -69,13 +70,6 @@ public final class Runner {
 
   private boolean mountedVirtualThread;
 
-  // Who pays for the running code, and since when. Used by this thread and by the code that it
-  // runs.
-  private @Nullable TimeShare share;
-  private long shareSinceNanos;
-  private @Nullable Payer payer;
-  private long payerSinceNanos;
-
   // The event thread notes when it first saw each job, so that a job reads no clock.
   private volatile int seenCount;
   private volatile long seenSinceNanos = Nanos.NEVER;
@@ -86,6 +80,7 @@ public final class Runner {
     this.context = context;
     this.thread = thread;
     this.role = role;
+    charges = new TimeCharges(context.platform, context.rounds);
   }
 
   /**
@@ -118,7 +113,7 @@ public final class Runner {
     PriorityLevel level = job.level;
     enter(job);
     if (level.band != null && job.lane() != Lane.GATE) {
-      chargeTo(level, null);
+      charges.begin(level);
     }
     try {
       if (!(droppable && context.state.isEnding() && dropOrHold(job))) {
@@ -129,42 +124,12 @@ public final class Runner {
       context.failures.reportOfTask(priority, failure);
     } finally {
       show(null);
-      chargeTo(null, null);
+      charges.end();
       if (unlocked) {
         unlocked = false;
       } else {
         leave(priority);
       }
-    }
-  }
-
-  /**
-   * From now until the job ends, its time goes to the band of {@code level} and to {@code next}.
-   */
-  @SuppressWarnings("ReferenceEquality")
-  public void chargeTo(@Nullable PriorityLevel level, @Nullable Payer next) {
-    TimeShare nextShare =
-        level == null || level.band == null ? null : level.band.time(level.execution);
-    if (nextShare == share && next == payer) {
-      return;
-    }
-    long now = context.platform.nowNanos();
-    if (nextShare != share) {
-      if (share != null) {
-        share.jobEnded(shareSinceNanos, now);
-      }
-      if (nextShare != null) {
-        nextShare.jobBegan();
-      }
-      share = nextShare;
-      shareSinceNanos = now;
-    }
-    if (next != payer) {
-      if (payer != null) {
-        payer.charge(now - payerSinceNanos);
-      }
-      payer = next;
-      payerSinceNanos = now;
     }
   }
 

@@ -256,8 +256,9 @@ public final class Carrier implements Runner.Duty {
       return false;
     }
     if (chooser.hasRankedThreads) {
-      worker.urgency = level.urgency;
-      // Look after writing. Pairs with one who adds a job, and then looks for a run in its way.
+      // As at the start of a run, this and a job that is added just now may miss each other for a
+      // round.
+      worker.hintUrgency(level.urgency);
       if (level.urgency > Run.urgency(seen)) {
         workers.preemption.check(
             worker.hasImmediateWork() ? 0 : 1 + chooser.bestRank(ReadyQueue.ANY_WORKER));

@@ -148,7 +148,7 @@ class BandsModelTest {
       used[who] += took;
       add(direct(job.level.rank));
       if (band != null) {
-        band.time(Execution.DIRECT).jobEnded(now - took, now);
+        band.time(Execution.DIRECT).charge(took, now, true);
       }
       for (int i = 0; i < shares.length; i++) {
         // It is never more than one job of each kind away from its due.

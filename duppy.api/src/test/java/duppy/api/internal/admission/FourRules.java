@@ -254,7 +254,7 @@ final class FourRules {
   }
 
   private static Lane laneOf(Job job) {
-    return job.lane();
+    return job == null ? Lane.TASKS : job.lane();
   }
 
   private static Job first(List<Job> jobs, Predicate<Job> wanted) {
