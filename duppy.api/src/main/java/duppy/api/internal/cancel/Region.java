@@ -1,16 +1,14 @@
 package duppy.api.internal.cancel;
 
-import duppy.api.internal.support.Handles;
 import duppy.api.internal.timer.Timer;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** A stretch of one thread's code that can be cancelled. One that has a deadline is its timer. */
 public abstract class Region extends Timer {
-  private static final VarHandle CAUSE =
-      Handles.field(MethodHandles.lookup(), "cause", Cause.class);
+  private static final AtomicReferenceFieldUpdater<Region, @Nullable Cause> CAUSE =
+      AtomicReferenceFieldUpdater.newUpdater(Region.class, Cause.class, "cause");
 
   protected final Regions regions;
   final @Nullable Region outer;

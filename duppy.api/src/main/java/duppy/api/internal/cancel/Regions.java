@@ -2,19 +2,17 @@ package duppy.api.internal.cancel;
 
 import duppy.api.Cancelled;
 import duppy.api.internal.platform.SpinLock;
-import duppy.api.internal.support.Handles;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.LinkedList;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The regions that one computation or thread is in, and the interrupt that a timeout gave it. */
 public final class Regions {
-  private static final VarHandle STRONGEST =
-      Handles.field(MethodHandles.lookup(), "strongest", Cause.class);
+  private static final AtomicReferenceFieldUpdater<Regions, @Nullable Cause> STRONGEST =
+      AtomicReferenceFieldUpdater.newUpdater(Regions.class, Cause.class, "strongest");
 
   /** An {@code ArrayDeque} that fails to grow loses what it holds. */
   @SuppressWarnings({"JdkObsolete", "UnnecessaryLambda"})

@@ -4,9 +4,8 @@ import duppy.api.internal.admission.Admission;
 import duppy.api.internal.band.BandAccount;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.Payer;
-import duppy.api.internal.support.Handles;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,10 +26,10 @@ public final class Attachment {
   /** A permit that was taken under a ticket. */
   private record Hold(Object permits, long sinceNanos, @Nullable Hold earlier) {}
 
-  private static final VarHandle TICKET =
-      Handles.field(MethodHandles.lookup(), "ticket", Ticket.class);
-  private static final VarHandle IS_INSIDE =
-      Handles.field(MethodHandles.lookup(), "isInside", boolean.class);
+  private static final AtomicReferenceFieldUpdater<Attachment, @Nullable Ticket> TICKET =
+      AtomicReferenceFieldUpdater.newUpdater(Attachment.class, Ticket.class, "ticket");
+  private static final AtomicIntegerFieldUpdater<Attachment> IS_INSIDE =
+      AtomicIntegerFieldUpdater.newUpdater(Attachment.class, "isInside");
 
   /** Older holds are forgotten, since other threads may have released them. */
   private static final int MOST_HOLDS = 8;
@@ -48,12 +47,12 @@ public final class Attachment {
   // Written with no fence, since the lock and the ready queue publish them. Null once it has ended.
   private volatile @Nullable Ticket ticket;
 
-  private volatile boolean isInside;
+  private volatile int isInside;
 
   public Attachment(
       @Nullable Parkable parkable, Ticket ticket, Object priority, PriorityLevel level) {
     this.parkable = parkable;
-    TICKET.set(this, ticket);
+    TICKET.lazySet(this, ticket);
     this.priority = priority;
     this.level = level;
   }
@@ -70,7 +69,7 @@ public final class Attachment {
   }
 
   public void goInside() {
-    IS_INSIDE.setRelease(this, true);
+    IS_INSIDE.lazySet(this, 1);
   }
 
   /** Ends one that has not begun. */
@@ -83,8 +82,8 @@ public final class Attachment {
     if (ticket != null) {
       // Read first: once this has ended, the thread may change its own priority.
       BandAccount band = parkable == null ? null : ownBand(parkable);
-      IS_INSIDE.setRelease(this, false);
-      TICKET.setRelease(this, (Ticket) null);
+      IS_INSIDE.lazySet(this, 0);
+      TICKET.lazySet(this, null);
       if (parkable != null && firstOpen(parkable.attachment) == null) {
         Admission.changeBand(band, 1);
       }
@@ -105,6 +104,15 @@ public final class Attachment {
     return firstOpen(outer);
   }
 
+  static void abandonAll(@Nullable Attachment innermost) {
+    for (Attachment each = innermost; each != null; each = each.outer) {
+      Ticket open = each.ticket;
+      if (open != null) {
+        open.abandon(each);
+      }
+    }
+  }
+
   static @Nullable Attachment firstOpen(@Nullable Attachment each) {
     while (each != null && each.ticket == null) {
       each = each.outer;
@@ -113,7 +121,7 @@ public final class Attachment {
   }
 
   static @Nullable Attachment firstInside(@Nullable Attachment each) {
-    while (each != null && !each.isInside) {
+    while (each != null && each.isInside == 0) {
       each = each.outer;
     }
     return each;

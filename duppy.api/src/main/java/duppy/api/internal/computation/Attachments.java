@@ -1,6 +1,7 @@
 package duppy.api.internal.computation;
 
 import duppy.api.Execution;
+import duppy.api.internal.platform.Platform;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.RunState;
@@ -19,8 +20,11 @@ public final class Attachments {
   /** Not volatile, since a thread needs to see only its own write. */
   private boolean wereUsed;
 
+  private final Runnable leaveAll = this::leaveAll;
+
   public Attachments(RunState state) {
     this.state = state;
+    state.callerHasTicket = () -> ofCaller() != null;
   }
 
   /** Returns the caller, if it is a computation or a ranked thread of this scheduler. */
@@ -49,7 +53,26 @@ public final class Attachments {
     if (made.parkable == null) {
       made.outer = Attachment.withoutEnded(ofOthers.get());
       ofOthers.set(made);
+      Runner runner = Runner.current();
+      if (runner != null && runner.isInJob() && runner.thread.equals(Thread.currentThread())) {
+        runner.afterJob(leaveAll);
+      }
     }
+  }
+
+  /** A task's tickets stay open, but must not pass to the next task of its thread. */
+  private void leaveAll() {
+    Attachment.abandonAll(ofOthers.get());
+    ofOthers.set(null);
+  }
+
+  public boolean wereUsed() {
+    return wereUsed;
+  }
+
+  public static boolean hasEnded(Parkable caller) {
+    Attachment innermost = caller.attachment;
+    return innermost != null && innermost.ticket() == null;
   }
 
   /** Lets go of the caller's attachments that have ended. */
@@ -73,7 +96,8 @@ public final class Attachments {
     }
     PriorityLevel from = job.level;
     PriorityLevel to = caller.queuedLevel();
-    boolean isOwnRun = job.equals(runner.running());
+    // The first slice of a run is inside another job, or on a thread that has no place.
+    boolean isOwnRun = job.equals(runner.running()) && runner.role != Platform.Role.SPARE;
     Carrier carrier =
         from.execution == Execution.DIRECT
                 && to.execution == Execution.DIRECT

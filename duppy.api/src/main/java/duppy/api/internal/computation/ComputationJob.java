@@ -11,18 +11,16 @@ import duppy.api.internal.runner.Runner;
 import duppy.api.internal.runner.VirtualJob;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.FullStack;
-import duppy.api.internal.support.Handles;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
 import duppy.api.internal.worker.Carrier;
 import duppy.api.internal.worker.Dispatcher;
 import duppy.api.ivar.IVar;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -42,7 +40,10 @@ final class ComputationJob<T extends @Nullable Object> extends Parkable implemen
 
   private static final BiConsumer<Cell<@Nullable Object>, Object> FILL_RESULT = Cell::complete;
 
-  private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
+  @SuppressWarnings("unchecked") // A class literal has no type arguments.
+  private static final AtomicIntegerFieldUpdater<ComputationJob<?>> STATE =
+      AtomicIntegerFieldUpdater.newUpdater(
+          (Class<ComputationJob<?>>) (Class<?>) ComputationJob.class, "state");
 
   // Each bit is set once.
   // STARTED     by the first dispatch, unless CANCELLED came first: then the canceller finishes it

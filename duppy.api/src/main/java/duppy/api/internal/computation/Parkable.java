@@ -9,12 +9,10 @@ import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.Payer;
 import duppy.api.internal.runner.Runner;
-import duppy.api.internal.support.Handles;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +25,8 @@ public abstract class Parkable implements Cancellable {
     @Nullable Parkable memberFor(Thread thread);
   }
 
-  private static final VarHandle ATTACHMENT =
-      Handles.field(MethodHandles.lookup(), "attachment", Attachment.class);
+  private static final AtomicReferenceFieldUpdater<Parkable, @Nullable Attachment> ATTACHMENT =
+      AtomicReferenceFieldUpdater.newUpdater(Parkable.class, Attachment.class, "attachment");
 
   private volatile @Nullable Wait wait;
   private volatile @Nullable Regions regions;
@@ -131,7 +129,7 @@ public abstract class Parkable implements Cancellable {
   }
 
   final void setAttachment(@Nullable Attachment innermost) {
-    ATTACHMENT.setRelease(this, innermost);
+    ATTACHMENT.lazySet(this, innermost);
   }
 
   /** Returns the ticket that is charged for its time. */
@@ -149,12 +147,7 @@ public abstract class Parkable implements Cancellable {
 
   /** Called once the body has ended, and before it is counted out. Its tickets stay open. */
   protected final void leaveTickets() {
-    for (Attachment each = attachment; each != null; each = each.outer) {
-      Attachment.Ticket ticket = each.ticket();
-      if (ticket != null) {
-        ticket.abandon(each);
-      }
-    }
+    Attachment.abandonAll(attachment);
   }
 
   /** Returns the rank that it has from the waiters of its mutexes, or 64. */

@@ -2,13 +2,11 @@ package duppy.api.internal.computation;
 
 import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.support.FullHeap;
-import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.worker.Carrier;
 import duppy.api.internal.worker.Dispatcher;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -259,8 +257,8 @@ final class PortableCoroutine implements Coroutine {
 
   /** The right to run, which a resumer lends and then waits for. */
   private static final class Handoff {
-    private static final VarHandle STATE =
-        Handles.field(MethodHandles.lookup(), "state", Object.class);
+    private static final AtomicReferenceFieldUpdater<Handoff, @Nullable Object> STATE =
+        AtomicReferenceFieldUpdater.newUpdater(Handoff.class, Object.class, "state");
 
     // a coroutine -> ACCEPTED    by that coroutine, to which it was offered
     // a coroutine -> RETURNED    by the resumer, which withdraws it

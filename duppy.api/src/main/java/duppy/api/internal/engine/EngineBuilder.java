@@ -12,9 +12,9 @@ import duppy.api.internal.band.BandLimits;
 import duppy.api.internal.computation.ComputationEngine;
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.platform.SystemPlatform;
+import duppy.api.internal.support.Classes;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.FullStack;
-import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.JvmExit;
 import duppy.api.internal.support.Log;
 import duppy.api.internal.support.Nanos;
@@ -159,7 +159,7 @@ public final class EngineBuilder<P> implements Scheduler.Builder<P> {
     SystemPlatform platform = new SystemPlatform(classLoader());
     // These are needed when descriptors or memory have run out, and loading them then would fail.
     var _ = platform.pollers();
-    Handles.initialize(Log.class, JvmExit.class, FullHeap.class, FullStack.class);
+    Classes.initialize(Log.class, JvmExit.class, FullHeap.class, FullStack.class);
     return build(platform, ComputationEngine.choose());
   }
 

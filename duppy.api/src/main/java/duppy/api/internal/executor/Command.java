@@ -2,10 +2,8 @@ package duppy.api.internal.executor;
 
 import duppy.api.Handle;
 import duppy.api.internal.runner.Droppable;
-import duppy.api.internal.support.Handles;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a user's body, from when the executor accepts it until it ends or is withdrawn. */
@@ -19,10 +17,10 @@ final class Command implements Runnable, Droppable {
    */
   private static final Object WITHDRAWN = new Object();
 
-  private static final VarHandle CLAIMANT =
-      Handles.field(MethodHandles.lookup(), "claimant", Object.class);
-  private static final VarHandle HANDLE =
-      Handles.field(MethodHandles.lookup(), "handle", Handle.class);
+  private static final AtomicReferenceFieldUpdater<Command, @Nullable Object> CLAIMANT =
+      AtomicReferenceFieldUpdater.newUpdater(Command.class, Object.class, "claimant");
+  private static final AtomicReferenceFieldUpdater<Command, @Nullable Handle> HANDLE =
+      AtomicReferenceFieldUpdater.newUpdater(Command.class, Handle.class, "handle");
 
   final Runnable body;
 
@@ -78,7 +76,7 @@ final class Command implements Runnable, Droppable {
 
   /** Notes the task that is to run this at once. If a withdrawal misses it, it runs empty. */
   void queuedAs(Handle task) {
-    HANDLE.setRelease(this, task);
+    HANDLE.lazySet(this, task);
   }
 
   /** Notes the timer that is to run this command, which must not outlive a withdrawal. */

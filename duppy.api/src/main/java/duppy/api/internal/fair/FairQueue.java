@@ -22,6 +22,7 @@ public final class FairQueue<W> {
   private static final Consumer<FairQueue<?>> SHRINK = FairQueue::shrink;
   private static final int LEAST_CAPACITY = 8;
   private static final int SAMPLED = 256;
+  static final long TURN_NANOS = 50;
 
   /** A waiter's place in one queue at most. */
   public static final class Place<W> {
@@ -51,21 +52,32 @@ public final class FairQueue<W> {
   private final NodeHeap<Flow<W>> bySize = new NodeHeap<>();
 
   private Map<Object, Flow<W>> flows = new HashMap<>();
+  private Flow<W> lastLargest = keyless;
   private int capacity;
   private long fairNanos;
 
   /** Counts one piece of work into its flow, until {@link #close}. */
   public Flow<W> open(@Nullable Object key) {
+    Flow<W> flow = find(key);
+    resize(flow, 1);
+    if (flow.size > lastLargest.size) {
+      lastLargest = flow;
+    }
+    return flow;
+  }
+
+  private Flow<W> find(@Nullable Object key) {
     if (flows.size() + 2 > capacity) {
       setCapacity(Math.max(LEAST_CAPACITY, 2 * capacity));
     }
-    Flow<W> flow = key == null ? keyless : flows.computeIfAbsent(key, Flow::new);
-    resize(flow, 1);
-    return flow;
+    return key == null ? keyless : flows.computeIfAbsent(key, Flow::new);
   }
 
   public void close(Flow<W> flow) {
     resize(flow, -1);
+    if (flow.size == 0 && flow.equals(lastLargest)) {
+      lastLargest = keyless;
+    }
     forgetIfIdle(flow);
   }
 
@@ -108,34 +120,32 @@ public final class FairQueue<W> {
     }
   }
 
-  /**
-   * Removes a waiter whose turn it was. A turn costs a nanosecond, so that equal flows alternate.
-   */
+  /** Removes a waiter whose turn it was. A turn has a small cost, so that equal flows alternate. */
   public void serve(Flow<W> flow, Place<W> place) {
     Flow<W> least = waitingDebtors.first();
     if (least != null && inTurn.size() == 0) {
       advanceTo(least.paidAtNanos);
     }
-    addDebt(flow, 1);
     remove(flow, place);
+    if (!isEmpty()) {
+      chargeFlow(flow, TURN_NANOS);
+    }
   }
 
   /** Charges a flow for time that it has used. */
   public void charge(@Nullable Object key, long nanos) {
     if (!isEmpty() && nanos > 0) {
-      Flow<W> flow = open(key);
-      addDebt(flow, nanos);
-      if (flow.waiting() == 0) {
-        // Flows that come and go never bring a debtor's turn, which is what moves the fair time.
-        advanceTo(fairNanos + nanos / (bySize.size() + 1));
-      }
-      close(flow);
+      chargeFlow(find(key), nanos);
     }
   }
 
-  private void addDebt(Flow<W> flow, long nanos) {
+  private void chargeFlow(Flow<W> flow, long nanos) {
     flow.paidAtNanos = Math.max(flow.paidAtNanos, fairNanos) + nanos;
     file(flow);
+    if (flow.waiting() == 0) {
+      // Flows that come and go never bring a debtor's turn, which is what moves the fair time.
+      advanceTo(fairNanos + Math.ceilDiv(nanos, bySize.size() + 1));
+    }
   }
 
   private void advanceTo(long nanos) {
@@ -198,6 +208,11 @@ public final class FairQueue<W> {
   /** Returns the largest flow that has waiters. */
   public @Nullable Flow<W> largest() {
     return bySize.first();
+  }
+
+  /** Returns the size of a flow, waiting or not, that was the largest when it last grew. */
+  public int largestSize() {
+    return lastLargest.size;
   }
 
   public @Nullable W oldest() {

@@ -22,6 +22,10 @@ public final class NodeList<T> {
       return after;
     }
 
+    public long order() {
+      return order;
+    }
+
     public boolean isListed() {
       return list != null;
     }
@@ -42,10 +46,16 @@ public final class NodeList<T> {
   private @Nullable Node<T> tail;
   private int size;
 
-  /** Moves a node here, behind its equals. It searches from the end, where most nodes belong. */
+  /** Moves a node here, behind its equals. It searches from the end that is nearer in order. */
   public void add(Node<T> node, long order) {
     node.remove();
-    Node<T> before = head != null && order < head.order ? null : tail;
+    Node<T> before = tail;
+    if (head != null && tail != null && order - head.order < tail.order - order) {
+      before = null;
+      for (Node<T> each = head; each != null && each.order <= order; each = each.after) {
+        before = each;
+      }
+    }
     while (before != null && before.order > order) {
       before = before.before;
     }

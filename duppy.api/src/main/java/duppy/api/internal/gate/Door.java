@@ -71,6 +71,17 @@ final class Door extends Job {
     return band != null && hasMaxWait() && band.permitWaits.count() > 0;
   }
 
+  /** Returns whether anybody waits here, or at a more urgent gate of the band. */
+  boolean isBehindOthers() {
+    for (int i = 0; i < section.doors.size(); i++) {
+      Door other = section.doors.get(i);
+      if (other.hasWaiters && (other.equals(this) || other.ownLevel.rank < ownLevel.rank)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   Lack lackOf(Stay.Kind kind, boolean hasPlace, long nowNanos) {
     BandAccount band = section.band;
     if (band != null && hasMaxWait() && band.permitWaits.areMoving(nowNanos)) {

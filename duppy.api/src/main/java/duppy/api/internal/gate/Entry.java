@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 /** One piece of work as a {@link Line} sees it. The line alone changes it. */
 class Entry {
   // NEW -> QUEUED | OVERFLOWING | INSIDE | OVER   when it comes
-  // QUEUED <-> OVERFLOWING                        a job, as the band fills and empties
+  // QUEUED <-> OVERFLOWING                        as the band fills and empties
   // QUEUED -> INSIDE                              at its turn
   // any -> OVER                                   by a refusal, or by its owner
   enum State {
     NEW,
     /** It is counted, and waits for its turn. */
     QUEUED,
-    /** It is a job that waits to be counted. */
+    /** It waits to be counted: a job, or work of a small flow. */
     OVERFLOWING,
     INSIDE,
     OVER
@@ -27,17 +27,22 @@ class Entry {
   static final class Standing {
     final FairQueue.Place<Entry> place;
     final NodeList.Node<Entry> inOverflow;
+    final NodeList.Node<Entry> byAge;
     final long sinceNanos;
-    final long deadlineNanos;
+    long deadlineNanos;
 
     /** Whether a full band makes it wait, and does not refuse it. */
     final boolean isJob;
+
+    /** Whether it found the band full, and has a shorter deadline for that. */
+    boolean foundFull;
 
     long age;
 
     Standing(Entry entry, long sinceNanos, long deadlineNanos, boolean isJob) {
       place = new FairQueue.Place<>(entry);
       inOverflow = new NodeList.Node<>(entry);
+      byAge = new NodeList.Node<>(entry);
       this.sinceNanos = sinceNanos;
       this.deadlineNanos = deadlineNanos;
       this.isJob = isJob;

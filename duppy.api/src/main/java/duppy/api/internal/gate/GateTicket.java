@@ -29,6 +29,14 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
   private final Door door;
   private @Nullable Stay stays;
 
+  private boolean isClosed;
+
+  /** The ticket that is counted for it: itself, or an outer one of the same band. */
+  private GateTicket counted = this;
+
+  /** How many open tickets this one is counted for. */
+  private int sharers = 1;
+
   /** Time that its flow has not been charged for yet. */
   private long owedNanos;
 
@@ -77,6 +85,16 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
     }
   }
 
+  /** Under the lock. Returns false if that count has ended. */
+  boolean tryShareCountOf(GateTicket outer) {
+    if (outer.counted.sharers == 0) {
+      return false;
+    }
+    counted = outer.counted;
+    counted.sharers++;
+    return true;
+  }
+
   /** Returns the stay of the thread that entered, while that waits. */
   Stay firstStay() {
     return Objects.requireNonNull(stays);
@@ -104,7 +122,7 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
     Parkable caller = attachments().parkableCaller();
     Stay stay = newStay(caller);
     gates.lock();
-    boolean attaches = state != State.OVER && stayOfCaller() == null;
+    boolean attaches = !isClosed && stayOfCaller() == null;
     if (attaches) {
       begin(stay);
       goInside(stay);
@@ -117,45 +135,44 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
 
   @Override
   public void detach() {
-    FullStack.requireRoom();
-    gates.lock();
-    Stay own;
-    try {
-      own = stayOfCaller();
-      if (own != null) {
-        // It shared the count of an outer ticket, which it may now outlive.
-        if (state == State.NEW) {
-          door.line.pass(this);
-        }
-        end(own);
-      }
-    } finally {
-      gates.admitAndUnlock();
-    }
-    if (own != null) {
-      follow(own.attachment.parkable, true);
-    }
+    leave(false);
   }
 
   @Override
   public void close() {
+    leave(true);
+  }
+
+  private void leave(boolean closes) {
     FullStack.requireRoomToEnd();
     gates.lock();
     Stay own = stayOfCaller();
-    endAll();
-    gates.admitAndUnlock();
-    if (own != null) {
-      follow(own.attachment.parkable, true);
+    try {
+      if (own != null) {
+        end(own);
+      }
+      if (closes && !isClosed) {
+        closeLocked();
+      }
+    } finally {
+      gates.admitAndUnlock();
+    }
+    // Another thread may have ended its attachment, and could not move it.
+    Parkable caller = own != null ? own.attachment.parkable : attachments().parkableCaller();
+    if (own != null || (caller != null && Attachments.hasEnded(caller))) {
+      follow(caller, true);
     }
   }
 
-  /** Under the lock. */
-  void endAll() {
+  private void closeLocked() {
+    isClosed = true;
     while (stays != null) {
       end(stays);
     }
     wait = null;
-    door.line.leave(this);
+    if (--counted.sharers == 0) {
+      counted.door.line.leave(counted);
+    }
   }
 
   private void follow(@Nullable Parkable caller, boolean hasChanged) {

@@ -90,7 +90,10 @@ public final class Gates implements Housekeeping, Abortable {
     Door[] more = Arrays.copyOf(doors, doors.length + 1);
     Door door = new Door(this, sectionOf(level.rank), priority, level);
     door.section.lines.add(door.line);
+    door.section.doors.add(door);
     more[doors.length] = door;
+    // The most urgent first, since those of one band take from the same room.
+    Arrays.sort(more, Comparator.comparingInt(each -> each.ownLevel.rank));
     doors = more;
     return door;
   }

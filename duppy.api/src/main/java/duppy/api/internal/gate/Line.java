@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Line {
   static final long STUCK_NANOS = Nanos.SECOND;
+  static final long LONGEST_WAIT_FOR_COUNT_NANOS = Nanos.SECOND;
 
   /**
    * A line has caught up if it is shorter than one part in so many of what a {@code maxWait}
@@ -43,7 +44,15 @@ final class Line {
   /** Hears of each waiter that is let in or refused. */
   private final Consumer<Entry> onDecided;
 
+  /** In the order of their turns: one's is as far behind the last as its flow is large. */
   private final NodeList<Entry> overflow = new NodeList<>();
+
+  private final NodeList<Entry> overflowByAge = new NodeList<>();
+  private long lastTurn;
+
+  /** How many of the overflow are not jobs. */
+  private int overflowingRequests;
+
   private long added;
 
   /** How many of the queue have no deadline. */
@@ -72,18 +81,16 @@ final class Line {
   }
 
   long oldestWaitNanos(long nowNanos) {
-    return Math.max(waitedNanos(queue.oldest(), nowNanos), waitedNanos(overflow.first(), nowNanos));
+    return Math.max(
+        waitedNanos(queue.oldest(), nowNanos), waitedNanos(overflowByAge.first(), nowNanos));
   }
 
   private static long waitedNanos(@Nullable Entry entry, long nowNanos) {
     return entry == null ? 0 : Math.max(0, nowNanos - standingOf(entry).sinceNanos);
   }
 
-  /** Lets one in that has found room, unless others wait or the band is full. */
+  /** Lets one in that need not wait its turn, unless the band is full. */
   boolean tryPass(Entry entry) {
-    if (waiting() > 0) {
-      return false;
-    }
     Flow<Entry> flow = queue.open(entry.key);
     if (!tryCount()) {
       queue.close(flow);
@@ -110,9 +117,40 @@ final class Line {
     if ((overflow.size() == 0 && tryCount())
         || takeCountFromFlowAbove(flow.size(), standing.sinceNanos)) {
       enqueue(entry, standing.sinceNanos);
+    } else if (mayAwaitCount(flow, standing)) {
+      standing.foundFull = true;
+      standing.deadlineNanos =
+          Math.min(standing.deadlineNanos, standing.sinceNanos + LONGEST_WAIT_FOR_COUNT_NANOS);
+      addToOverflow(entry);
     } else {
       turnAway(entry, standing.sinceNanos);
     }
+  }
+
+  /** A larger flow that is all inside has no waiter to refuse, and so loses its next count. */
+  private boolean mayAwaitCount(Flow<Entry> flow, Standing standing) {
+    boolean isSmaller = false;
+    for (int i = 0; i < sameBand.size(); i++) {
+      isSmaller |= sameBand.get(i).queue.largestSize() > flow.size();
+    }
+    return isSmaller
+        && !standing.isUnbounded()
+        && band != null
+        && overflowingRequests < band.limits.pending();
+  }
+
+  private void addToOverflow(Entry entry) {
+    Standing standing = standingOf(entry);
+    entry.state = State.OVERFLOWING;
+    overflow.add(standing.inOverflow, lastTurn + requireNonNull(entry.flow).size());
+    overflowByAge.add(standing.byAge, standing.age);
+    overflowingRequests += standing.isJob ? 0 : 1;
+  }
+
+  private void removeFromOverflow(Standing standing) {
+    standing.inOverflow.remove();
+    standing.byAge.remove();
+    overflowingRequests -= standing.isJob ? 0 : 1;
   }
 
   private boolean takeCountFromFlowAbove(int size, long nowNanos) {
@@ -136,10 +174,8 @@ final class Line {
 
   /** For one that is in no list, and is not counted. */
   private void turnAway(Entry entry, long nowNanos) {
-    Standing standing = standingOf(entry);
-    if (standing.isJob) {
-      entry.state = State.OVERFLOWING;
-      overflow.add(standing.inOverflow, standing.age);
+    if (standingOf(entry).isJob) {
+      addToOverflow(entry);
     } else {
       entry.state = State.NEW;
       refuse(entry, Reason.FULL);
@@ -154,7 +190,6 @@ final class Line {
       movedNanos = nowNanos;
     }
     entry.state = State.QUEUED;
-    standing.inOverflow.remove();
     queue.add(flow, standing.place, standing.age);
     unbounded += standing.isUnbounded() ? 1 : 0;
     if (isRefusing) {
@@ -178,8 +213,10 @@ final class Line {
   /** Returns the waiter whose turn it is. It refuses those that it finds past their deadlines. */
   @Nullable Entry next(long nowNanos) {
     while (true) {
-      for (Entry job; (job = overflow.first()) != null && tryCount(); ) {
-        enqueue(job, nowNanos);
+      for (Entry first; (first = overflow.first()) != null && tryCount(); ) {
+        lastTurn = standingOf(first).inOverflow.order();
+        removeFromOverflow(standingOf(first));
+        enqueue(first, nowNanos);
       }
       Entry oldest = queue.oldest();
       if (oldest == null) {
@@ -218,6 +255,10 @@ final class Line {
    * Refuses a waiter whose time is up. One that is merely less patient than the rest turns nothing.
    */
   void expire(Entry entry, long nowNanos) {
+    if (standingOf(entry).foundFull) {
+      refuse(entry, Reason.FULL);
+      return;
+    }
     long boundNanos = standingOf(entry).deadlineNanos - standingOf(entry).sinceNanos;
     boolean isBehind = boundNanos >= maxWaitNanos() || entry.equals(queue.oldest());
     refuse(entry, Reason.WAITED_TOO_LONG);
@@ -278,17 +319,15 @@ final class Line {
 
   /** Ends an entry in any state. */
   void leave(Entry entry) {
-    switch (entry.state) {
-      case QUEUED -> {
-        dequeue(entry, false);
-        count(-1);
-      }
-      case OVERFLOWING -> standingOf(entry).inOverflow.remove();
-      case INSIDE -> {
-        inside--;
-        count(-1);
-      }
-      case NEW, OVER -> {}
+    // A switch would load a class, for which there may be no memory.
+    if (entry.state == State.QUEUED) {
+      dequeue(entry, false);
+      count(-1);
+    } else if (entry.state == State.OVERFLOWING) {
+      removeFromOverflow(standingOf(entry));
+    } else if (entry.state == State.INSIDE) {
+      inside--;
+      count(-1);
     }
     if (entry.equals(lastForced)) {
       forced--;

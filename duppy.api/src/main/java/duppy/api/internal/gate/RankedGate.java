@@ -1,6 +1,7 @@
 package duppy.api.internal.gate;
 
 import duppy.api.Cancelled;
+import duppy.api.Execution;
 import duppy.api.internal.band.BandAccount;
 import duppy.api.internal.computation.Attachment;
 import duppy.api.internal.computation.Parkable;
@@ -55,6 +56,7 @@ final class RankedGate implements Gate {
   }
 
   private Ticket enter(@Nullable Object flow, long boundNanos, boolean isJob) {
+    flow = FlowKey.of(flow);
     Parkable caller = parking.attachments().parkableCaller();
     Attachment outer = parking.attachments().of(caller);
     if (outer != null) {
@@ -83,26 +85,25 @@ final class RankedGate implements Gate {
   /** The caller may hold a connection, so it never waits. Its work counts once in each band. */
   private Ticket enterInside(@Nullable Parkable caller, Attachment outer, @Nullable Object flow) {
     FullStack.requireRoom();
-    boolean isCounted = false;
+    GateTicket sameBand = null;
     for (Attachment each = outer; each != null; each = each.outer()) {
       if (each.ticket() instanceof GateTicket other) {
         flow = flow != null ? flow : other.key;
-        isCounted |= other.gate.door.section.equals(door.section);
+        sameBand = other.gate.door.section.equals(door.section) ? other : sameBand;
       }
     }
     GateTicket ticket = new GateTicket(this, flow);
     Stay stay = ticket.newStay(caller);
-    if (isCounted) {
-      stay.inDemand = null;
-    }
     gates.lock();
     try {
-      if (!isCounted) {
+      if (sameBand != null && ticket.tryShareCountOf(sameBand)) {
+        stay.inDemand = null;
+      } else {
         door.line.pass(ticket);
       }
       ticket.begin(stay);
       ticket.goInside(stay);
-    } catch (RuntimeException | Error noFlow) {
+    } catch (Error noFlow) {
       stay.attachment.discard();
       throw noFlow;
     } finally {
@@ -116,11 +117,15 @@ final class RankedGate implements Gate {
 
   private boolean tryPass(GateTicket ticket, Stay stay, boolean isJob) {
     Runner runner = Runner.current(parking.state());
+    boolean parks = stay.kind == Stay.Kind.PARKING;
     boolean hasPlace =
-        !door.hasWaiters
-            && (stay.kind == Stay.Kind.PARKING
-                ? parking.waits().workers().hasRoomFor(door.level, runner)
-                : Carrier.of(runner) != null);
+        parks && !door.hasWaiters && parking.waits().workers().hasRoomFor(door.level, runner);
+    // It would wait behind those who need the worker or the slot that it blocks.
+    boolean blocksRoom =
+        !parks
+            && runner != null
+            && runner.isInJob()
+            && (Carrier.of(runner) != null || door.level.execution == Execution.THREADED);
     gates.lock();
     try {
       ticket.begin(stay);
@@ -129,18 +134,20 @@ final class RankedGate implements Gate {
         door.line.refuse(ticket, Reason.DRAINING);
       } else if (!isJob && parking.tasks().admission().isFull()) {
         door.line.refuse(ticket, Reason.FULL);
-      } else if (!door.hasWaiters) {
-        long now = door.waitsForPermits() ? parking.platform().nowNanos() : Nanos.NEVER;
-        if (door.lackOf(stay.kind, hasPlace, now) == Lack.NOTHING && door.line.tryPass(ticket)) {
-          ticket.goInside(stay);
-          return true;
-        }
+      } else if ((blocksRoom || hasRoom(stay, hasPlace)) && door.line.tryPass(ticket)) {
+        ticket.goInside(stay);
+        return true;
       }
     } finally {
       gates.unlock();
     }
     throwIfRefused(ticket, 0, 0);
     return false;
+  }
+
+  private boolean hasRoom(Stay stay, boolean hasPlace) {
+    long now = door.waitsForPermits() ? parking.platform().nowNanos() : Nanos.NEVER;
+    return !door.isBehindOthers() && door.lackOf(stay.kind, hasPlace, now) == Lack.NOTHING;
   }
 
   private void awaitTurn(GateTicket ticket, Stay stay, long boundNanos, boolean isJob) {

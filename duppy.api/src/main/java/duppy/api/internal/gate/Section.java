@@ -8,7 +8,6 @@ import duppy.api.sync.Gate.Refused.Reason;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +22,7 @@ final class Section {
   final int to;
   final @Nullable BandAccount band;
   final List<Line> lines = new ArrayList<>();
+  final List<Door> doors = new ArrayList<>();
   final CoreDemand cores = new CoreDemand();
 
   /** How many threads that block were let in, and have not yet gone on. */
@@ -87,12 +87,7 @@ final class Section {
 
   /** Returns a key as one short line of text. */
   static String nameOf(Object key) {
-    String text;
-    try {
-      text = Objects.toString(key.toString());
-    } catch (RuntimeException _) {
-      text = Objects.toIdentityString(key);
-    }
+    String text = key.toString();
     if (text.length() > LONGEST_NAME) {
       int end = LONGEST_NAME - (Character.isLowSurrogate(text.charAt(LONGEST_NAME)) ? 1 : 0);
       text = text.substring(0, end) + "...";

@@ -1,8 +1,6 @@
 package duppy.api.internal.ivar;
 
-import duppy.api.internal.support.Handles;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** The state word of a cell, and every change that is made to it. It runs no user code. */
@@ -30,15 +28,15 @@ abstract class CellState {
   private static final Object CONTENDED_LINK = new Object();
 
   private static final int SPINS_BEFORE_YIELD = 64;
-  private static final VarHandle STATE =
-      Handles.field(MethodHandles.lookup(), "state", Object.class);
+  private static final AtomicReferenceFieldUpdater<CellState, @Nullable Object> STATE =
+      AtomicReferenceFieldUpdater.newUpdater(CellState.class, Object.class, "state");
 
   private volatile @Nullable Object state;
 
   CellState() {}
 
   CellState(Object outcome) {
-    STATE.setRelease(this, outcome);
+    STATE.lazySet(this, outcome);
   }
 
   /** Returns the outcome, or null while pending. It never waits. */
@@ -62,7 +60,7 @@ abstract class CellState {
       } else if (seen instanceof Waiter oldest) {
         if (STATE.compareAndSet(root, oldest, LOCKED)) {
           oldest.append(waiter);
-          STATE.setRelease(root, oldest);
+          STATE.lazySet(root, oldest);
           return null;
         }
       } else if (!(seen instanceof CellState)) {
@@ -80,7 +78,7 @@ abstract class CellState {
         if (STATE.compareAndSet(root, oldest, LOCKED)) {
           boolean waited = waiter == oldest || !waiter.isAlone();
           Waiter follower = waiter.unlink();
-          STATE.setRelease(root, waiter != oldest ? oldest : follower != waiter ? follower : null);
+          STATE.lazySet(root, waiter != oldest ? oldest : follower != waiter ? follower : null);
           return waited;
         }
       } else if (!(seen instanceof CellState)) {
@@ -161,7 +159,7 @@ abstract class CellState {
     Object staying = mayWaitForRoot ? root.unlockedState() : root.state;
     if (staying != LOCKED && isPending(staying)) {
       if (!(moving instanceof Waiter moved)) {
-        STATE.setRelease(sourceRoot, root);
+        STATE.lazySet(sourceRoot, root);
         return true;
       }
       // With both locked, the link and the move are one step to a fill, callback or cancel.
@@ -169,12 +167,12 @@ abstract class CellState {
         if (staying instanceof Waiter stayed) {
           moved.append(stayed);
         }
-        STATE.setRelease(sourceRoot, root);
-        STATE.setRelease(root, moved);
+        STATE.lazySet(sourceRoot, root);
+        STATE.lazySet(root, moved);
         return true;
       }
     }
-    STATE.setRelease(sourceRoot, moving);
+    STATE.lazySet(sourceRoot, moving);
     return false;
   }
 
@@ -186,7 +184,7 @@ abstract class CellState {
         return parent;
       }
       // Racing writers are harmless: each stores an ancestor, and an ancestor stays one.
-      STATE.setRelease(cell, grandparent);
+      STATE.lazySet(cell, grandparent);
       cell = grandparent;
     }
     return cell;

@@ -1,10 +1,8 @@
 package duppy.api.internal.platform;
 
 import duppy.api.internal.jdk.VirtualThreads;
-import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -12,7 +10,8 @@ import java.util.concurrent.locks.LockSupport;
  * carrier cannot hold up a worker behind it, and unlocking is a plain store. Not reentrant.
  */
 public final class SpinLock {
-  private static final VarHandle HELD = Handles.field(MethodHandles.lookup(), "held", int.class);
+  private static final AtomicIntegerFieldUpdater<SpinLock> HELD =
+      AtomicIntegerFieldUpdater.newUpdater(SpinLock.class, "held");
   private static final int PAUSES_PER_TRY = 128;
   private static final int TRIES_BEFORE_SLEEP = 4;
   private static final long FIRST_SLEEP_NANOS = 10 * Nanos.MICRO;
@@ -31,7 +30,7 @@ public final class SpinLock {
   }
 
   public void unlock() {
-    HELD.setRelease(this, 0);
+    HELD.lazySet(this, 0);
   }
 
   private static void stayAway() {

@@ -1,9 +1,7 @@
 package duppy.api.internal.queue;
 
-import duppy.api.internal.support.Handles;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -14,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * linked queue it has no half-done push, so a submitter that loses its core delays nobody.
  */
 public final class ImmediateQueue {
-  private static final VarHandle NEWEST =
-      Handles.field(MethodHandles.lookup(), "newest", Job.class);
+  private static final AtomicReferenceFieldUpdater<ImmediateQueue, @Nullable Job> NEWEST =
+      AtomicReferenceFieldUpdater.newUpdater(ImmediateQueue.class, Job.class, "newest");
   private static final int MOST_VISITED = 1 << 24;
 
   private volatile @Nullable Job newest;
@@ -40,7 +38,7 @@ public final class ImmediateQueue {
     if (isEmpty()) {
       return rest;
     }
-    Job job = (Job) NEWEST.getAndSet(this, (Job) null);
+    Job job = NEWEST.getAndSet(this, null);
     while (job != null) {
       Job older = job.next;
       job.next = rest;

@@ -1,19 +1,17 @@
 package duppy.api.internal.queue;
 
 import duppy.api.Execution;
-import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** The ready jobs that one set of workers accepts, so that nobody scans past a refused job. */
 public final class Partition {
-  private static final VarHandle DIRECT_RANKS =
-      Handles.field(MethodHandles.lookup(), "directRanks", long.class);
-  private static final VarHandle THREADED_RANKS =
-      Handles.field(MethodHandles.lookup(), "threadedRanks", long.class);
+  private static final AtomicLongFieldUpdater<Partition> DIRECT_RANKS =
+      AtomicLongFieldUpdater.newUpdater(Partition.class, "directRanks");
+  private static final AtomicLongFieldUpdater<Partition> THREADED_RANKS =
+      AtomicLongFieldUpdater.newUpdater(Partition.class, "threadedRanks");
 
   /** The Immediate jobs that no worker has claimed. */
   public final ImmediateQueue unclaimed = new ImmediateQueue();
@@ -77,9 +75,9 @@ public final class Partition {
   /** Notes that {@code level} has become empty, or has ceased to be. */
   void flip(PriorityLevel level) {
     if (level.execution == Execution.DIRECT) {
-      DIRECT_RANKS.setRelease(this, directRanks ^ 1L << level.rank);
+      DIRECT_RANKS.lazySet(this, directRanks ^ 1L << level.rank);
     } else {
-      THREADED_RANKS.setRelease(this, threadedRanks ^ 1L << level.rank);
+      THREADED_RANKS.lazySet(this, threadedRanks ^ 1L << level.rank);
     }
   }
 }

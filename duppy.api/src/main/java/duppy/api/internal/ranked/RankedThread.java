@@ -12,16 +12,14 @@ import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.EngineThread;
 import duppy.api.internal.runner.Runner;
 import duppy.api.internal.support.FullStack;
-import duppy.api.internal.support.Handles;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
 import duppy.api.internal.worker.Carrier;
 import duppy.api.internal.worker.Dispatcher;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.AbstractQueuedSynchronizer;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
@@ -36,8 +34,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class RankedThread extends Parkable
     implements Executor, Parkable.Family, Thread.UncaughtExceptionHandler {
-  private static final VarHandle PENDING =
-      Handles.field(MethodHandles.lookup(), "pending", Stretch.class);
+  private static final AtomicReferenceFieldUpdater<RankedThread, @Nullable Stretch> PENDING =
+      AtomicReferenceFieldUpdater.newUpdater(RankedThread.class, Stretch.class, "pending");
 
   /** A thread that yields this often in a row may be waiting for less urgent work. */
   private static final int YIELDS_BEFORE_GIVING_WAY = 4;
@@ -206,7 +204,7 @@ final class RankedThread extends Parkable
   }
 
   boolean claim(Stretch stretch) {
-    return PENDING.compareAndSet(this, stretch, (Stretch) null);
+    return PENDING.compareAndSet(this, stretch, null);
   }
 
   /**

@@ -2,9 +2,8 @@ package duppy.api.internal.runner;
 
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.support.FullHeap;
-import duppy.api.internal.support.Handles;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +15,10 @@ import org.jspecify.annotations.Nullable;
 final class CurrentJob {
   private static final Function<CurrentJob, CurrentJob> COPY = CurrentJob::new;
 
-  private static final VarHandle JOB = Handles.field(MethodHandles.lookup(), "job", Job.class);
-  private static final VarHandle COUNT = Handles.field(MethodHandles.lookup(), "count", int.class);
+  private static final AtomicReferenceFieldUpdater<CurrentJob, @Nullable Job> JOB =
+      AtomicReferenceFieldUpdater.newUpdater(CurrentJob.class, Job.class, "job");
+  private static final AtomicIntegerFieldUpdater<CurrentJob> COUNT =
+      AtomicIntegerFieldUpdater.newUpdater(CurrentJob.class, "count");
   private static final int JOBS_PER_COPY = 1024;
 
   volatile @Nullable Job job;
@@ -32,12 +33,12 @@ final class CurrentJob {
   /** Returns whether it is time for a copy. */
   boolean countJob() {
     int next = count + 1;
-    COUNT.setRelease(this, next);
+    COUNT.lazySet(this, next);
     return (next & (JOBS_PER_COPY - 1)) == 0;
   }
 
   void set(@Nullable Job running) {
-    JOB.setRelease(this, running);
+    JOB.lazySet(this, running);
   }
 
   CurrentJob youngCopy() {

@@ -1,6 +1,7 @@
 package duppy.api.internal.runner;
 
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BooleanSupplier;
 
 /** How far a scheduler has come. Any thread reads it, and the lifecycle alone changes it. */
 public final class RunState {
@@ -20,6 +21,9 @@ public final class RunState {
   public volatile int phase;
   public volatile boolean started;
   public volatile boolean drainBegan;
+
+  /** Set once, by the layer that knows. A drain waits for a ticket, and so takes its work. */
+  public volatile BooleanSupplier callerHasTicket = () -> false;
 
   public boolean wasStarted() {
     return started;
@@ -52,7 +56,7 @@ public final class RunState {
 
   /** Returns whether a drain refuses the new work of the calling thread. */
   public boolean drainRefusesCaller() {
-    return drainBegan && Runner.current(this) == null;
+    return drainBegan && Runner.current(this) == null && !callerHasTicket.getAsBoolean();
   }
 
   public boolean refusesCaller() {

@@ -14,6 +14,7 @@ import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.support.Nanos;
 import duppy.api.ivar.IVar;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -68,6 +69,7 @@ public final class Runner {
   /** Whether the running job has left the pool's hooks for a while. */
   private volatile boolean unlocked;
 
+  private final List<Runnable> cleanUps = new ArrayList<>();
   private boolean mountedVirtualThread;
 
   // The event thread notes when it first saw each job, so that a job reads no clock.
@@ -125,11 +127,23 @@ public final class Runner {
     } finally {
       show(null);
       charges.end();
+      while (!cleanUps.isEmpty()) {
+        cleanUps.removeLast().run();
+      }
       if (unlocked) {
         unlocked = false;
       } else {
         leave(priority);
       }
+    }
+  }
+
+  /**
+   * Called on this thread. The step must throw nothing, and runs once however often it is given.
+   */
+  public void afterJob(Runnable step) {
+    if (!cleanUps.contains(step)) {
+      cleanUps.add(step);
     }
   }
 

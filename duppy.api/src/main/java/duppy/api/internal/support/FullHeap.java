@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * body or call that met it. A step of the engine's own is either needed, and then tried {@link
  * #untilDone}; or it can be done without, and is then only an {@link #attempt}.
  *
- * <p>Making a lambda takes memory too. So each step is a constant, and is given its arguments.
+ * <p>Making a lambda takes memory too. So each step is a constant, and is given its arguments. So
+ * does the first run of each call of a {@code VarHandle}, which is why fields have updaters.
  */
 public final class FullHeap {
   private static final long PAUSE_NANOS = 5 * Nanos.MILLI;

@@ -14,8 +14,8 @@ import duppy.api.internal.computation.Parking;
 import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.platform.SpinLock;
 import duppy.api.internal.runner.Runner;
+import duppy.api.internal.support.Classes;
 import duppy.api.internal.support.FullHeap;
-import duppy.api.internal.support.Handles;
 import duppy.api.internal.wait.Wait;
 import duppy.api.sync.Scope;
 import java.util.ArrayList;
@@ -58,7 +58,7 @@ final class ForkScope<P> extends Region implements Scope<P>, Wait.Outlasted {
 
   static {
     // Asking what kind a failure is would load these, which takes memory.
-    Handles.initialize(Cancelled.class, CancellationException.class, CompletionException.class);
+    Classes.initialize(Cancelled.class, CancellationException.class, CompletionException.class);
   }
 
   private final Computations computations;

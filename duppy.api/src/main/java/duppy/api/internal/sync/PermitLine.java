@@ -3,6 +3,7 @@ package duppy.api.internal.sync;
 import duppy.api.internal.fair.FairQueue;
 import duppy.api.internal.fair.Flow;
 import duppy.api.internal.support.Nanos;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +75,9 @@ final class PermitLine {
   void reserve(int count, int rank) {
     asked[rank] = reserves[rank] = count;
     reservingRanks.set(rank, count > 0);
+    if (reservingRanks.isEmpty()) {
+      Arrays.fill(held, 0);
+    }
   }
 
   /** A reserve that no longer fits leaves one permit to the others. */

@@ -6,21 +6,19 @@ import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.Droppable;
 import duppy.api.internal.runner.Failures;
 import duppy.api.internal.support.FullStack;
-import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.worker.Dispatcher;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** A body that runs once, now or after a delay. It is its own timer, queue node and handle. */
 @SuppressWarnings("ReferenceEquality") // CANCELLED is a marker.
 public sealed class OneShot extends Job implements Handle {
-  private static final VarHandle BODY =
-      Handles.field(MethodHandles.lookup(), "body", Runnable.class);
+  private static final AtomicReferenceFieldUpdater<OneShot, @Nullable Runnable> BODY =
+      AtomicReferenceFieldUpdater.newUpdater(OneShot.class, Runnable.class, "body");
   private static final Runnable CANCELLED = new FutureTask<>(() -> false);
 
   final Tasks tasks;
@@ -28,13 +26,13 @@ public sealed class OneShot extends Job implements Handle {
   // the body -> null        by the thread that runs it
   // the body -> CANCELLED   by a cancel or a stop
   @SuppressWarnings("UnusedVariable") // Read through BODY.
-  private @Nullable Runnable body;
+  private volatile @Nullable Runnable body;
 
   /** Makes a task that is already wrapped, and that no limit refuses. */
   public OneShot(Tasks tasks, Object priority, PriorityLevel level, Runnable body) {
     super(priority, level);
     this.tasks = tasks;
-    this.body = body;
+    BODY.lazySet(this, body);
   }
 
   public OneShot startAfter(long delayNanos) {
@@ -92,8 +90,7 @@ public sealed class OneShot extends Job implements Handle {
 
   @Override
   public boolean isPeriodic() {
-    return unwrapped((Runnable) BODY.getVolatile(this)) instanceof Droppable own
-        && own.isPeriodic();
+    return unwrapped(body) instanceof Droppable own && own.isPeriodic();
   }
 
   private static @Nullable Runnable unwrapped(@Nullable Runnable body) {
@@ -101,12 +98,12 @@ public sealed class OneShot extends Job implements Handle {
   }
 
   public boolean isCancelled() {
-    return (Runnable) BODY.getVolatile(this) == CANCELLED;
+    return body == CANCELLED;
   }
 
   /** Returns the body to the one caller that decides its fate. */
   @Nullable Runnable claim(@Nullable Runnable fate) {
-    Runnable seen = (Runnable) BODY.getVolatile(this);
+    Runnable seen = body;
     return seen != null && seen != CANCELLED && BODY.compareAndSet(this, seen, fate) ? seen : null;
   }
 

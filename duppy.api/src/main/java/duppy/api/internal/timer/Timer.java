@@ -1,12 +1,11 @@
 package duppy.api.internal.timer;
 
-import duppy.api.internal.support.Handles;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /** An entry of {@link Timers}. Jobs and waits extend it, so it costs no object of its own. */
 public abstract class Timer {
-  private static final VarHandle PLACE = Handles.field(MethodHandles.lookup(), "place", int.class);
+  private static final AtomicIntegerFieldUpdater<Timer> PLACE =
+      AtomicIntegerFieldUpdater.newUpdater(Timer.class, "place");
 
   /** Breaks ties, oldest first, in whichever heap or ready queue holds this. */
   public long order;
@@ -28,6 +27,6 @@ public abstract class Timer {
   public void drop() {}
 
   void moveTo(int newPlace) {
-    PLACE.setRelease(this, newPlace);
+    PLACE.lazySet(this, newPlace);
   }
 }

@@ -5,15 +5,13 @@ import duppy.api.internal.poll.Watcher;
 import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Partition;
 import duppy.api.internal.queue.PriorityLevel;
-import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.timer.Timer;
 import duppy.api.internal.worker.Dispatcher;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +44,8 @@ public final class Wait extends Timer {
     default void lendRank(int rank) {}
   }
 
-  private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
+  private static final AtomicIntegerFieldUpdater<Wait> STATE =
+      AtomicIntegerFieldUpdater.newUpdater(Wait.class, "state");
   private static final Event[] NO_EVENTS = {};
   private static final long FIRST_POLL_PAUSE_NANOS = 20 * Nanos.MICRO;
   private static final long LONGEST_POLL_PAUSE_NANOS = 20 * Nanos.MILLI;
@@ -177,7 +176,10 @@ public final class Wait extends Timer {
   }
 
   public void arm() {
-    int before = (int) STATE.getAndBitwiseOr(this, ARMED);
+    int before;
+    do {
+      before = state;
+    } while (!STATE.compareAndSet(this, before, before | ARMED));
     if (before != 0) {
       release(before);
     }

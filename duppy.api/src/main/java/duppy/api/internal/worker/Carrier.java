@@ -11,11 +11,9 @@ import duppy.api.internal.queue.ReadyQueue;
 import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.runner.Runner;
 import duppy.api.internal.support.FullHeap;
-import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class Carrier implements Runner.Duty {
   private static final Consumer<Carrier> DISPATCH = Carrier::dispatch;
 
-  private static final VarHandle RUN = Handles.field(MethodHandles.lookup(), "run", long.class);
+  private static final AtomicLongFieldUpdater<Carrier> RUN =
+      AtomicLongFieldUpdater.newUpdater(Carrier.class, "run");
   private static final int JOBS_BETWEEN_SHARING = 1024;
   private static final int SMALLEST_SHARED_BATCH = 8;
 
@@ -222,7 +221,7 @@ public final class Carrier implements Runner.Duty {
       worker.urgency = Run.urgency(began);
     }
     // With no fence, this and a job that is added just now may miss each other, for one round.
-    RUN.setRelease(this, began);
+    RUN.lazySet(this, began);
     shared.waker().ensureAlert();
     if (workers.hasSleepers()) {
       workers.wakeForReadyWork();

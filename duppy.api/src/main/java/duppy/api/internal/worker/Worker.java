@@ -7,10 +7,8 @@ import duppy.api.internal.queue.Job;
 import duppy.api.internal.queue.Partition;
 import duppy.api.internal.runner.EngineThread;
 import duppy.api.internal.runner.Runner;
-import duppy.api.internal.support.Handles;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.Consumer;
 
 /**
@@ -18,8 +16,8 @@ import java.util.function.Consumer;
  * loop, until a job of that one is in the way; then {@link Preemption} hands it on to another.
  */
 public final class Worker {
-  private static final VarHandle URGENCY =
-      Handles.field(MethodHandles.lookup(), "urgency", int.class);
+  private static final AtomicIntegerFieldUpdater<Worker> URGENCY =
+      AtomicIntegerFieldUpdater.newUpdater(Worker.class, "urgency");
   private static final int CORES = Runtime.getRuntime().availableProcessors();
 
   public final int index;
@@ -71,7 +69,7 @@ public final class Worker {
   }
 
   void hintUrgency(int latest) {
-    URGENCY.setRelease(this, latest);
+    URGENCY.lazySet(this, latest);
   }
 
   /** Returns the runner of its present carrier. */

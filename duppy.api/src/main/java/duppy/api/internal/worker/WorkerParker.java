@@ -2,17 +2,16 @@ package duppy.api.internal.worker;
 
 import duppy.api.internal.platform.Platform;
 import duppy.api.internal.poll.IoDriver;
-import duppy.api.internal.support.Handles;
 import duppy.api.internal.support.Nanos;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /**
  * How a worker with nothing to do waits, and how it is woken. It waits for the next timer itself,
  * so a tick costs one wake-up and no hand-off.
  */
 public final class WorkerParker {
-  private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
+  private static final AtomicIntegerFieldUpdater<WorkerParker> STATE =
+      AtomicIntegerFieldUpdater.newUpdater(WorkerParker.class, "state");
 
   // AWAKE -> PARKED | NAPPING | POLLING   by the worker
   // PARKED | NAPPING | POLLING -> AWAKE   by a waker or the worker; the winner counts it awake
@@ -117,9 +116,12 @@ public final class WorkerParker {
 
   private void spinThenPark() {
     boolean spins = workers.spinner.compareAndSet(false, true);
-    boolean found =
-        spinFindsWork(
-            !spins ? 0 : lendsAtNanos != Nanos.NEVER ? SPINS_FOR_LOCK * SPIN_NANOS : SPIN_NANOS);
+    // A spin would take its time from a job that was handed on, and still runs.
+    long spinNanos =
+        lendsAtNanos != Nanos.NEVER
+            ? SPINS_FOR_LOCK * SPIN_NANOS
+            : shared.chooser().places.any(worker.index) ? 0 : SPIN_NANOS;
+    boolean found = spinFindsWork(spins ? spinNanos : 0);
     if (spins) {
       workers.spinner.set(false);
     }
@@ -196,7 +198,7 @@ public final class WorkerParker {
     if (was == AWAKE) {
       return AWAKE;
     }
-    was = (int) STATE.getAndSet(this, AWAKE);
+    was = STATE.getAndSet(this, AWAKE);
     if (was != AWAKE) {
       workers.countSleepers(-1);
     }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -93,6 +94,24 @@ class FairQueueModelTest {
     assertThat(queue.oldest()).isSameAs(model.all().getFirst());
     assertThat(queue.largest().size())
         .isEqualTo(model.all().stream().mapToInt(each -> each.flow.size()).max().orElseThrow());
+  }
+
+  @Example
+  void flowsThatComeOnceAndCostNothingAreForgottenAndStarveNobody() {
+    FairQueue<Waiter> queue = new FairQueue<>();
+    var _ = new Waiter(queue, "regular", 0);
+    for (int step = 1; step < 20_000; step++) {
+      var _ = new Waiter(queue, step, step);
+      Waiter next = queue.next(true).oldest();
+      queue.serve(next.flow, next.place);
+      queue.close(next.flow);
+      if (step == 1) {
+        queue.charge("regular", 10_000);
+      }
+    }
+    assertThat(queue.flowCount()).isLessThan(100);
+    assertThat(queue.next(false).key).isEqualTo("regular");
+    assertThat(queue.isInDebt(queue.next(false))).isFalse();
   }
 
   @Property(seed = "2", tries = 20)

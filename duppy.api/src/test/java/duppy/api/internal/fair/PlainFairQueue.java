@@ -58,14 +58,14 @@ public final class PlainFairQueue<W> {
 
   public void serve(W waiter) {
     forgive(keys().stream().mapToLong(this::debtOf).min().orElseThrow());
-    addDebt(keyOf.apply(waiter), 1);
     remove(waiter);
+    charge(keyOf.apply(waiter), FairQueue.TURN_NANOS);
   }
 
   public void charge(Object key, long nanos) {
     if (!waiters.isEmpty() && nanos > 0) {
       addDebt(key, nanos);
-      forgive(of(key).isEmpty() ? nanos / (keys().size() + 1) : 0);
+      forgive(of(key).isEmpty() ? Math.ceilDiv(nanos, keys().size() + 1) : 0);
     }
   }
 

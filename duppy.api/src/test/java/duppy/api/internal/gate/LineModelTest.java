@@ -28,6 +28,9 @@ class LineModelTest {
     long since;
     long deadline;
     boolean isJob;
+    boolean foundFull;
+    long turn;
+    long cameToOverflow;
 
     Work(PlainLine at, Object key, long number) {
       super(key);
@@ -148,6 +151,8 @@ class LineModelTest {
     long full;
     long late;
     long moved;
+    long lastTurn;
+    long overflowed;
     boolean mayFollowForced;
     Work lastForced;
 
@@ -165,8 +170,8 @@ class LineModelTest {
 
     void enter(Work work) {
       live.add(work);
-      if (random.nextInt(3) == 0) {
-        boolean passes = queue.all().isEmpty() && in(State.OVERFLOWING).isEmpty() && hasCount();
+      if (random.nextInt(3) == 0 && queue.all().isEmpty()) {
+        boolean passes = hasCount();
         assertThat(real.tryPass(work)).isEqualTo(passes);
         if (passes) {
           work.expected = State.INSIDE;
@@ -187,7 +192,7 @@ class LineModelTest {
       List<Work> queued = live.stream().filter(each -> each.expected == State.QUEUED).toList();
       long largest = queued.stream().mapToLong(LineModelTest.this::sizeOfFlow).max().orElse(0);
       if (largest <= sizeOfFlow(work)) {
-        turnAway(work);
+        awaitCountOrTurnAway(work);
         return;
       }
       // Of equally large flows, any will do.
@@ -199,7 +204,29 @@ class LineModelTest {
       enqueue(work);
     }
 
+    /** The line knows only a flow that was the largest, so it may refuse one that could wait. */
+    void awaitCountOrTurnAway(Work work) {
+      if (work.isJob || work.state == State.OVER) {
+        turnAway(work);
+        return;
+      }
+      assertThat(work.deadline).isNotEqualTo(NEVER);
+      assertThat(live).anyMatch(other -> sizeOfFlow(other) > sizeOfFlow(work));
+      assertThat(in(State.OVERFLOWING).stream().filter(other -> !other.isJob).count())
+          .isLessThan(band.limits.pending());
+      work.foundFull = true;
+      work.deadline = Math.min(work.deadline, now + Line.LONGEST_WAIT_FOR_COUNT_NANOS);
+      overflow(work);
+    }
+
+    void overflow(Work work) {
+      work.expected = State.OVERFLOWING;
+      work.turn = lastTurn + sizeOfFlow(work);
+      work.cameToOverflow = overflowed++;
+    }
+
     void enqueue(Work work) {
+      lastTurn = work.expected == State.OVERFLOWING ? work.turn : lastTurn;
       moved = queue.all().isEmpty() ? now : moved;
       work.expected = State.QUEUED;
       queue.add(work);
@@ -218,7 +245,7 @@ class LineModelTest {
 
     void turnAway(Work work) {
       if (work.isJob) {
-        work.expected = State.OVERFLOWING;
+        overflow(work);
       } else {
         full++;
         refuse(work, Reason.FULL, band.limits.waitNanos());
@@ -226,6 +253,11 @@ class LineModelTest {
     }
 
     void expire(Work work) {
+      if (work.foundFull) {
+        full++;
+        refuse(work, Reason.FULL, -1);
+        return;
+      }
       long bound = work.deadline - work.since;
       boolean isBehind = bound >= band.limits.waitNanos() || work.equals(queue.all().getFirst());
       late++;
@@ -281,7 +313,9 @@ class LineModelTest {
     Work next() {
       while (true) {
         in(State.OVERFLOWING).stream()
-            .sorted(Comparator.comparingLong(work -> work.number))
+            .sorted(
+                Comparator.<Work>comparingLong(work -> work.turn)
+                    .thenComparingLong(work -> work.cameToOverflow))
             .limit(band.limits.pending() - counted())
             .forEach(this::enqueue);
         if (queue.all().isEmpty()) {

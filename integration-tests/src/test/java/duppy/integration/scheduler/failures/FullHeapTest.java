@@ -20,6 +20,7 @@ import duppy.api.internal.support.Nanos;
 import duppy.api.internal.timer.Timer;
 import duppy.api.internal.timer.Timers;
 import duppy.api.ivar.IVar;
+import duppy.api.sync.Gate;
 import duppy.api.sync.Scope;
 import duppy.integration.scheduler.fixtures.Fixture;
 import duppy.integration.scheduler.fixtures.OwnJvm;
@@ -117,6 +118,11 @@ class FullHeapTest {
   @Test
   void aCloseOnAFullHeapEndsWhenMemoryComesBack() throws Exception {
     assertThat(outputOf(Closing.class, "")).contains("unwound true, terminated true");
+  }
+
+  @Test
+  void theFirstImmediateWakeUpAndTheFirstCloseOfATicketNeedNoMemory() throws Exception {
+    assertThat(outputOf(FirstOfTheirKind.class, "")).contains("woke, and 0 inside");
   }
 
   private static String outputOf(Class<?> program, String argument) throws Exception {
@@ -242,6 +248,29 @@ class FullHeapTest {
               + unwound.await(20, TimeUnit.SECONDS)
               + ", terminated "
               + s.awaitTermination(Duration.ofSeconds(20)));
+    }
+  }
+
+  static final class FirstOfTheirKind {
+    public static void main(String[] args) throws Exception {
+      Scheduler<Priority> s = Scheduler.standard().pool("domains:1").onError((_, _) -> {}).build();
+      s.start();
+      Gate.Ticket ticket = Gate.of(s, direct(40)).enter("a");
+      AtomicReference<Runnable> resumer = new AtomicReference<>();
+      Computation<?> parked = s.launch(direct(0), () -> s.suspend(immediate(), resumer::set));
+      Fixture.until(() -> s.snapshot().waiting() == 1);
+      Runnable resume = resumer.get();
+      // These link the calls from here.
+      Ballast.drop();
+      ((Runnable) () -> {}).run();
+      ticket.detach();
+      Ballast.fill();
+      resume.run();
+      ticket.close();
+      Ballast.drop();
+      Fixture.until(parked.result()::isDone);
+      System.out.println("woke, and " + s.snapshot().gates().getFirst().inside() + " inside");
+      s.stop();
     }
   }
 

@@ -22,6 +22,7 @@ import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
@@ -248,6 +249,75 @@ class GateOnThreadsTest extends RankedFixture {
     outside.join();
     awaitTrace(2);
     assertThat(trace).containsExactly("direct(40)", "threaded(50)");
+  }
+
+  @Test
+  void aTaskThatHoldsTheSlotDoesNotWaitBehindThoseWhoNeedIt() throws Exception {
+    start(on("domains:2").maxBlocking(1).band(BAND.maxWait(LONG)));
+    Gate slow = Gate.of(s, threaded(40));
+    Latch mayEnter = latch();
+    s.submit(
+        threaded(50),
+        () -> {
+          mayEnter.pass();
+          slow.enter().close();
+        });
+    mayEnter.awaitArrival();
+    Thread waiter = ranked(direct(10), () -> slow.enter().close());
+    until(() -> counts().waiting() == 1);
+    mayEnter.open();
+    waiter.join();
+    assertThat(counts().admitted()).isEqualTo(2);
+  }
+
+  @Test
+  void aTasksTicketDoesNotPassToTheNextTaskOfItsThread() {
+    start("domains:1", BAND);
+    Ticket ticket = bulk.enter();
+    ticket.detach();
+    s.submit(direct(1), ticket::attach);
+    s.submit(direct(2), () -> trace.add("" + s.currentPriority().orElseThrow()));
+    awaitTrace(1);
+    ticket.close();
+    assertThat(trace).containsExactly("direct(2)");
+  }
+
+  @Test
+  void aFirstSliceOnItsCallersThreadTakesAPlace() {
+    start("domains:1", BAND);
+    s.run(
+            direct(40),
+            () -> {
+              try (var _ = bulk.enter()) {
+                return trace.add(s.dump());
+              }
+            })
+        .join();
+    assertThat(trace.getFirst()).contains("worker-0");
+  }
+
+  @Test
+  void aDrainTakesTheNewWorkOfAThreadThatIsInside() throws Exception {
+    start("domains:1", BAND);
+    CompletableFuture<Boolean> drained;
+    try (var _ = bulk.enter()) {
+      drained = CompletableFuture.supplyAsync(() -> s.drain(LONG));
+      until(() -> !s.admits(direct(0)));
+      runOne(direct(40));
+    }
+    assertThat(drained.get()).isTrue();
+  }
+
+  @Test
+  void aKeyThatChangesOrBreaksLaterHarmsNothing() {
+    start("domains:1", BAND);
+    List<Object> parts = new ArrayList<>(List.of("a"));
+    Ticket ticket = bulk.enter(parts.subList(0, 1));
+    parts.add("Its view now throws from every method.");
+    assertThat(counts().heaviestFlows()).hasSize(1);
+    ticket.close();
+    assertThat(counts().inside()).isZero();
+    assertThat(counts().heaviestFlows()).isEmpty();
   }
 
   @Test

@@ -148,6 +148,31 @@ class GateOrderTest extends VirtualGateFixture {
   }
 
   @Test
+  void aFloodThatSleepsInsideAFullBandLeavesItsNextCountToASmallerFlow() {
+    start(2, BAND.maxPending(10).maxWait(ofMillis(500)));
+    IntStream.range(0, 100)
+        .forEach(_ -> requestBy("", () -> gate.enterWhenFree("batch"), sleeping(50)));
+    s.advance(ofMillis(20));
+    request("quiet", "quiet", () -> {});
+    requestBy("quiet job", () -> gate.enterWhenFree("other"), () -> {});
+    request("more", "batch", () -> {});
+    s.advance(ofMillis(31));
+    assertThat(trace).contains("quiet", "quiet job", "more FULL at 20");
+  }
+
+  @Test
+  void theMoreUrgentGateOfABandGetsTheNextCount() {
+    start(1, BAND.maxPending(1));
+    Gate late = Gate.of(s, direct(47));
+    Gate early = Gate.of(s, direct(43));
+    request("first", null, sleeping(10));
+    requestBy("47", () -> late.enterWhenFree(null), sleeping(10));
+    requestBy("43", () -> early.enterWhenFree(null), sleeping(10));
+    s.advance(ofMillis(30));
+    assertThat(trace).containsExactly("first", "43", "47");
+  }
+
+  @Test
   void jobsWaitOutAFullBand() {
     start(2, BAND.maxPending(2).maxWait(ofMillis(5)));
     IntStream.range(0, 9)

@@ -109,6 +109,28 @@ class TicketTest extends EachCaller {
   }
 
   @Test
+  void itsOwnCloseMovesTheCallerBackEvenIfAnotherThreadCameFirst() {
+    run(() -> {
+      Ticket ticket = gateOf(threaded(41)).enter();
+      runAsync(ticket::close).join();
+      ticket.close();
+      trace.add("" + s.snapshot().counts().getFirst());
+    });
+    assertThat(trace.getFirst()).contains("DIRECT, rank=10, ready=0, waiting=0");
+  }
+
+  @Test
+  void anInnerTicketKeepsTheCountWhenTheOuterOneCloses() {
+    Ticket outer = bulk.enter();
+    Ticket inner = bulk.enter();
+    outer.close();
+    noteState();
+    inner.close();
+    noteState();
+    assertThat(trace).containsExactly("direct(40)[0, 1]", "none[0, 0]");
+  }
+
+  @Test
   void workThatMovesBetweenThreadsStaysCounted() {
     Ticket ticket =
         begin(
