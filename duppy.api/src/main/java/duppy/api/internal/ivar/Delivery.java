@@ -18,9 +18,11 @@ final class Delivery implements Runnable, Droppable {
   static final Executor INHERITED = Runnable::run;
 
   private static final Function<Waiter, Delivery> NEW = Delivery::new;
+  
+@SuppressWarnings("UnnecessaryLambda") // A step of FullHeap is a constant.
   private static final Function<Delivery, Trampoline> TRAMPOLINE = _ -> Trampoline.current();
   private static final BiConsumer<Delivery, Trampoline> POSTPONE =
-      (delivery, trampoline) -> trampoline.postpone(delivery::submit);
+      Delivery::postpone;
 
   /** Past so many executors, two callbacks of one may be handed over apart, and still in order. */
   private static final int MOST_SEARCHED = 64;
@@ -116,6 +118,10 @@ final class Delivery implements Runnable, Droppable {
     } finally {
       trampoline.leave();
     }
+  }
+
+  private void postpone(Trampoline trampoline) {
+    trampoline.postpone(this::submit);
   }
 
   private void submit() {

@@ -60,7 +60,7 @@ class PermitLineModelTest {
       Wish any = waiters.isEmpty() ? null : waiters.get(random.nextInt(waiters.size()));
       int choice = random.nextInt(step % 250 < 150 ? 100 : 60);
       if (choice < 35 && !holders.isEmpty()) {
-        line.release(holders.remove(/* index= */ random.nextInt(holders.size())));
+        line.release(holders.remove(/* index */ random.nextInt(holders.size())));
       } else if (choice < 40) {
         boolean takes = mayTake(rank, false);
         assertThat(line.tryTake(rank, now)).isEqualTo(takes);
