@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>benchmarks</artifactId>
-  <description>Comparisons with Netty, the JDK, Jetty and Icecast. Not published.</description>
+  <description>Comparisons with Netty, the JDK, Jetty, Icecast and other limiters. Not published.</description>
 
   <properties>
     <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
@@ -76,6 +76,14 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
       <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.netflix.concurrency-limits</groupId>
+      <artifactId>concurrency-limits-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.github.resilience4j</groupId>
+      <artifactId>resilience4j-bulkhead</artifactId>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>

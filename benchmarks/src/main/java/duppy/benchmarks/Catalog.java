@@ -3,6 +3,7 @@ package duppy.benchmarks;
 import duppy.benchmarks.contention.ContentionRow;
 import duppy.benchmarks.coordination.CoordinationRows;
 import duppy.benchmarks.footprint.FootprintRow;
+import duppy.benchmarks.gate.GateRow;
 import duppy.benchmarks.harness.Row;
 import duppy.benchmarks.harness.Sizes;
 import duppy.benchmarks.ivar.IVarRow;
@@ -43,6 +44,7 @@ final class Catalog {
         ThreadsRow.of(sizes),
         ContentionRow.of(sizes),
         JettyRow.of(sizes),
+        GateRow.of(sizes),
         BandsRow.of(),
         SyncRow.of(sizes),
         CoordinationRows.channel(sizes),

@@ -17,7 +17,14 @@ public final class CpuClock {
   private static final MethodHandle CLOCK_OF = function("clock_getcpuclockid");
   private static final MethodHandle TIME_OF = function("clock_gettime");
 
+  /** Linux's {@code CLOCK_THREAD_CPUTIME_ID}: the time of whichever thread or carrier reads it. */
+  public static final CpuClock OF_CALLER = new CpuClock(3);
+
   private final int clock;
+
+  private CpuClock(int clock) {
+    this.clock = clock;
+  }
 
   public CpuClock(ProcessHandle process) {
     try (Arena arena = Arena.ofConfined()) {

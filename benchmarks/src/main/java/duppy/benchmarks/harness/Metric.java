@@ -29,6 +29,12 @@ public enum Metric {
   LIVE_HEAP("live heap", "MB"),
   HEAP_GROWTH("live heap, to the first round's", "×"),
   BACKLOG_GROWTH("backlog, late to early", "×"),
+  GOODPUT("goodput", "× capacity"),
+  GOODPUT_WHILE_SLOW("goodput while slow", "× capacity"),
+  QUIET_P99("quiet flows' p99", "ms"),
+  QUIET_REFUSED("quiet flows refused", "requests"),
+  HEAP_LATE_TO_EARLY("live heap, late to early", "×"),
+  LASTING_HEAP("lasting heap", "kB"),
   SHARE("share", "% of the workers' time");
 
   public final String label;
@@ -43,6 +49,8 @@ public enum Metric {
     return this == BULK
         || this == BULK_WORK
         || this == BULK_STEPS
+        || this == GOODPUT
+        || this == GOODPUT_WHILE_SLOW
         || this == LEAST_SERVED
         || this == REQUESTS
         || this == BULK_REQUESTS;

@@ -20,7 +20,7 @@ import org.openjdk.jmh.annotations.TearDown;
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init")
 public class ThreadsJmh {
-  static final int PAIRS = 500;
+  public static final int PAIRS = 500;
   static final int SLEEPS = 10;
 
   @Param("DUPPY")
