@@ -1,5 +1,6 @@
 package duppy.benchmarks.gate;
 
+import duppy.api.Snapshot;
 import duppy.benchmarks.harness.Heap;
 import duppy.benchmarks.harness.Metric;
 import duppy.benchmarks.harness.Sample;
@@ -39,7 +40,7 @@ record ManyFlows(int flows) implements Workload {
           ended.countDown();
         });
       }
-      Verify.reaches("threads at the gate", THREADS, () -> threads.count().inside() + threads.count().waiting());
+      Verify.reaches("threads at the gate", THREADS, () -> pending(threads.count()));
       pool.release().run();
       Verify.await("threads", ended);
       double nanosEach = (double) (System.nanoTime() - began) / each / THREADS;
@@ -48,5 +49,9 @@ record ManyFlows(int flows) implements Workload {
       System.err.println("DEBUG mean wait " + threads.count().totalWaitNanos() / each / THREADS);
       return Sample.of(Metric.TIME, nanosEach).and(Metric.LASTING_HEAP, lasting / 1e3);
     }
+  }
+
+  private static long pending(Snapshot.GateCount count) {
+    return count.inside() + count.waiting();
   }
 }
