@@ -9,6 +9,9 @@ import duppy.benchmarks.harness.Sizes;
 import duppy.benchmarks.harness.Target;
 import duppy.benchmarks.threads.ThreadKind;
 import duppy.benchmarks.threads.ThreadsJmh;
+import duppy.benchmarks.harness.Workload;
+import java.time.Duration;
+import java.util.stream.Stream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,34 +21,35 @@ public final class GateRow {
   private static final int WARM_UP_MILLIS = 250;
   private static final String[] PEERS = {"netflix", "bulkhead", "semaphore"};
 
-  private GateRow() {}
+  private final Sizes sizes;
+
+  private GateRow(Sizes sizes) {
+    this.sizes = sizes;
+  }
 
   public static Row of(Sizes sizes) {
+    GateRow row = new GateRow(sizes);
     List<Case> cases = new ArrayList<>();
     for (Bottleneck bottleneck : Bottleneck.values()) {
-      // The unmeasured part lasts until a wait in order of arrival would have reached its bound.
-      cases.add(steady(bottleneck, 1, 200, 600));
-      cases.add(steady(bottleneck, 2, 1_000, 600));
-      cases.add(steady(bottleneck, 10, 800, 600));
-      cases.add(slowSpell(bottleneck));
-      cases.add(flood(bottleneck));
+      cases.addAll(List.of(row.overload(bottleneck), row.slowSpell(bottleneck), row.flood(bottleneck)));
     }
-    cases.addAll(List.of(heap(), enterAndClose(sizes), manyFlows(sizes)));
+    cases.addAll(List.of(heap(), row.enterAndClose(), row.manyFlows()));
     return new Row("gate", cases);
   }
 
-  private static Case steady(Bottleneck bottleneck, int times, int unmeasuredMillis, int millis) {
-    int length = unmeasuredMillis + millis;
+  private Case overload(Bottleneck bottleneck) {
     return Case.of(
-        bottleneck.label + ", " + times + "x capacity",
+        bottleneck.label + ", overload",
         WARM_UP_MILLIS,
-        length,
-        all(bottleneck, new SteadyLoad(times, (double) unmeasuredMillis / length)),
-        Target.floor(Metric.GOODPUT, 0.9),
-        Target.rate(Metric.GOODPUT, 1, PEERS));
+        SteadyLoads.MILLIS,
+        all(bottleneck, new SteadyLoads()),
+        SteadyLoads.STEPS.stream()
+            .map(SteadyLoads.Step::goodput)
+            .flatMap(goodput -> Stream.of(Target.floor(goodput, 0.9), Target.rate(goodput, 1, PEERS)))
+            .toArray(Target[]::new));
   }
 
-  private static Case slowSpell(Bottleneck bottleneck) {
+  private Case slowSpell(Bottleneck bottleneck) {
     return Case.of(
         bottleneck.label + ", after a slow spell",
         WARM_UP_MILLIS,
@@ -54,10 +58,10 @@ public final class GateRow {
         Target.floor(Metric.GOODPUT, 0.9));
   }
 
-  private static Case flood(Bottleneck bottleneck) {
+  private Case flood(Bottleneck bottleneck) {
     List<Contender> contenders = new ArrayList<>(all(bottleneck, new Flood(true)));
     contenders.add(
-        1, new Contender("duppy-idle", new Flood(false).on(bottleneck, LimiterKind.DUPPY)));
+        1, new Contender("duppy-idle", workload(new Flood(false), bottleneck, LimiterKind.DUPPY)));
     return Case.of(
         bottleneck.label + ", one flow floods",
         WARM_UP_MILLIS,
@@ -74,13 +78,17 @@ public final class GateRow {
         WARM_UP_MILLIS,
         1_600,
         List.of(
-            new Contender("duppy-cpu", new HeapUnderLoad().on(Bottleneck.CPU, LimiterKind.DUPPY)),
-            new Contender("duppy-pool", new HeapUnderLoad().on(Bottleneck.POOL, LimiterKind.DUPPY))),
+            new Contender("duppy-cpu", heapOn(Bottleneck.CPU)),
+            new Contender("duppy-pool", heapOn(Bottleneck.POOL))),
         flat.about("duppy-cpu"),
         flat.about("duppy-pool"));
   }
 
-  private static Case enterAndClose(Sizes sizes) {
+  private static Workload heapOn(Bottleneck bottleneck) {
+    return new LimiterWorkload(new HeapUnderLoad(), bottleneck, LimiterKind.DUPPY, Duration.ZERO);
+  }
+
+  private Case enterAndClose() {
     int operations = ThreadsJmh.PAIRS * sizes.pick(400, 2);
     Map<String, Object> oneWorker = Map.of("kind", ThreadKind.DUPPY, "threads", 1);
     Target cheap =
@@ -101,7 +109,7 @@ public final class GateRow {
     return new Jmh(EnterJmh.class, "enterAndClose", operations, Map.of("hasFlow", hasFlow));
   }
 
-  private static Case manyFlows(Sizes sizes) {
+  private Case manyFlows() {
     int flows = sizes.pick(1_000_000, 100_000);
     return Case.of(
         "a million flows",
@@ -115,7 +123,13 @@ public final class GateRow {
         Target.limit(Metric.LASTING_HEAP, 100));
   }
 
-  private static List<Contender> all(Bottleneck bottleneck, Scenario scenario) {
-    return Contender.each(List.of(LimiterKind.values()), kind -> scenario.on(bottleneck, kind));
+  private List<Contender> all(Bottleneck bottleneck, Scenario scenario) {
+    return Contender.each(List.of(LimiterKind.values()), kind -> workload(scenario, bottleneck, kind));
+  }
+
+  /** Beside a pool, the compiler has idle cores and needs no rehearsal. */
+  private Workload workload(Scenario scenario, Bottleneck bottleneck, LimiterKind kind) {
+    int rehearsalMillis = bottleneck == Bottleneck.CPU ? sizes.pick(2_500, 0) : 0;
+    return new LimiterWorkload(scenario, bottleneck, kind, Duration.ofMillis(rehearsalMillis));
   }
 }

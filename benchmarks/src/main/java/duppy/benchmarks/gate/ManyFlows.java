@@ -46,7 +46,6 @@ record ManyFlows(int flows) implements Workload {
       double nanosEach = (double) (System.nanoTime() - began) / each / THREADS;
       long lasting = Heap.liveBytes() - heapBefore;
       Verify.count("admissions", (long) each * THREADS, threads.count().admitted());
-      System.err.println("DEBUG mean wait " + threads.count().totalWaitNanos() / each / THREADS);
       return Sample.of(Metric.TIME, nanosEach).and(Metric.LASTING_HEAP, lasting / 1e3);
     }
   }

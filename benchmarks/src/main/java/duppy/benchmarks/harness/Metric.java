@@ -30,6 +30,9 @@ public enum Metric {
   HEAP_GROWTH("live heap, to the first round's", "×"),
   BACKLOG_GROWTH("backlog, late to early", "×"),
   GOODPUT("goodput", "× capacity"),
+  GOODPUT_AT_1("goodput at 1×", "× capacity"),
+  GOODPUT_AT_2("goodput at 2×", "× capacity"),
+  GOODPUT_AT_10("goodput at 10×", "× capacity"),
   GOODPUT_WHILE_SLOW("goodput while slow", "× capacity"),
   QUIET_P99("quiet flows' p99", "ms"),
   QUIET_REFUSED("quiet flows refused", "requests"),
@@ -50,6 +53,9 @@ public enum Metric {
         || this == BULK_WORK
         || this == BULK_STEPS
         || this == GOODPUT
+        || this == GOODPUT_AT_1
+        || this == GOODPUT_AT_2
+        || this == GOODPUT_AT_10
         || this == GOODPUT_WHILE_SLOW
         || this == LEAST_SERVED
         || this == REQUESTS
