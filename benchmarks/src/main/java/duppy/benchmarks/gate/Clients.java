@@ -3,7 +3,9 @@ package duppy.benchmarks.gate;
 import java.time.Duration;
 import java.util.List;
 
-/** Requests at even intervals, whatever becomes of the earlier ones. They take the flows in turn. */
+/**
+ * Requests at even intervals, whatever becomes of the earlier ones. They take the flows in turn.
+ */
 record Clients(List<String> flows, Duration cost, long periodNanos) {
   static final String BULK = "bulk";
 

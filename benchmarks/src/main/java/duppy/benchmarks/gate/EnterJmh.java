@@ -9,7 +9,9 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** One ranked thread enters a band's gate from a more urgent rank and leaves it, with no backlog. */
+/**
+ * One ranked thread enters a band's gate from a more urgent rank and leaves it, with no backlog.
+ */
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init")
 public class EnterJmh {

@@ -7,14 +7,14 @@ import duppy.benchmarks.harness.Metric;
 import duppy.benchmarks.harness.Row;
 import duppy.benchmarks.harness.Sizes;
 import duppy.benchmarks.harness.Target;
+import duppy.benchmarks.harness.Workload;
 import duppy.benchmarks.threads.ThreadKind;
 import duppy.benchmarks.threads.ThreadsJmh;
-import duppy.benchmarks.harness.Workload;
 import java.time.Duration;
-import java.util.stream.Stream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The gate beside other limiters, with load that comes on a schedule and clients that give up. */
 public final class GateRow {
@@ -31,7 +31,8 @@ public final class GateRow {
     GateRow row = new GateRow(sizes);
     List<Case> cases = new ArrayList<>();
     for (Bottleneck bottleneck : Bottleneck.values()) {
-      cases.addAll(List.of(row.overload(bottleneck), row.slowSpell(bottleneck), row.flood(bottleneck)));
+      cases.addAll(
+          List.of(row.overload(bottleneck), row.slowSpell(bottleneck), row.flood(bottleneck)));
     }
     cases.addAll(List.of(heap(), row.enterAndClose(), row.manyFlows()));
     return new Row("gate", cases);
@@ -45,7 +46,8 @@ public final class GateRow {
         all(bottleneck, new SteadyLoads()),
         SteadyLoads.STEPS.stream()
             .map(SteadyLoads.Step::goodput)
-            .flatMap(goodput -> Stream.of(Target.floor(goodput, 0.9), Target.rate(goodput, 1, PEERS)))
+            .flatMap(
+                goodput -> Stream.of(Target.floor(goodput, 0.9), Target.rate(goodput, 1, PEERS)))
             .toArray(Target[]::new));
   }
 
@@ -124,7 +126,8 @@ public final class GateRow {
   }
 
   private List<Contender> all(Bottleneck bottleneck, Scenario scenario) {
-    return Contender.each(List.of(LimiterKind.values()), kind -> workload(scenario, bottleneck, kind));
+    return Contender.each(
+        List.of(LimiterKind.values()), kind -> workload(scenario, bottleneck, kind));
   }
 
   /** Beside a pool, the compiler has idle cores and needs no rehearsal. */

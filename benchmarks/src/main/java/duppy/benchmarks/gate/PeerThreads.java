@@ -25,7 +25,9 @@ final class PeerThreads implements Limiter {
     this.handler = handler;
   }
 
-  /** The server's limiter of Netflix's README, with an equal partition for each of several flows. */
+  /**
+   * The server's limiter of Netflix's README, with an equal partition for each of several flows.
+   */
   static Limiter behindAdaptiveLimit(List<String> flows) {
     Partitions builder =
         new Partitions().limit(WindowedLimit.newBuilder().build(Gradient2Limit.newDefault()));

@@ -27,7 +27,12 @@ final class Round {
   private volatile boolean isOver;
 
   /** Work that begins in {@code slow} costs ten times as much. */
-  Round(Bottleneck bottleneck, Limiter limiter, List<Clients> clients, Window slow, Tally... tallies) {
+  Round(
+      Bottleneck bottleneck,
+      Limiter limiter,
+      List<Clients> clients,
+      Window slow,
+      Tally... tallies) {
     this.bottleneck = bottleneck;
     this.limiter = limiter;
     this.clients = clients;
@@ -37,7 +42,9 @@ final class Round {
     offered = new long[clients.size()];
   }
 
-  /** Offers all that is due before then. One that is overdue is still timed from when it was due. */
+  /**
+   * Offers all that is due before then. One that is overdue is still timed from when it was due.
+   */
   void offerUntil(long endNanos) {
     for (int next = soonest(); dueNanos(next) < endNanos; next = soonest()) {
       Clients from = clients.get(next);
