@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>duppy.micrometer</artifactId>
-  <description>A scheduler's queues, lateness, budget and bands as Micrometer meters.</description>
+  <description>A scheduler's queues, lateness, budget, bands and gates as Micrometer meters.</description>
 
   <properties>
     <!-- Micrometer is an automatic module. -->
@@ -29,6 +29,11 @@
     <dependency>
       <groupId>duppy</groupId>
       <artifactId>duppy.pool.domains</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /** The ranks that share a set of meters, both ends included. */
 record RankRange(int from, int to) {
@@ -45,6 +46,11 @@ record RankRange(int from, int to) {
         .mapToLong(rank -> figure.apply(rank.getValue()).toNanos())
         .max()
         .orElse(0);
+  }
+
+  /** A band has one count. A gap has one for each of its ranks that has a gate. */
+  Stream<Snapshot.GateCount> gates(Snapshot snapshot) {
+    return snapshot.gates().stream().filter(gate -> includes(gate.from()));
   }
 
   private boolean includes(int rank) {

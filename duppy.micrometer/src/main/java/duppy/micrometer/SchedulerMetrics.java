@@ -11,21 +11,26 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
 /**
- * Publishes a scheduler's queues, lateness, blocking budget, bands and refusals, as meters whose
- * names begin with {@code duppy.}.
+ * Publishes a scheduler's queues, lateness, blocking budget, bands, gates and refusals, as meters
+ * whose names begin with {@code duppy.}.
  *
  * <p>The tag {@code ranks} names a {@linkplain duppy.api.Band band}, such as {@code 40-49}, or a
  * gap between bands. To watch some ranks apart, give them a band, which needs no limits. So the
- * meters are fixed once they are bound, whatever the scheduler goes on to run.
+ * meters are fixed once they are bound, but for those of the five heaviest flows of each such
+ * range, which come and go as the others are read.
  *
  * <p>It starts no thread. Reading a meter takes a {@linkplain Scheduler#snapshot snapshot}, which
- * all of them share for the next 100 ms. The registry keeps the scheduler reachable.
+ * all of them share for the next 100 ms. The registry keeps the scheduler reachable until the
+ * meters are removed: by {@link #close}, or once the scheduler has stopped, by the next reading or
+ * binding. So a new scheduler can be bound under the same names.
  */
-public final class SchedulerMetrics implements MeterBinder {
+public final class SchedulerMetrics implements MeterBinder, AutoCloseable {
   private static final Map<String, ToLongFunction<Snapshot.Count>> STATES =
       Map.of(
           "ready", Snapshot.Count::ready,
@@ -34,6 +39,7 @@ public final class SchedulerMetrics implements MeterBinder {
 
   private final Scheduler<?> scheduler;
   private final Tags tags;
+  private final Queue<Binding> bindings = new ConcurrentLinkedQueue<>();
 
   /**
    * Makes a binder for a registry's only scheduler.
@@ -57,7 +63,22 @@ public final class SchedulerMetrics implements MeterBinder {
 
   @Override
   public void bindTo(MeterRegistry registry) {
-    SnapshotMeters meters = new SnapshotMeters(scheduler, registry, tags);
+    bindings.add(
+        Binding.open(scheduler, registry, binding -> bind(new SnapshotMeters(binding, tags))));
+  }
+
+  /**
+   * Removes the meters from each registry that they were bound to, and leaves the scheduler alone.
+   * Any thread may call it, more than once.
+   */
+  @Override
+  public void close() {
+    for (Binding binding; (binding = bindings.poll()) != null; ) {
+      binding.close();
+    }
+  }
+
+  private static void bind(SnapshotMeters meters) {
     Tags none = Tags.empty();
     meters.gauge("duppy.workers", none, "Workers in the pool", Snapshot::workers);
     meters.gauge("duppy.slots.max", none, "Slots in the blocking budget", Snapshot::slots);
@@ -68,6 +89,8 @@ public final class SchedulerMetrics implements MeterBinder {
     for (RankRange range : RankRange.covering(bands)) {
       bindQueues(meters, range);
       bindLateness(meters, range);
+      new GateMeters(meters, range).bindGates();
+      FlowMeters.bind(meters, range);
     }
     for (int i = 0; i < bands.size(); i++) {
       int index = i;
@@ -108,7 +131,9 @@ public final class SchedulerMetrics implements MeterBinder {
 
   private static void bindBand(SnapshotMeters meters, Function<Snapshot, Snapshot.BandCount> band) {
     Snapshot.BandCount first = band.apply(meters.recent());
-    Tags ranks = new RankRange(first.from(), first.to()).tags();
+    RankRange range = new RankRange(first.from(), first.to());
+    Tags ranks = range.tags();
+    new GateMeters(meters, range).bindPermits();
     meters.gauge(
         "duppy.band.pending",
         ranks,

@@ -1,73 +1,83 @@
 package duppy.micrometer;
 
-import duppy.api.Scheduler;
 import duppy.api.Snapshot;
 import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.TimeGauge;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
 
-/** Registers meters that share a recent snapshot, since taking one walks the queues. */
+/**
+ * Adds to a binding meters that read its recent snapshot. A meter holds its object weakly and its
+ * function strongly, so each function captures the binding.
+ */
 final class SnapshotMeters {
-  private static final long MAX_AGE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-
-  private record Taken(Snapshot snapshot, long atNanos) {}
-
-  private final Scheduler<?> scheduler;
-  private final MeterRegistry registry;
+  final Binding binding;
   private final Tags common;
-  private Taken latest;
 
-  SnapshotMeters(Scheduler<?> scheduler, MeterRegistry registry, Tags common) {
-    this.scheduler = scheduler;
-    this.registry = registry;
+  SnapshotMeters(Binding binding, Tags common) {
+    this.binding = binding;
     this.common = common;
-    latest = take();
   }
 
-  void gauge(String name, Tags tags, String description, ToDoubleFunction<Snapshot> figure) {
-    Gauge.builder(name, this, reading(figure))
-        .tags(common.and(tags))
-        .description(description)
-        .register(registry);
+  Snapshot recent() {
+    return binding.recent.get();
+  }
+
+  Meter gauge(String name, Tags tags, String description, ToDoubleFunction<Snapshot> figure) {
+    return binding.add(registry ->
+        Gauge.builder(name, this, _ -> level(figure))
+            .tags(common.and(tags))
+            .description(description)
+            .register(registry));
   }
 
   void nanosGauge(String name, Tags tags, String description, ToDoubleFunction<Snapshot> figure) {
-    TimeGauge.builder(name, this, TimeUnit.NANOSECONDS, reading(figure))
-        .tags(common.and(tags))
-        .description(description)
-        .register(registry);
+    binding.add(registry ->
+        TimeGauge.builder(name, this, TimeUnit.NANOSECONDS, _ -> level(figure))
+            .tags(common.and(tags))
+            .description(description)
+            .register(registry));
   }
 
   void counter(String name, Tags tags, String description, ToDoubleFunction<Snapshot> figure) {
-    FunctionCounter.builder(name, this, reading(figure))
-        .tags(common.and(tags))
-        .description(description)
-        .register(registry);
+    binding.add(registry ->
+        FunctionCounter.builder(name, this, _ -> figure.applyAsDouble(totals()))
+            .tags(common.and(tags))
+            .description(description)
+            .register(registry));
   }
 
-  /** A meter holds its object weakly and its function strongly, so the function captures this. */
-  private ToDoubleFunction<SnapshotMeters> reading(ToDoubleFunction<Snapshot> figure) {
-    return _ -> figure.applyAsDouble(recent());
+  void timer(
+      String name,
+      Tags tags,
+      String description,
+      ToLongFunction<Snapshot> count,
+      ToDoubleFunction<Snapshot> nanos) {
+    binding.add(registry ->
+        FunctionTimer.builder(
+                name,
+                this,
+                _ -> count.applyAsLong(totals()),
+                _ -> nanos.applyAsDouble(totals()),
+                TimeUnit.NANOSECONDS)
+            .tags(common.and(tags))
+            .description(description)
+            .register(registry));
   }
 
-  /** One reader renews it at a time, so that no counter goes backwards. */
-  synchronized Snapshot recent() {
-    if (nowNanos() - latest.atNanos >= MAX_AGE_NANOS) {
-      latest = take();
-    }
-    return latest.snapshot;
+  /** The reading that finds the scheduler stopped must still give something. */
+  private double level(ToDoubleFunction<Snapshot> figure) {
+    return binding.update() ? figure.applyAsDouble(recent()) : Double.NaN;
   }
 
-  /** Its age counts from its end, or one that is slow to take would never be shared. */
-  private Taken take() {
-    return new Taken(scheduler.snapshot(), nowNanos());
-  }
-
-  private long nowNanos() {
-    return registry.config().clock().monotonicTime();
+  /** These stay true after a stop, and registries that publish differences cannot take NaN. */
+  private Snapshot totals() {
+    var _ = binding.update();
+    return recent();
   }
 }
