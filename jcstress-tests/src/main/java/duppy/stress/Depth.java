@@ -19,7 +19,8 @@ enum Depth {
     PORTABLE("-Dduppy.engine=portable");
 
     private static final Pattern WITH_COMPUTATIONS =
-        Pattern.compile("Resum|Signal|AgainstPark|FirstSlice|HandOvers|Channels|Scopes");
+        Pattern.compile(
+            "Resum|Signal|AgainstPark|FirstSlice|HandOvers|Channels|Scopes|AdmitAgainst|Tickets|PermitCounts");
 
     final String flags;
 

@@ -15,7 +15,11 @@ import java.util.function.Consumer;
 
 /** Adds computations that wait in random ways, and throw or are cancelled. */
 record RandomComputations(
-    Scheduler<Priority> scheduler, Ledger ledger, RandomTasks tasks, RandomLocks locks) {
+    Scheduler<Priority> scheduler,
+    Ledger ledger,
+    RandomTasks tasks,
+    RandomLocks locks,
+    RandomGates gates) {
   void add() {
     Ledger.Entry entry = ledger.open();
     AtomicInteger inside = new AtomicInteger();
@@ -58,7 +62,7 @@ record RandomComputations(
   void step() {
     Priority next = Dice.priority();
     int token = Dice.below(1000);
-    switch (Dice.below(12)) {
+    switch (Dice.below(14)) {
       case 0 -> scheduler.reschedule(next);
       case 1 -> scheduler.reschedule(next, Dice.delay());
       case 2 -> scheduler.suspend(next, tasks::soon);
@@ -77,6 +81,7 @@ record RandomComputations(
       case 8 -> locks.step();
       case 9 -> new RandomScopes(scheduler, ledger).fanIn();
       case 10 -> new RandomScopes(scheduler, ledger).inSeries();
+      case 11, 12 -> gates.step();
       default -> awaitSignal();
     }
   }

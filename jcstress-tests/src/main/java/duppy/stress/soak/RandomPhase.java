@@ -29,7 +29,9 @@ final class RandomPhase {
       throws IOException {
     RandomTasks tasks = new RandomTasks(scheduler, ledger);
     RandomLocks locks = new RandomLocks(scheduler, ledger);
-    RandomComputations computations = new RandomComputations(scheduler, ledger, tasks, locks);
+    RandomGates gates = new RandomGates(scheduler, ledger, tasks, locks);
+    RandomComputations computations =
+        new RandomComputations(scheduler, ledger, tasks, locks, gates);
     RandomThreads threads = RandomThreads.suit(scheduler) ? new RandomThreads(computations) : null;
     int slots = scheduler.snapshot().slots();
     try (ServerSocketChannel server = ServerSocketChannel.open()) {
@@ -43,6 +45,7 @@ final class RandomPhase {
         if (now >= socketAt) {
           socketAt = now + NANOS_BETWEEN_SOCKETS;
           sockets.add();
+          gates.addOutsider();
         }
         tasks.soon(
             threads != null && Dice.oneIn(6) ? threads::add : () -> addOne(tasks, computations));
@@ -50,13 +53,14 @@ final class RandomPhase {
     }
     ledger.awaitAtMost(0, scheduler);
     ledger.await(
-        "jobs and slots in its snapshot",
+        "jobs, slots and tickets in its snapshot",
         () -> {
           Snapshot snapshot = scheduler.snapshot();
           return snapshot.ready()
               + snapshot.waiting()
               + snapshot.running()
               + Math.abs(snapshot.slotsInUse())
+              + RandomGates.leftIn(snapshot)
               + snapshot.bands().stream().mapToLong(band -> Math.abs(band.pending())).sum();
         },
         scheduler);
@@ -64,6 +68,7 @@ final class RandomPhase {
     ledger.check(
         scheduler.snapshot().failures() == ledger.total(Fate.FAILED), "Failures were miscounted.");
     locks.requireAllFree();
+    gates.requireRefusalsCounted();
     whenIdle.run();
     List<Computation<Boolean>> endless =
         Stream.generate(() -> computations.endless(ledger.open()))

@@ -28,7 +28,8 @@ record Setup(String pool, ComputationEngine engine) {
             .classifier(Priority::execution)
             .pool(pool)
             .maxBlocking(4)
-            .band(Band.ranks(24, 39).minShare(0.1))
+            // It refuses nothing, but makes the band's gates watch the permits and the cores.
+            .band(Band.ranks(24, 39).minShare(0.1).maxWait(Duration.ofHours(1)))
             .band(Band.ranks(48, 63).maxBlocking(2).minShare(0.2))
             .growAfter(Duration.ofMillis(5))
             .stallAfter(Ledger.PATIENCE)
