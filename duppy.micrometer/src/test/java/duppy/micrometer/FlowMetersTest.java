@@ -14,6 +14,8 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -76,6 +78,32 @@ class FlowMetersTest {
             line("tenant 5", 5),
             line("tenant 6", 6),
             line("tenant 7", 8));
+  }
+
+  @Test
+  void aFlowShowsHowMuchOfItsWorkWaits() throws InterruptedException {
+    open(10, "tenant", 2);
+    Gate gate = Gate.of(scheduler, Priority.direct(10));
+    CountDownLatch behind = new CountDownLatch(1);
+    Semaphore end = new Semaphore(0);
+    // The only worker runs the first until it waits in the line, and is then held by the second.
+    scheduler.launch(Priority.direct(0), () -> gate.enter("tenant").close());
+    scheduler.submit(
+        Priority.direct(1),
+        () -> {
+          behind.countDown();
+          end.acquireUninterruptibly();
+        });
+    scheduler.start();
+    behind.await();
+
+    try {
+      assertThat(flowsInSecondScrape()).containsExactly(line("tenant", 3));
+      assertThat(registry.get("duppy.gate.flow.waiting").tag("flow", "tenant").gauge().value())
+          .isEqualTo(1);
+    } finally {
+      end.release();
+    }
   }
 
   @Test

@@ -80,7 +80,7 @@ class GateMetersTest {
 
     assertThat(read("duppy.gate.inside", BAND)).isEqualTo(2);
     assertThat(read("duppy.gate.waiting", BAND)).isEqualTo(1);
-    assertThat(read("duppy.gate.flow.waiting", BAND, "flow", "job")).isEqualTo(1);
+    assertThat(read("duppy.gate.flow.pending", BAND, "flow", "job")).isEqualTo(1);
     assertThat(read("duppy.gate.inside", "0-39")).isZero();
     long before = count().oldestWaitNanos();
     long waited = Math.round(read("duppy.gate.oldest.wait", BAND) * 1e9);

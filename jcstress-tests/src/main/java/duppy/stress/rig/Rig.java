@@ -197,7 +197,7 @@ public final class Rig {
 
   /** Counts the ready jobs of a Direct or Threaded priority, more cheaply than a snapshot. */
   public int ready(Priority priority) {
-    return parts.partitions().levelOf(priority).size;
+    return parts.partitions().levelOf(priority).readyCount();
   }
 
   public int slotsInUse() {
