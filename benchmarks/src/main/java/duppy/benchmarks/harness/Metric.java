@@ -29,6 +29,15 @@ public enum Metric {
   LIVE_HEAP("live heap", "MB"),
   HEAP_GROWTH("live heap, to the first round's", "×"),
   BACKLOG_GROWTH("backlog, late to early", "×"),
+  GOODPUT("goodput", "× capacity"),
+  GOODPUT_AT_1("goodput at 1×", "× capacity"),
+  GOODPUT_AT_2("goodput at 2×", "× capacity"),
+  GOODPUT_AT_10("goodput at 10×", "× capacity"),
+  GOODPUT_WHILE_SLOW("goodput while slow", "× capacity"),
+  QUIET_P99("quiet flows' p99", "ms"),
+  QUIET_REFUSED("quiet flows refused", "requests"),
+  HEAP_LATE_TO_EARLY("live heap, late to early", "×"),
+  LASTING_HEAP("lasting heap", "kB"),
   SHARE("share", "% of the workers' time");
 
   public final String label;
@@ -43,6 +52,11 @@ public enum Metric {
     return this == BULK
         || this == BULK_WORK
         || this == BULK_STEPS
+        || this == GOODPUT
+        || this == GOODPUT_AT_1
+        || this == GOODPUT_AT_2
+        || this == GOODPUT_AT_10
+        || this == GOODPUT_WHILE_SLOW
         || this == LEAST_SERVED
         || this == REQUESTS
         || this == BULK_REQUESTS;

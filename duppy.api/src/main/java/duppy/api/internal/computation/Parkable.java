@@ -12,6 +12,7 @@ import duppy.api.internal.runner.Runner;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Wait;
 import duppy.api.internal.wait.Waits;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,11 +25,14 @@ public abstract class Parkable implements Cancellable {
     @Nullable Parkable memberFor(Thread thread);
   }
 
+  private static final AtomicReferenceFieldUpdater<Parkable, @Nullable Attachment> ATTACHMENT =
+      AtomicReferenceFieldUpdater.newUpdater(Parkable.class, Attachment.class, "attachment");
+
   private volatile @Nullable Wait wait;
   private volatile @Nullable Regions regions;
   private volatile byte inheritedRank = PriorityLevel.RANKS;
 
-  /** The innermost. Written by the body. */
+  /** The innermost. Written by the body, with no fence. */
   volatile @Nullable Attachment attachment;
 
   // Written by the body, and published by its park. An attachment may cover them.
@@ -124,6 +128,10 @@ public abstract class Parkable implements Cancellable {
     }
   }
 
+  final void setAttachment(@Nullable Attachment innermost) {
+    ATTACHMENT.lazySet(this, innermost);
+  }
+
   /** Returns the ticket that is charged for its time. */
   protected final @Nullable Payer payer() {
     Attachment inside = Attachment.firstInside(attachment);
@@ -132,20 +140,14 @@ public abstract class Parkable implements Cancellable {
 
   /** Called by whoever is about to run it. */
   protected final void chargeTicket(Runner runner) {
-    Job job = attachment == null ? null : runner.outerJob();
-    if (job != null) {
-      runner.chargeTo(job.level, payer());
+    if (attachment != null) {
+      runner.charges.beginWith(payer());
     }
   }
 
   /** Called once the body has ended, and before it is counted out. Its tickets stay open. */
   protected final void leaveTickets() {
-    for (Attachment each = attachment; each != null; each = each.outer) {
-      Attachment.Ticket ticket = each.ticket();
-      if (ticket != null) {
-        ticket.abandon(each);
-      }
-    }
+    Attachment.abandonAll(attachment);
   }
 
   /** Returns the rank that it has from the waiters of its mutexes, or 64. */

@@ -2,7 +2,6 @@ package duppy.api.internal.runner;
 
 import duppy.api.Pool;
 import duppy.api.RunningTask;
-import duppy.api.internal.band.TimeShare;
 import duppy.api.internal.jdk.JfrRepair;
 import duppy.api.internal.jdk.VirtualThreads;
 import duppy.api.internal.platform.BlockProbe;
@@ -15,6 +14,7 @@ import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.support.Nanos;
 import duppy.api.ivar.IVar;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -41,6 +41,7 @@ public final class Runner {
       LatenessSampler lateness,
       Tracer tracer,
       TickGate ticks,
+      RoundClock rounds,
       Consumer<IVar<?>> cellWaiter) {}
 
   /** What a thread does for a worker. The layer above knows what that is. */
@@ -49,6 +50,7 @@ public final class Runner {
   public final Context context;
   public final Thread thread;
   public final Platform.Role role;
+  public final TimeCharges charges;
 
   /** Set while this thread carries a worker, or ends the job from which that was handed on. */
   public volatile @Nullable Duty duty;
@@ -67,14 +69,8 @@ public final class Runner {
   /** Whether the running job has left the pool's hooks for a while. */
   private volatile boolean unlocked;
 
+  private final List<Runnable> cleanUps = new ArrayList<>();
   private boolean mountedVirtualThread;
-
-  // Who pays for the running code, and since when. Used by this thread and by the code that it
-  // runs.
-  private @Nullable TimeShare share;
-  private long shareSinceNanos;
-  private @Nullable Payer payer;
-  private long payerSinceNanos;
 
   // The event thread notes when it first saw each job, so that a job reads no clock.
   private volatile int seenCount;
@@ -86,6 +82,7 @@ public final class Runner {
     this.context = context;
     this.thread = thread;
     this.role = role;
+    charges = new TimeCharges(context.platform, context.rounds);
   }
 
   /**
@@ -118,7 +115,7 @@ public final class Runner {
     PriorityLevel level = job.level;
     enter(job);
     if (level.band != null && job.lane() != Lane.GATE) {
-      chargeTo(level, null);
+      charges.begin(level);
     }
     try {
       if (!(droppable && context.state.isEnding() && dropOrHold(job))) {
@@ -129,7 +126,10 @@ public final class Runner {
       context.failures.reportOfTask(priority, failure);
     } finally {
       show(null);
-      chargeTo(null, null);
+      charges.end();
+      while (!cleanUps.isEmpty()) {
+        cleanUps.removeLast().run();
+      }
       if (unlocked) {
         unlocked = false;
       } else {
@@ -139,32 +139,11 @@ public final class Runner {
   }
 
   /**
-   * From now until the job ends, its time goes to the band of {@code level} and to {@code next}.
+   * Called on this thread. The step must throw nothing, and runs once however often it is given.
    */
-  @SuppressWarnings("ReferenceEquality")
-  public void chargeTo(@Nullable PriorityLevel level, @Nullable Payer next) {
-    TimeShare nextShare =
-        level == null || level.band == null ? null : level.band.time(level.execution);
-    if (nextShare == share && next == payer) {
-      return;
-    }
-    long now = context.platform.nowNanos();
-    if (nextShare != share) {
-      if (share != null) {
-        share.jobEnded(shareSinceNanos, now);
-      }
-      if (nextShare != null) {
-        nextShare.jobBegan();
-      }
-      share = nextShare;
-      shareSinceNanos = now;
-    }
-    if (next != payer) {
-      if (payer != null) {
-        payer.charge(now - payerSinceNanos);
-      }
-      payer = next;
-      payerSinceNanos = now;
+  public void afterJob(Runnable step) {
+    if (!cleanUps.contains(step)) {
+      cleanUps.add(step);
     }
   }
 

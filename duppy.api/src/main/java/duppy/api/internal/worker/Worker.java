@@ -8,6 +8,7 @@ import duppy.api.internal.queue.Partition;
 import duppy.api.internal.runner.EngineThread;
 import duppy.api.internal.runner.Runner;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.Consumer;
 
 /**
@@ -15,6 +16,8 @@ import java.util.function.Consumer;
  * loop, until a job of that one is in the way; then {@link Preemption} hands it on to another.
  */
 public final class Worker {
+  private static final AtomicIntegerFieldUpdater<Worker> URGENCY =
+      AtomicIntegerFieldUpdater.newUpdater(Worker.class, "urgency");
   private static final int CORES = Runtime.getRuntime().availableProcessors();
 
   public final int index;
@@ -63,6 +66,10 @@ public final class Worker {
 
   private void carry() {
     carrier.work();
+  }
+
+  void hintUrgency(int latest) {
+    URGENCY.lazySet(this, latest);
   }
 
   /** Returns the runner of its present carrier. */

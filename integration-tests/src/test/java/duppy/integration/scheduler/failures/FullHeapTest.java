@@ -19,6 +19,8 @@ import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.timer.Timer;
 import duppy.api.internal.timer.Timers;
+import duppy.api.ivar.IVar;
+import duppy.api.sync.Gate;
 import duppy.api.sync.Scope;
 import duppy.integration.scheduler.fixtures.Fixture;
 import duppy.integration.scheduler.fixtures.OwnJvm;
@@ -107,6 +109,22 @@ class FullHeapTest {
     assertThat(outputOf(SlowRelief.class, "")).contains("ended");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"1", "3"})
+  void aCellThatIsFilledOnAFullHeapLosesNoCallback(String callbacks) throws Exception {
+    assertThat(outputOf(FilledCell.class, callbacks)).contains("lost 0");
+  }
+
+  @Test
+  void aCloseOnAFullHeapEndsWhenMemoryComesBack() throws Exception {
+    assertThat(outputOf(Closing.class, "")).contains("unwound true, terminated true");
+  }
+
+  @Test
+  void theFirstImmediateWakeUpAndTheFirstCloseOfATicketNeedNoMemory() throws Exception {
+    assertThat(outputOf(FirstOfTheirKind.class, "")).contains("woke, and 0 inside");
+  }
+
   private static String outputOf(Class<?> program, String argument) throws Exception {
     return OwnJvm.run(program, argument, "-Xmx16m", "-XX:+UseSerialGC").output();
   }
@@ -174,6 +192,84 @@ class FullHeapTest {
       Ballast.drop();
       String then = s.spawn(Priority.immediate(), () -> "went on").join();
       System.out.printf("%s, and %s%n", first, then);
+      s.stop();
+    }
+  }
+
+  static final class FilledCell {
+    public static void main(String[] args) {
+      int callbacks = Integer.parseInt(args[0]);
+      AtomicInteger owed = new AtomicInteger(2 * callbacks);
+      List<IVar<String>> cells = List.of(IVar.on(Runnable::run), IVar.on(Runnable::run));
+      for (IVar<String> cell : cells) {
+        for (int i = 0; i < callbacks; i++) {
+          cell.addCallback(_ -> owed.decrementAndGet());
+        }
+      }
+      // The first links the calls.
+      IVar<String> second = cells.getLast();
+      for (int i = 0; i < 2; i++) {
+        (i == 0 ? cells.getFirst() : second).fill("full");
+        Ballast.drop();
+        if (i == 0) {
+          Ballast.fill();
+        }
+      }
+      System.out.println("lost " + owed);
+    }
+  }
+
+  static final class Closing {
+    public static void main(String[] args) throws Exception {
+      CountDownLatch unwound = new CountDownLatch(1);
+      Scheduler<Priority> s = Scheduler.standard().pool("domains:2").onError((_, _) -> {}).build();
+      s.start();
+      s.run(
+          direct(0),
+          () -> {
+            try {
+              return s.await(Event.delay(Duration.ofDays(1)));
+            } finally {
+              unwound.countDown();
+            }
+          });
+      Ballast.dropSoonAfterFill();
+      Ballast.fill();
+      try {
+        s.close();
+      } catch (OutOfMemoryError full) {
+        // The error may fail the call that met it.
+        Ballast.drop();
+        s.close();
+      }
+      Ballast.drop();
+      System.out.println(
+          "unwound "
+              + unwound.await(20, TimeUnit.SECONDS)
+              + ", terminated "
+              + s.awaitTermination(Duration.ofSeconds(20)));
+    }
+  }
+
+  static final class FirstOfTheirKind {
+    public static void main(String[] args) throws Exception {
+      Scheduler<Priority> s = Scheduler.standard().pool("domains:1").onError((_, _) -> {}).build();
+      s.start();
+      Gate.Ticket ticket = Gate.of(s, direct(40)).enter("a");
+      AtomicReference<Runnable> resumer = new AtomicReference<>();
+      Computation<?> parked = s.launch(direct(0), () -> s.suspend(immediate(), resumer::set));
+      Fixture.until(() -> s.snapshot().waiting() == 1);
+      Runnable resume = resumer.get();
+      // These link the calls from here.
+      Ballast.drop();
+      ((Runnable) () -> {}).run();
+      ticket.detach();
+      Ballast.fill();
+      resume.run();
+      ticket.close();
+      Ballast.drop();
+      Fixture.until(parked.result()::isDone);
+      System.out.println("woke, and " + s.snapshot().gates().getFirst().inside() + " inside");
       s.stop();
     }
   }
