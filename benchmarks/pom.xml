@@ -31,6 +31,10 @@
     </dependency>
     <dependency>
       <groupId>duppy</groupId>
+      <artifactId>duppy.jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>duppy</groupId>
       <artifactId>examples</artifactId>
     </dependency>
     <!-- The shop runs in a JVM of its own, so its libraries stay off this class path. -->
@@ -84,6 +88,15 @@
     <dependency>
       <groupId>io.github.resilience4j</groupId>
       <artifactId>resilience4j-bulkhead</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>

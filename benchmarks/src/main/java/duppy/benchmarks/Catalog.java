@@ -7,6 +7,7 @@ import duppy.benchmarks.gate.GateRow;
 import duppy.benchmarks.harness.Row;
 import duppy.benchmarks.harness.Sizes;
 import duppy.benchmarks.ivar.IVarRow;
+import duppy.benchmarks.jdbc.JdbcRow;
 import duppy.benchmarks.jetty.JettyRow;
 import duppy.benchmarks.overload.BandsRow;
 import duppy.benchmarks.overload.SyncRow;
@@ -45,6 +46,7 @@ final class Catalog {
         ContentionRow.of(sizes),
         JettyRow.of(sizes),
         GateRow.of(sizes),
+        JdbcRow.of(sizes),
         BandsRow.of(),
         SyncRow.of(sizes),
         CoordinationRows.channel(sizes),
