@@ -102,10 +102,10 @@ final class Lender {
     }
   }
 
-  /** Returns whether a permit came back. */
-  private boolean look() {
+  private long look() {
     size.update();
-    boolean foundClosed = loans.endClosed();
-    return loans.endUncounted(pool) || foundClosed;
+    loans.endClosed();
+    loans.endUncounted(pool);
+    return loans.holdNanos();
   }
 }

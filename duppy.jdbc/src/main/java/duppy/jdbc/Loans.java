@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -18,9 +19,9 @@ final class Loans {
   private record Loan(
       Connection connection, Hold hold, long threadId, long sinceNanos, AtomicBoolean hasEnded) {
     /** If in doubt it is, since the pool still has its own limit. */
-    boolean isClosed() {
+    boolean isOver() {
       try {
-        return connection.isClosed();
+        return hasEnded.get() || connection.isClosed();
       } catch (SQLException | RuntimeException broken) {
         return true;
       }
@@ -36,15 +37,20 @@ final class Loans {
     }
   }
 
-  /** About 100 ms, in which a pool that closes in the background has done so. */
-  private static final int LOOKS_BEFORE_A_GUESS = 100;
+  /** A pool that closes connections in the background has done so by then. */
+  private static final long GUESS_AFTER_NANOS = 100_000_000;
 
   private final Queue<Loan> loans = new ConcurrentLinkedQueue<>();
 
-  private int looksWithSurplus;
+  /** When the lookout first saw the surplus that it has not explained. */
+  private OptionalLong surplusSinceNanos = OptionalLong.empty();
 
   /** A connection may have been back for long when that is seen, so it is charged up to here. */
   private volatile long lastLookNanos = System.nanoTime();
+
+  // Hints for the lookout's pace.
+  private volatile long usualHoldNanos;
+  private volatile long lastEndNanos = lastLookNanos;
 
   void add(Connection connection, Hold hold) {
     long threadId = Thread.currentThread().threadId();
@@ -54,62 +60,71 @@ final class Loans {
   boolean isHeldByCaller() {
     long threadId = Thread.currentThread().threadId();
     for (Loan loan : loans) {
-      if (loan.threadId == threadId && !loan.isClosed()) {
+      if (loan.threadId == threadId && !loan.isOver()) {
         return true;
       }
     }
     return false;
   }
 
-  /** Releases the permits of closed connections, and returns whether there were any. */
-  boolean endClosed() {
+  /** Releases the permits of closed connections. */
+  void endClosed() {
     long nowNanos = System.nanoTime();
-    boolean found = false;
     for (Iterator<Loan> each = loans.iterator(); each.hasNext(); ) {
       Loan loan = each.next();
-      if (loan.hasEnded.get() || loan.isClosed()) {
-        found |= end(loan);
+      if (loan.isOver()) {
+        end(loan);
         each.remove();
       }
     }
     lastLookNanos = nowNanos;
-    return found;
   }
 
   /**
-   * Ends as many loans as are open beyond the pool's own count, and returns whether it ended any.
-   * Those were evicted, and their borrowers have not closed them. Only the lookout calls this.
+   * Ends as many loans as are open beyond the pool's own count. Those were evicted, and their
+   * borrowers have not closed them. Only the lookout calls this.
    */
-  boolean endUncounted(Pool pool) {
+  void endUncounted(Pool pool) {
     List<Loan> open = List.of();
     int counted = pool.lent();
     if (counted < loans.size()) {
       // Only a loan that is open both before and after the count must be in it.
       open = new ArrayList<>(loans);
       counted = pool.lent();
-      open.removeIf(loan -> loan.hasEnded.get() || loan.isClosed());
+      open.removeIf(Loan::isOver);
     }
     int surplus = open.size() - counted;
     if (surplus <= 0) {
-      looksWithSurplus = 0;
-      return false;
+      surplusSinceNanos = OptionalLong.empty();
+      return;
     }
+    long sinceNanos = surplusSinceNanos.orElse(lastLookNanos);
+    surplusSinceNanos = OptionalLong.of(sinceNanos);
     // If no driver owns up, the oldest goes. A wrong guess shows as the same surplus at its return.
-    boolean guesses = ++looksWithSurplus > LOOKS_BEFORE_A_GUESS;
-    List<Loan> evicted =
-        open.stream().filter(loan -> guesses || loan.isDisconnected()).limit(surplus).toList();
-    if (!evicted.isEmpty()) {
-      looksWithSurplus = 0;
+    boolean guesses = lastLookNanos - sinceNanos >= GUESS_AFTER_NANOS;
+    for (Loan loan : open) {
+      if (surplus > 0 && (guesses || loan.isDisconnected())) {
+        end(loan);
+        surplus--;
+        surplusSinceNanos = OptionalLong.empty();
+      }
     }
-    evicted.forEach(this::end);
-    return !evicted.isEmpty();
   }
 
-  private boolean end(Loan loan) {
-    boolean isFirst = loan.hasEnded.compareAndSet(false, true);
-    if (isFirst) {
-      loan.hold.release(Math.max(0, lastLookNanos - loan.sinceNanos));
+  /**
+   * Returns how long loans have lately lasted, or for how long none has ended if that is longer.
+   */
+  long holdNanos() {
+    return Math.max(usualHoldNanos, lastLookNanos - lastEndNanos);
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // A hint.
+  private void end(Loan loan) {
+    if (loan.hasEnded.compareAndSet(false, true)) {
+      long heldNanos = Math.max(0, lastLookNanos - loan.sinceNanos);
+      loan.hold.release(heldNanos);
+      usualHoldNanos += (heldNanos - usualHoldNanos) / 8;
+      lastEndNanos = lastLookNanos;
     }
-    return isFirst;
   }
 }

@@ -3,7 +3,7 @@ package duppy.jdbc;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,19 +11,22 @@ import org.jspecify.annotations.Nullable;
  * may be busy, blocked in this very wait, or stopped. That thread ends soon after the last wait.
  */
 final class Lookout {
+  /** A connection idles for half a pause after each hold, so this costs a pool under 2%. */
+  private static final int LOOKS_PER_HOLD = 32;
+
   private static final long SHORTEST_PAUSE_NANOS = 50_000;
   private static final long LONGEST_PAUSE_NANOS = 1_000_000;
   private static final long LINGER_NANOS = 1_000_000_000;
 
-  private final BooleanSupplier look;
+  private final LongSupplier look;
   private final AtomicInteger waiters = new AtomicInteger();
   private final AtomicReference<@Nullable Thread> thread = new AtomicReference<>();
 
   /** Whether the thread has no waiters to look for. */
   private volatile boolean isResting;
 
-  /** {@code look} returns whether it found something. */
-  Lookout(BooleanSupplier look) {
+  /** {@code look} returns for how long connections are held. */
+  Lookout(LongSupplier look) {
     this.look = look;
   }
 
@@ -80,15 +83,10 @@ final class Lookout {
     }
   }
 
-  /** The faster connections come back, the more a pause costs, and so the shorter it is. */
   private void lookWhileCallersWait() {
-    long pauseNanos = SHORTEST_PAUSE_NANOS;
     while (waiters.get() > 0) {
-      pause(pauseNanos);
-      pauseNanos =
-          look.getAsBoolean()
-              ? SHORTEST_PAUSE_NANOS
-              : Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS);
+      long holdNanos = look.getAsLong();
+      pause(Math.clamp(holdNanos / LOOKS_PER_HOLD, SHORTEST_PAUSE_NANOS, LONGEST_PAUSE_NANOS));
     }
   }
 
