@@ -18,11 +18,11 @@ final class Delivery implements Runnable, Droppable {
   static final Executor INHERITED = Runnable::run;
 
   private static final Function<Waiter, Delivery> NEW = Delivery::new;
-  
-@SuppressWarnings("UnnecessaryLambda") // A step of FullHeap is a constant.
+
+  @SuppressWarnings("UnnecessaryLambda") // A step of FullHeap is a constant.
   private static final Function<Delivery, Trampoline> TRAMPOLINE = _ -> Trampoline.current();
-  private static final BiConsumer<Delivery, Trampoline> POSTPONE =
-      Delivery::postpone;
+
+  private static final BiConsumer<Delivery, Trampoline> POSTPONE = Delivery::postpone;
 
   /** Past so many executors, two callbacks of one may be handed over apart, and still in order. */
   private static final int MOST_SEARCHED = 64;
