@@ -193,7 +193,8 @@ public final class GateTurns {
     @Actor
     public void drain() {
       meet();
-      Spin.dawdle(11);
+      // A turn takes far longer than the start of a drain.
+      Spin.dawdle(15);
       rig.scheduler.drain(Duration.ZERO);
     }
 
