@@ -21,7 +21,7 @@ record BlockingPermits(RankedPermits permits) implements HeldPermits {
     if (!permits.tryTakeFromLine(rank)) {
       return null;
     }
-    permits.noteTicketTook();
+    permits.noteTicketTook(rank);
     return hold;
   }
 

@@ -33,6 +33,10 @@ final class PermitLine {
       this.key = key;
       this.sinceNanos = sinceNanos;
     }
+
+    final int rank() {
+      return rank;
+    }
   }
 
   /** Below 0 while more are held than there are. */
@@ -78,6 +82,10 @@ final class PermitLine {
     if (reservingRanks.isEmpty()) {
       Arrays.fill(held, 0);
     }
+  }
+
+  int lastReservingRank() {
+    return reservingRanks.length() - 1;
   }
 
   /** A reserve that no longer fits leaves one permit to the others. */

@@ -17,15 +17,18 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A count that is changed without a lock, until a waiter or a reserve needs the {@link PermitLine}.
  */
 final class RankedPermits implements Permits {
-  private static final BiConsumer<RankedPermits, Attachment> CHARGE = RankedPermits::charge;
-  private static final BiConsumer<RankedPermits, Attachment> NOTE_HOLD = RankedPermits::noteHold;
+  private static final Consumer<RankedPermits> CHARGE = RankedPermits::chargeCaller;
+  private static final Function<RankedPermits, Integer> RANK_OF_CALLER =
+      RankedPermits::rankOfCaller;
+  private static final Consumer<RankedPermits> NOTE_HOLD = RankedPermits::noteHold;
 
   /** In place of the count, while the line has it. It is set and cleared under the lock. */
   private static final int IN_LINE = -1;
@@ -43,10 +46,12 @@ final class RankedPermits implements Permits {
   /** What each band is told. */
   private final PermitWaits.Source[] sources;
 
-  // Hints for the gates: when a permit last changed hands, and how long work with a ticket holds
-  // one.
-  private volatile long changedNanos = -1;
-  private volatile long holdNanos;
+  // Apart, since a pool may be stuck for all ranks but those of its reserve.
+  private final Turnover inReserve = new Turnover();
+  private final Turnover pastReserve = new Turnover();
+
+  /** The least urgent rank that has a reserve, or -1. Written under the lock. */
+  private volatile int reserveRank = -1;
 
   /** {@code onBandServed} is called, under no lock, when the last waiter of a band has left. */
   RankedPermits(Parking parking, Runnable onBandServed, int count) {
@@ -84,6 +89,7 @@ final class RankedPermits implements Permits {
                 .formatted(locked.size(), count));
       }
       locked.reserve(count, rank);
+      reserveRank = locked.lastReservingRank();
     } finally {
       grantAndUnlock(locked);
     }
@@ -121,6 +127,9 @@ final class RankedPermits implements Permits {
 
   @Override
   public boolean tryAcquire() {
+    if (parking.attachments().wereUsed()) {
+      FullStack.requireRoom();
+    }
     int seen = available.get();
     while (seen > 0 && !available.compareAndSet(seen, seen - 1)) {
       seen = available.get();
@@ -139,24 +148,30 @@ final class RankedPermits implements Permits {
   }
 
   private boolean noteAcquired() {
-    Attachment inside = parking.attachments().ofCaller();
-    if (inside != null) {
-      FullHeap.attempt(NOTE_HOLD, this, inside);
+    if (parking.attachments().wereUsed()) {
+      FullHeap.attempt(NOTE_HOLD, this);
     }
     return true;
   }
 
+  private Turnover turnoverOf(int rank) {
+    return rank <= reserveRank ? inReserve : pastReserve;
+  }
+
   /** Tells the gates that permits change hands, for a hold that its taker keeps track of. */
-  void noteTicketTook() {
+  void noteTicketTook(int rank) {
     if (ticketOfCaller() != null) {
-      changedNanos = now();
+      turnoverOf(rank).changedNanos = now();
     }
   }
 
-  private void noteHold(Attachment inside) {
-    long now = now();
-    changedNanos = now;
-    inside.noteHold(this, now);
+  private void noteHold() {
+    Attachment inside = parking.attachments().ofCaller();
+    if (inside != null) {
+      long now = now();
+      turnoverOf(rankOfCaller()).changedNanos = now;
+      inside.noteHold(this, now);
+    }
   }
 
   private boolean await(long timeoutNanos) {
@@ -200,9 +215,8 @@ final class RankedPermits implements Permits {
   @Override
   public void release() {
     FullStack.requireRoomToEnd();
-    Attachment inside = parking.attachments().ofCaller();
-    if (inside != null) {
-      FullHeap.attempt(CHARGE, this, inside);
+    if (parking.attachments().wereUsed()) {
+      FullHeap.attempt(CHARGE, this);
     }
     giveBack();
   }
@@ -225,7 +239,9 @@ final class RankedPermits implements Permits {
       seen = available.get();
     }
     if (seen == IN_LINE) {
-      giveBackToLine(rankOfCaller());
+      // The first look-up on a thread takes memory, and the permit must come back without it.
+      Integer rank = FullHeap.make(RANK_OF_CALLER, this);
+      giveBackToLine(rank == null ? WaiterQueue.LAST : rank);
     }
   }
 
@@ -246,8 +262,8 @@ final class RankedPermits implements Permits {
     return count;
   }
 
-  private void charge(Attachment innermost) {
-    for (Attachment each = innermost; each != null; each = each.outer()) {
+  private void chargeCaller() {
+    for (Attachment each = parking.attachments().ofCaller(); each != null; each = each.outer()) {
       long sinceNanos = each.endHold(this);
       Attachment.Ticket ticket = each.ticket();
       if (sinceNanos >= 0 && ticket != null) {
@@ -258,10 +274,8 @@ final class RankedPermits implements Permits {
   }
 
   /** Charges the flow that took the permit, here and at its gate. */
-  @SuppressWarnings("NonAtomicVolatileUpdate") // A hint.
   private void charge(int rank, Attachment.Ticket ticket, long nanos) {
-    changedNanos = now();
-    holdNanos += (nanos - holdNanos) / (holdNanos == 0 ? 1 : 4);
+    turnoverOf(rank).noteHold(nanos, now());
     ticket.charge(nanos);
     if (available.get() == IN_LINE) {
       PermitLine locked = lockLine();
@@ -315,7 +329,7 @@ final class RankedPermits implements Permits {
       }
       locked.grant(next, now);
       next.isGranted = true;
-      changedNanos = now;
+      turnoverOf(next.rank()).changedNanos = now;
       if (last == null) {
         first = next;
       } else {
@@ -326,12 +340,13 @@ final class RankedPermits implements Permits {
     boolean isBandServed = false;
     for (int i = 0; i < sources.length; i++) {
       BandLimits band = bands.get(i).limits;
+      Turnover turnover = turnoverOf(band.from());
       isBandServed |=
           sources[i].update(
               locked.waiting(band.from(), band.to()),
               locked.oldestSinceNanos(band.from(), band.to()),
-              changedNanos,
-              holdNanos);
+              Math.max(turnover.changedNanos, pastReserve.changedNanos),
+              turnover.holdNanos);
     }
     if (locked.isPlain()) {
       available.set(locked.free);

@@ -21,6 +21,7 @@ import duppy.api.internal.timer.Timer;
 import duppy.api.internal.timer.Timers;
 import duppy.api.ivar.IVar;
 import duppy.api.sync.Gate;
+import duppy.api.sync.Permits;
 import duppy.api.sync.Scope;
 import duppy.integration.scheduler.fixtures.Fixture;
 import duppy.integration.scheduler.fixtures.OwnJvm;
@@ -121,8 +122,8 @@ class FullHeapTest {
   }
 
   @Test
-  void theFirstImmediateWakeUpAndTheFirstCloseOfATicketNeedNoMemory() throws Exception {
-    assertThat(outputOf(FirstOfTheirKind.class, "")).contains("woke, and 0 inside");
+  void theFirstReleaseImmediateWakeUpAndCloseOfATicketNeedNoMemory() throws Exception {
+    assertThat(outputOf(FirstOfTheirKind.class, "")).contains("3 free, woke, and 0 inside");
   }
 
   private static String outputOf(Class<?> program, String argument) throws Exception {
@@ -260,16 +261,36 @@ class FullHeapTest {
       Computation<?> parked = s.launch(direct(0), () -> s.suspend(immediate(), resumer::set));
       Fixture.until(() -> s.snapshot().waiting() == 1);
       Runnable resume = resumer.get();
+      Permits permits = Permits.of(s, 1);
+      permits.release();
+      CountDownLatch full = new CountDownLatch(1);
+      // A new thread has no room for thread-locals yet.
+      Thread releaser =
+          Thread.ofPlatform()
+              .start(() -> {
+                while (full.getCount() > 0) {
+                  Thread.onSpinWait();
+                }
+                permits.release();
+              });
+      releaser.join(1);
       // These link the calls from here.
       Ballast.drop();
       ((Runnable) () -> {}).run();
       ticket.detach();
       Ballast.fill();
+      full.countDown();
+      releaser.join();
       resume.run();
       ticket.close();
       Ballast.drop();
       Fixture.until(parked.result()::isDone);
-      System.out.println("woke, and " + s.snapshot().gates().getFirst().inside() + " inside");
+      int free = 0;
+      while (permits.tryAcquire()) {
+        free++;
+      }
+      System.out.println(
+          free + " free, woke, and " + s.snapshot().gates().getFirst().inside() + " inside");
       s.stop();
     }
   }

@@ -125,6 +125,25 @@ class GateRecoveryTest extends VirtualGateFixture {
   }
 
   @Test
+  void trafficInTheReserveDoesNotHideThatThePoolIsStuckForOthers() {
+    start();
+    pool.reserve(2, ARRIVAL.rank());
+    holdMillis = 60_000;
+    offer(3, 1, this::query);
+    holdMillis = 1;
+    Gate urgent = Gate.of(s, ARRIVAL);
+    Runnable checkout =
+        () -> {
+          try (var _ = urgent.enter()) {
+            query();
+          }
+        };
+    s.every(ARRIVAL, ofMillis(20), _ -> s.launch(ARRIVAL, checkout::run));
+    offer(10, 2, computing(1));
+    assertThat(inTime).isEqualTo(20);
+  }
+
+  @Test
   void withoutAMaxWaitAFullPoolHoldsUpNothingElse() {
     start(2, BAND);
     pool = Permits.of(s, 4);
