@@ -75,8 +75,9 @@ public final class GateTurns {
       }
     }
 
-    /** The gate's job and the first waiter each take a round, of whichever worker comes first. */
+    /** The gate's job takes a round, and the first waiter up to two, of either worker. */
     void play(int worker) {
+      rig.work(worker);
       rig.work(worker);
       rig.work(worker);
     }
@@ -172,10 +173,15 @@ public final class GateTurns {
   @State
   @Outcome(id = "(in|refused) then (in|refused|cancelled)", expect = ACCEPTABLE)
   public static class AdmitAgainstDrain extends InLine {
+    /** Enough for both waiters, though a ranked thread yields once more on an actor. */
+    private static final int ROUNDS = 6;
+
     public AdmitAgainstDrain() {
       super(started(), true, PATIENCE);
-      // Never run. A drain that found no work would wait for workers that nobody plays.
-      rig.scheduler.submit(Priority.direct(63), () -> {});
+      // One is always left. A drain that found no work would wait for workers that nobody plays.
+      for (int i = 0; i < ROUNDS; i++) {
+        rig.scheduler.submit(Priority.direct(63), () -> {});
+      }
     }
 
     private static Rig started() {
@@ -187,7 +193,9 @@ public final class GateTurns {
     @Actor
     public void admit() {
       meet();
-      play(0);
+      for (int i = 0; i < ROUNDS; i++) {
+        rig.work();
+      }
     }
 
     @Actor
