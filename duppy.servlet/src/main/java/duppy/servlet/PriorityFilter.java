@@ -1,9 +1,10 @@
 package duppy.servlet;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
 
-import duppy.api.Cancelled;
 import duppy.api.Scheduler;
+import duppy.api.sync.Gate;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -13,143 +14,234 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.UUID;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Runs each HTTP request at a priority of its own, and refuses it when the scheduler has no room.
- * The container must run requests on the scheduler's {@linkplain Scheduler#threadFactory ranked
- * threads}.
+ * Lets each HTTP request in through the {@link Gate} of its priority, or refuses it.
  *
- * <p>Register it before all other filters, with async support, for the dispatcher types {@code
- * REQUEST}, {@code ASYNC} and {@code ERROR}. A request's priority is chosen once, and holds for all
- * its dispatches. After each, however it ends, the thread has its earlier priority again.
+ * {@snippet :
+ * new PriorityFilter<>(s, request -> Requests.isUnder(request, "/report") ? BULK : URGENT)
+ *     .withFlows(HttpServletRequest::getRemoteUser);
+ * }
  *
- * <p>If {@link Scheduler#admits} says no to a new request, it gets status 503 and {@code
- * Retry-After: 1}, and nothing after this filter runs, not even an error page. That counts as a
- * refusal of its band. A request that was let in is never refused later.
+ * <p>Register it with async support, for the dispatcher types {@code REQUEST}, {@code ASYNC} and
+ * {@code ERROR}. Put it after the filters that a refusal should pass too, such as those for CORS,
+ * meters and login.
+ *
+ * <p>A request's priority is chosen once. It counts until it is complete, async or not. Its later
+ * dispatches, its tasks of {@code AsyncContext.start} and its listeners of non-blocking I/O run at
+ * that priority, and do not wait at the gate again. {@link Requests#ranked} does the same for other
+ * tasks. Each thread has its earlier priority again afterwards.
+ *
+ * <p>A refused request gets status 503 and {@code Retry-After: 1}, and nothing after this filter
+ * runs. Nor does anything run for a request whose HTTP/2 stream was reset while it waited.
+ *
+ * <p>A full band turns out a request that is waiting for its body, unless 8 KB of that came in the
+ * last second. If the body comes after all, the request enters again as a new one does. If it is
+ * refused then, its read throws {@link Gate.Refused}.
+ *
+ * <p>The container should run requests on the scheduler's {@linkplain Scheduler#threadFactory
+ * ranked threads}. On other threads they are served within the same limits, but the scheduler
+ * cannot order their use of the cores. The first request on a platform thread logs a warning.
  *
  * @param <P> the application's priority type
  */
 public final class PriorityFilter<P> implements Filter {
-  private static final byte[] REFUSAL = "Too busy. Try again shortly.\n".getBytes(US_ASCII);
+  private static final byte[] TOO_BUSY = "Too busy. Try again shortly.\n".getBytes(US_ASCII);
 
   private final Scheduler<P> scheduler;
   private final Function<? super HttpServletRequest, ? extends P> priorities;
+  private final Function<? super HttpServletRequest, ? extends @Nullable Object> flows;
+  private final Refusal refusal;
+  private final Entrance<P> entrance;
+  private final AtomicBoolean hasWarned = new AtomicBoolean();
 
-  /** Unique, so that no other filter's priority is taken for a {@code P}. */
-  private final String attribute = PriorityFilter.class.getName() + "." + UUID.randomUUID();
+  /** Writes the answer to a request that was refused. */
+  @FunctionalInterface
+  public interface Refusal {
+    /**
+     * Writes the answer. It is called on the request's thread, outside the gate, so it should be
+     * quick.
+     *
+     * @param request the request
+     * @param response its response, which has status 503 and {@code Retry-After: 1} until this
+     *     changes them
+     * @param why the reason. Its message names the server's limits, so it is for a log.
+     * @throws IOException if writing fails
+     * @throws ServletException if something that it calls throws one
+     */
+    void write(HttpServletRequest request, HttpServletResponse response, Gate.Refused why)
+        throws IOException, ServletException;
+  }
 
   /**
    * Makes a filter. It neither starts nor stops the scheduler.
    *
-   * @param scheduler the scheduler whose ranked threads run the container's requests
+   * @param scheduler the scheduler whose gates let the requests in
    * @param priorities gives a request its priority. Many threads call it at once, each at the
    *     priority that threads begin with, so it should be quick.
    */
   public PriorityFilter(
       Scheduler<P> scheduler, Function<? super HttpServletRequest, ? extends P> priorities) {
-    this.scheduler = Objects.requireNonNull(scheduler, "scheduler");
-    this.priorities = Objects.requireNonNull(priorities, "priorities");
+    this(scheduler, priorities, _ -> null, PriorityFilter::writeTooBusy);
+  }
+
+  private PriorityFilter(
+      Scheduler<P> scheduler,
+      Function<? super HttpServletRequest, ? extends P> priorities,
+      Function<? super HttpServletRequest, ? extends @Nullable Object> flows,
+      Refusal refusal) {
+    this.scheduler = requireNonNull(scheduler, "scheduler");
+    this.priorities = requireNonNull(priorities, "priorities");
+    this.flows = requireNonNull(flows, "flows");
+    this.refusal = requireNonNull(refusal, "refusal");
+    entrance = new Entrance<>(scheduler);
   }
 
   /**
-   * Refuses the request, or parks until its priority's turn and runs the chain.
+   * {@return a filter like this one, whose gates share their room between flows} By default all
+   * requests are one flow.
    *
-   * @throws ServletException if a new request is not on one of the scheduler's ranked threads. The
-   *     message says how to set the container's executor.
+   * @param flows gives a request its {@linkplain Gate flow}, such as its tenant, or null for the
+   *     flow of all that have none. It is called as the function of priorities is.
    */
+  public PriorityFilter<P> withFlows(
+      Function<? super HttpServletRequest, ? extends @Nullable Object> flows) {
+    return new PriorityFilter<>(scheduler, priorities, flows, refusal);
+  }
+
+  /**
+   * {@return a filter like this one, with another answer to refused requests} The default is one
+   * line of plain text.
+   *
+   * @param refusal writes the answer
+   */
+  public PriorityFilter<P> withRefusal(Refusal refusal) {
+    return new PriorityFilter<>(scheduler, priorities, flows, refusal);
+  }
+
+  /** Waits for a new request's turn, and then runs the chain or writes the refusal. */
   @Override
   public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
       throws IOException, ServletException {
-    P priority = priorityOf((HttpServletRequest) request);
-    boolean isNew = request.getDispatcherType() == DispatcherType.REQUEST;
-    Optional<P> before = priorityOfRankedThread();
-    if (isNew && !scheduler.admits(priority)) {
-      countRefusal(priority);
-      refuse((HttpServletResponse) response);
-    } else if (before.isPresent()) {
-      try {
-        moveTo(priority);
-        chain.doFilter(request, response);
-      } finally {
-        moveTo(before.get());
+    if (!(request instanceof HttpServletRequest http
+        && response instanceof HttpServletResponse httpResponse)) {
+      throw new ServletException("A PriorityFilter takes only HTTP requests.");
+    }
+    Visit<?> visit = Visit.through(entrance, request);
+    if (visit != null) {
+      try (var _ = visit.join()) {
+        serve(visit, http, httpResponse, chain);
       }
-    } else if (isNew) {
-      throw notRanked();
-    } else {
-      // An error page must show, and a request that outlives the scheduler must finish.
+    } else if (request.getDispatcherType() == DispatcherType.ERROR) {
+      // An earlier filter or a refusal sent this error, and its page must show.
       chain.doFilter(request, response);
+    } else {
+      admit(http, httpResponse, chain);
     }
   }
 
-  /** A later dispatch has another path, such as an error page's, so the first choice is kept. */
-  @SuppressWarnings("unchecked")
-  private P priorityOf(HttpServletRequest request) {
-    P priority = (P) request.getAttribute(attribute);
-    if (priority == null) {
-      priority =
-          Objects.requireNonNull(
-              priorities.apply(request), "The function of a PriorityFilter returned null.");
-      request.setAttribute(attribute, priority);
-    }
-    return priority;
-  }
-
-  /** Tasks and computations have a priority too, but would hold their worker while they block. */
-  private Optional<P> priorityOfRankedThread() {
-    return Thread.currentThread().isVirtual() && !scheduler.inComputation()
-        ? scheduler.currentPriority()
-        : Optional.empty();
-  }
-
-  /** An interrupt is the application's business: it does not prevent the move, and stays set. */
-  private void moveTo(P priority) {
-    boolean interrupted = false;
+  private void admit(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
+    P priority =
+        requireNonNull(
+            priorities.apply(request), "The function of a PriorityFilter returned null.");
+    Object flow = flows.apply(request);
+    warnOnceOfPlatformThread();
+    BooleanSupplier hasClientLeft = Departures.watch(request);
+    Visit<P> visit;
     try {
-      while (scheduler.currentPriority().filter(now -> !now.equals(priority)).isPresent()) {
-        interrupted |= Thread.interrupted();
-        try {
-          scheduler.reschedule(priority);
-          return;
-        } catch (Cancelled interruptedMeanwhile) {
-          interrupted = true;
-        }
+      visit = new Visit<>(entrance, priority, flow);
+    } catch (Gate.Refused refused) {
+      refuse(request, response, refused);
+      return;
+    }
+    try {
+      if (hasClientLeft.getAsBoolean()) {
+        // For the access log.
+        response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
+      } else {
+        visit.keepIn(request);
+        serve(visit, request, response, chain);
       }
     } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+      visit.endFirstDispatch(request);
     }
   }
 
-  /** A band counts the work that it turns away, and not the questions that it is asked. */
-  private void countRefusal(P priority) {
+  private void serve(
+      Visit<?> visit, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
     try {
-      scheduler.submit(priority, () -> {}).cancel();
-    } catch (RejectedExecutionException _) {
-      // Counted.
+      chain.doFilter(RankedRequest.of(visit, request), RankedResponse.of(visit, response));
+    } catch (IOException | ServletException | RuntimeException failure) {
+      if (!refuseLateBody(visit, request, response)) {
+        throw failure;
+      }
+      return;
     }
+    var _ = refuseLateBody(visit, request, response);
+  }
+
+  /** The client is told to try again, whatever the application made of its failed read. */
+  private boolean refuseLateBody(
+      Visit<?> visit, HttpServletRequest request, HttpServletResponse response)
+      throws IOException, ServletException {
+    Gate.Refused refused = visit.refusal();
+    if (refused == null || response.isCommitted() || request.isAsyncStarted()) {
+      return false;
+    }
+    resetAllButCors(response);
+    refuse(request, response, refused);
+    return true;
+  }
+
+  private static void resetAllButCors(HttpServletResponse response) {
+    Map<String, List<String>> kept = new HashMap<>();
+    for (String name : response.getHeaderNames()) {
+      String lower = name.toLowerCase(Locale.ROOT);
+      if (lower.startsWith("access-control-") || lower.equals("vary")) {
+        kept.put(name, List.copyOf(response.getHeaders(name)));
+      }
+    }
+    response.reset();
+    kept.forEach((name, values) -> response.setHeader(name, String.join(", ", values)));
+  }
+
+  private void refuse(HttpServletRequest request, HttpServletResponse response, Gate.Refused why)
+      throws IOException, ServletException {
+    response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
+    response.setHeader("Retry-After", "1");
+    refusal.write(request, response, why);
   }
 
   /** Not {@code sendError}, which would run the application's error page. */
-  private static void refuse(HttpServletResponse response) throws IOException {
-    response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
-    response.setHeader("Retry-After", "1");
+  private static void writeTooBusy(
+      HttpServletRequest request, HttpServletResponse response, Gate.Refused why)
+      throws IOException {
     response.setContentType("text/plain");
-    response.setContentLength(REFUSAL.length);
-    response.getOutputStream().write(REFUSAL);
+    response.setContentLength(TOO_BUSY.length);
+    response.getOutputStream().write(TOO_BUSY);
   }
 
-  private static ServletException notRanked() {
-    return new ServletException(
-        ("Requests must run on the scheduler's ranked threads, but this one is on %s. Give the"
-                + " server Executors.newThreadPerTaskExecutor(scheduler.threadFactory(priority)):"
-                + " in Tomcat and Spring Boot by connector.getProtocolHandler().setExecutor, and in"
-                + " Jetty by QueuedThreadPool.setVirtualThreadsExecutor.")
-            .formatted(Thread.currentThread()));
+  /** Plain virtual threads are the gate's own fallback, and so no mistake. */
+  private void warnOnceOfPlatformThread() {
+    if (!Thread.currentThread().isVirtual() && !hasWarned.get() && !hasWarned.getAndSet(true)) {
+      System.getLogger("duppy")
+          .log(
+              System.Logger.Level.WARNING,
+              "A request came on a platform thread. It keeps its limits, but its rank cannot order"
+                  + " its use of the cores. Unless this is a test, give the server an executor of"
+                  + " scheduler.threadFactory(priority): in Tomcat and Spring Boot by"
+                  + " connector.getProtocolHandler().setExecutor, and in Jetty by"
+                  + " QueuedThreadPool.setVirtualThreadsExecutor. This is said once.");
+    }
   }
 }

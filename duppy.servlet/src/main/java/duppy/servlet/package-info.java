@@ -1,2 +1,2 @@
-/** A Jakarta Servlet filter for a container that runs requests on ranked threads. */
+/** A Jakarta Servlet filter that lets each request in through the gate of its priority. */
 package duppy.servlet;

@@ -2,9 +2,12 @@ package duppy.servlet;
 
 import duppy.api.Priority;
 import duppy.api.Scheduler;
-import jakarta.servlet.Filter;
-import jakarta.servlet.http.HttpServlet;
+import duppy.servlet.recipes.JettyRecipe;
+import duppy.servlet.recipes.TomcatRecipe;
+import jakarta.servlet.ServletContainerInitializer;
 import java.nio.file.Path;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import org.apache.catalina.Context;
 import org.apache.catalina.connector.Connector;
 import org.apache.catalina.startup.Tomcat;
@@ -14,14 +17,17 @@ import org.eclipse.jetty.ee11.servlet.ErrorPageErrorHandler;
 import org.eclipse.jetty.ee11.servlet.ServletContextHandler;
 import org.eclipse.jetty.http2.server.HTTP2CServerConnectionFactory;
 import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.ProxyConnectionFactory;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
 
 /** A servlet container on loopback that speaks HTTP/1.1 and HTTP/2, with an error page. */
 enum Container {
   TOMCAT {
     @Override
-    Running start(Scheduler<Priority> ranked, Filter filter, HttpServlet servlet, Path folder)
+    Running start(
+        Scheduler<Priority> s, Threads threads, ServletContainerInitializer setUp, Path folder)
         throws Exception {
       Tomcat tomcat = new Tomcat();
       tomcat.setBaseDir(folder.toString());
@@ -29,13 +35,13 @@ enum Container {
       Connector connector = tomcat.getConnector();
       connector.setProperty("address", HOST);
       connector.addUpgradeProtocol(new Http2Protocol());
-      if (ranked != null) {
-        TomcatRecipe.useRankedThreads(connector, ranked);
+      switch (threads) {
+        case RECIPE -> TomcatRecipe.useRankedThreads(connector, s);
+        case RELEASED_RECIPE -> connector.getProtocolHandler().setExecutor(released(s));
+        case PLATFORM -> {}
       }
       Context context = tomcat.addContext("", null);
-      TomcatRecipe.addFirst(context, filter);
-      Tomcat.addServlet(context, "application", servlet).setAsyncSupported(true);
-      context.addServletMapping("/", "application");
+      context.addServletContainerInitializer(setUp, null);
       ErrorPage page = new ErrorPage();
       page.setLocation(ERROR_PAGE);
       context.addErrorPage(page);
@@ -49,19 +55,27 @@ enum Container {
     }
   },
 
+  /** It also takes a PROXY header, where there is one. */
   JETTY {
     @Override
-    Running start(Scheduler<Priority> ranked, Filter filter, HttpServlet servlet, Path folder)
+    Running start(
+        Scheduler<Priority> s, Threads threads, ServletContainerInitializer setUp, Path folder)
         throws Exception {
-      Server server = ranked != null ? JettyRecipe.onRankedThreads(ranked) : new Server();
+      Server server = threads == Threads.RECIPE ? JettyRecipe.onRankedThreads(s) : new Server();
+      if (threads == Threads.RELEASED_RECIPE) {
+        ((QueuedThreadPool) server.getThreadPool()).setVirtualThreadsExecutor(released(s));
+      }
       ServerConnector connector =
           new ServerConnector(
-              server, new HttpConnectionFactory(), new HTTP2CServerConnectionFactory());
+              server,
+              new ProxyConnectionFactory(),
+              new HttpConnectionFactory(),
+              new HTTP2CServerConnectionFactory());
       connector.setHost(HOST);
       server.addConnector(connector);
       ServletContextHandler context = new ServletContextHandler();
-      JettyRecipe.add(context, filter);
-      context.addServlet(servlet, "/").setAsyncSupported(true);
+      context.setTempDirectory(folder.resolve("jetty").toFile());
+      context.addServletContainerInitializer(setUp);
       ErrorPageErrorHandler pages = new ErrorPageErrorHandler();
       pages.addErrorPage(ErrorPageErrorHandler.GLOBAL_ERROR_PAGE, ERROR_PAGE);
       context.setErrorHandler(pages);
@@ -74,9 +88,20 @@ enum Container {
   static final String HOST = "127.0.0.1";
   static final String ERROR_PAGE = "/error";
 
+  enum Threads {
+    RECIPE,
+    /** As the manual of 0.1.0 had it. */
+    RELEASED_RECIPE,
+    PLATFORM
+  }
+
   record Running(int port, AutoCloseable stop) {}
 
-  /** Starts one on the threads of {@code ranked}, or on its own if that is null. */
   abstract Running start(
-      Scheduler<Priority> ranked, Filter filter, HttpServlet servlet, Path folder) throws Exception;
+      Scheduler<Priority> s, Threads threads, ServletContainerInitializer setUp, Path folder)
+      throws Exception;
+
+  private static Executor released(Scheduler<Priority> s) {
+    return Executors.newThreadPerTaskExecutor(s.threadFactory(Priority.direct(8)));
+  }
 }

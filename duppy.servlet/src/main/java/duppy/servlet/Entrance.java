@@ -1,0 +1,57 @@
+package duppy.servlet;
+
+import duppy.api.Cancelled;
+import duppy.api.Scheduler;
+import duppy.api.sync.Gate;
+import duppy.api.sync.Gate.Refused.Reason;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one filter's requests through their gates, and makes room in a band of silent clients. */
+final class Entrance<P> {
+  final Scheduler<P> scheduler;
+
+  /** The requests that have begun to read their bodies, and are counted. */
+  final Set<Visit<P>> readers = ConcurrentHashMap.newKeySet();
+
+  Entrance(Scheduler<P> scheduler) {
+    this.scheduler = scheduler;
+  }
+
+  /** An interrupt from before is the application's business: it stays set, and changes nothing. */
+  Gate.Ticket enter(P priority, @Nullable Object flow) {
+    // Not kept by priority, of which an application may make a new one for each request.
+    Gate gate = Gate.of(scheduler, priority);
+    boolean wasInterrupted = Thread.interrupted();
+    try {
+      while (true) {
+        try {
+          return gate.enter(flow);
+        } catch (Gate.Refused refused) {
+          if (refused.reason() != Reason.FULL || !turnOutOneFor(priority)) {
+            throw refused;
+          }
+        }
+      }
+    } catch (Cancelled _) {
+      // A server interrupts its threads when it stops.
+      throw new Gate.Refused(Reason.DRAINING, "The request was interrupted while it waited.");
+    } finally {
+      if (wasInterrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private boolean turnOutOneFor(P priority) {
+    for (Visit<P> reader : readers) {
+      // Another priority can be in the full band only if it is not let in either.
+      boolean mayShareBand = reader.priority.equals(priority) || !scheduler.admits(reader.priority);
+      if (mayShareBand && reader.turnOutIfSilent()) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,267 @@
+package duppy.servlet;
+
+import duppy.api.Body;
+import duppy.api.sync.Gate;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
+import jakarta.servlet.ServletRequest;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request's ticket, from the gate until the request is complete and its last thread has left.
+ * So work that outlives an async timeout keeps its rank and its count.
+ *
+ * <p>This object's monitor guards its state. It is never held in a call of the gate, which may
+ * park.
+ */
+final class Visit<P> {
+  private static final String ATTRIBUTE = Visit.class.getName();
+
+  final P priority;
+  final Wrappers wrappers = new Wrappers();
+
+  private final Entrance<P> entrance;
+  private final @Nullable Object flow;
+
+  /** That of an earlier filter, if the request passes several. */
+  private @Nullable Visit<?> earlier;
+
+  /** Replaced only after it was turned out. */
+  private volatile Gate.Ticket ticket;
+
+  private volatile Gate.@Nullable Refused refusal;
+
+  /** The context whose completion it will hear of, once the request is async. */
+  private volatile @Nullable AsyncContext awaited;
+
+  /** A thread is here once for each {@link #join} that it is in. */
+  private final List<Thread> threads = new ArrayList<>(1);
+
+  private @Nullable Upload upload;
+  private boolean isComplete;
+  private boolean isTurnedOut;
+
+  /** A thread's time at a request's priority. */
+  interface Stay extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  /** Waits at the gate. The caller must then call {@link #endFirstDispatch}. */
+  Visit(Entrance<P> entrance, P priority, @Nullable Object flow) {
+    this.entrance = entrance;
+    this.priority = priority;
+    this.flow = flow;
+    threads.add(Thread.currentThread());
+    ticket = entrance.enter(priority, flow);
+  }
+
+  static @Nullable Visit<?> latestOf(ServletRequest request) {
+    return request.getAttribute(ATTRIBUTE) instanceof Visit<?> visit ? visit : null;
+  }
+
+  static @Nullable Visit<?> through(Entrance<?> entrance, ServletRequest request) {
+    Visit<?> visit = latestOf(request);
+    while (visit != null && !visit.entrance.equals(entrance)) {
+      visit = visit.earlier;
+    }
+    return visit;
+  }
+
+  void keepIn(ServletRequest request) {
+    earlier = latestOf(request);
+    request.setAttribute(ATTRIBUTE, this);
+  }
+
+  void endFirstDispatch(ServletRequest request) {
+    try {
+      // The application may have gone round the wrapper.
+      if (awaited == null && request.isAsyncStarted()) {
+        awaitCompletion(request.getAsyncContext());
+      }
+    } finally {
+      synchronized (this) {
+        isComplete |= awaited == null;
+      }
+      leave();
+    }
+  }
+
+  /** Called in the dispatch that started {@code context}, so before that can complete. */
+  void awaitCompletion(AsyncContext context) {
+    if (!context.equals(awaited)) {
+      context.addListener(new Completion());
+      awaited = context;
+    }
+  }
+
+  Runnable ranked(Runnable task) {
+    return () -> {
+      try (var _ = join()) {
+        task.run();
+      }
+    };
+  }
+
+  /** Gives the caller the request's priority, with no wait in the line. */
+  Stay join() {
+    boolean isOver;
+    synchronized (this) {
+      isOver = isOver();
+      if (!isOver) {
+        threads.add(Thread.currentThread());
+      }
+    }
+    if (isOver) {
+      // No filter can know whether an error page will follow, so no ticket is kept for one.
+      return RankedThreads.moveCaller(entrance.scheduler, priority);
+    }
+    ticket.attach();
+    return this::leave;
+  }
+
+  private void leave() {
+    boolean staysAttached;
+    boolean isOver;
+    synchronized (this) {
+      threads.remove(Thread.currentThread());
+      staysAttached = threads.contains(Thread.currentThread());
+      isOver = isOver();
+    }
+    if (isOver) {
+      end();
+    } else if (!staysAttached) {
+      ticket.detach();
+    }
+  }
+
+  private void complete() {
+    synchronized (this) {
+      isComplete = true;
+      if (!isOver()) {
+        return;
+      }
+    }
+    end();
+  }
+
+  private boolean isOver() {
+    return isComplete && threads.isEmpty();
+  }
+
+  private void end() {
+    // No thread makes the upload once the visit is over.
+    if (upload != null) {
+      entrance.readers.remove(this);
+    }
+    ticket.close();
+  }
+
+  /** Does a read of the body that may block, and returns its count. */
+  int read(Body<Integer, IOException> read) throws IOException {
+    int count = 0;
+    beforeRead(Thread.currentThread());
+    try {
+      count = read.run();
+      return count;
+    } finally {
+      afterRead(count);
+    }
+  }
+
+  /** Called before a wait for the body, by the thread that may block, or null for a listener. */
+  synchronized void beforeRead(@Nullable Thread reader) {
+    if (upload == null && !isOver()) {
+      upload = new Upload(entrance.scheduler::now);
+      entrance.readers.add(this);
+    }
+    if (upload != null) {
+      upload.beginWait(reader);
+    }
+  }
+
+  /** Called after that wait. If the request was turned out meanwhile, it must enter again. */
+  void afterRead(int bytes) {
+    synchronized (this) {
+      if (upload != null) {
+        upload.endWait(bytes);
+      }
+      if (!isTurnedOut || isOver()) {
+        return;
+      }
+    }
+    enterAgain();
+  }
+
+  boolean turnOutIfSilent() {
+    Gate.Ticket lost;
+    synchronized (this) {
+      if (isTurnedOut || upload == null || !upload.isSilent(!threads.isEmpty())) {
+        return false;
+      }
+      isTurnedOut = true;
+      entrance.readers.remove(this);
+      lost = ticket;
+    }
+    lost.close();
+    return true;
+  }
+
+  /** It may hold a lock by now, so it does not wait for a full band to empty. */
+  private void enterAgain() {
+    Gate.Refused earlierRefusal = refusal;
+    if (earlierRefusal != null) {
+      throw earlierRefusal;
+    }
+    // Whoever turned it out may not have closed this yet, and inside a ticket nobody waits.
+    ticket.close();
+    try {
+      ticket = entrance.enter(priority, flow);
+    } catch (Gate.Refused refused) {
+      refusal = refused;
+      throw refused;
+    }
+    boolean hasJoined;
+    boolean isOver;
+    synchronized (this) {
+      isTurnedOut = false;
+      entrance.readers.add(this);
+      hasJoined = threads.contains(Thread.currentThread());
+      isOver = isOver();
+    }
+    if (isOver) {
+      end();
+    } else if (!hasJoined) {
+      ticket.detach();
+    }
+  }
+
+  /** Returns why it could not enter again, if so. */
+  Gate.@Nullable Refused refusal() {
+    return refusal;
+  }
+
+  private final class Completion implements AsyncListener {
+    @Override
+    public void onComplete(AsyncEvent event) {
+      complete();
+    }
+
+    @Override
+    public void onError(AsyncEvent event) {}
+
+    @Override
+    public void onTimeout(AsyncEvent event) {}
+
+    /** Each new async cycle drops the listeners. */
+    @Override
+    public void onStartAsync(AsyncEvent event) {
+      event.getAsyncContext().addListener(this);
+      awaited = event.getAsyncContext();
+    }
+  }
+}
