@@ -17,15 +17,18 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A count that is changed without a lock, until a waiter or a reserve needs the {@link PermitLine}.
  */
 final class RankedPermits implements Permits {
-  private static final BiConsumer<RankedPermits, Attachment> CHARGE = RankedPermits::charge;
-  private static final BiConsumer<RankedPermits, Attachment> NOTE_HOLD = RankedPermits::noteHold;
+  private static final Consumer<RankedPermits> CHARGE = RankedPermits::chargeCaller;
+  private static final Function<RankedPermits, Integer> RANK_OF_CALLER =
+      RankedPermits::rankOfCaller;
+  private static final Consumer<RankedPermits> NOTE_HOLD = RankedPermits::noteHold;
 
   /** In place of the count, while the line has it. It is set and cleared under the lock. */
   private static final int IN_LINE = -1;
@@ -43,10 +46,12 @@ final class RankedPermits implements Permits {
   /** What each band is told. */
   private final PermitWaits.Source[] sources;
 
-  // Hints for the gates: when a permit last changed hands, and how long work with a ticket holds
-  // one.
-  private volatile long changedNanos = -1;
-  private volatile long holdNanos;
+  // Apart, since a pool may be stuck for all ranks but those of its reserve.
+  private final Turnover inReserve = new Turnover();
+  private final Turnover pastReserve = new Turnover();
+
+  /** The least urgent rank that has a reserve, or -1. Written under the lock. */
+  private volatile int reserveRank = -1;
 
   /** {@code onBandServed} is called, under no lock, when the last waiter of a band has left. */
   RankedPermits(Parking parking, Runnable onBandServed, int count) {
@@ -84,6 +89,7 @@ final class RankedPermits implements Permits {
                 .formatted(locked.size(), count));
       }
       locked.reserve(count, rank);
+      reserveRank = locked.lastReservingRank();
     } finally {
       grantAndUnlock(locked);
     }
@@ -121,16 +127,18 @@ final class RankedPermits implements Permits {
 
   @Override
   public boolean tryAcquire() {
+    if (parking.attachments().wereUsed()) {
+      FullStack.requireRoom();
+    }
     int seen = available.get();
     while (seen > 0 && !available.compareAndSet(seen, seen - 1)) {
       seen = available.get();
     }
-    return (seen > 0 || (seen == IN_LINE && tryTakeFromLine())) && noteAcquired();
+    return (seen > 0 || (seen == IN_LINE && tryTakeFromLine(rankOfCaller()))) && noteAcquired();
   }
 
-  private boolean tryTakeFromLine() {
+  boolean tryTakeFromLine(int rank) {
     FullStack.requireRoom();
-    int rank = rankOfCaller();
     PermitLine locked = lockLine();
     try {
       return locked.tryTake(rank, locked.hasWaiters() ? now() : 0);
@@ -140,30 +148,36 @@ final class RankedPermits implements Permits {
   }
 
   private boolean noteAcquired() {
-    Attachment inside = parking.attachments().ofCaller();
-    if (inside != null) {
-      FullHeap.attempt(NOTE_HOLD, this, inside);
+    if (parking.attachments().wereUsed()) {
+      FullHeap.attempt(NOTE_HOLD, this);
     }
     return true;
   }
 
-  private void noteHold(Attachment inside) {
-    long now = now();
-    changedNanos = now;
-    inside.noteHold(this, now);
+  private Turnover turnoverOf(int rank) {
+    return rank <= reserveRank ? inReserve : pastReserve;
+  }
+
+  /** Tells the gates that permits change hands, for a hold that its taker keeps track of. */
+  void noteTicketTook(int rank) {
+    if (ticketOfCaller() != null) {
+      turnoverOf(rank).changedNanos = now();
+    }
+  }
+
+  private void noteHold() {
+    Attachment inside = parking.attachments().ofCaller();
+    if (inside != null) {
+      long now = now();
+      turnoverOf(rankOfCaller()).changedNanos = now;
+      inside.noteHold(this, now);
+    }
   }
 
   private boolean await(long timeoutNanos) {
-    Attachment inside = parking.attachments().ofCaller();
-    Attachment.Ticket ticket = inside == null ? null : inside.ticket();
-    Request request = new Request(new Waiter(parking), ticket == null ? null : ticket.flow());
+    Parked request = new Parked(new Waiter(parking));
     request.waiter.wait.describeAs(request);
-    PermitLine locked = lockLine();
-    try {
-      locked.add(request, request.waiter.rank());
-    } finally {
-      grantAndUnlock(locked);
-    }
+    join(request, request.waiter.rank());
     boolean keeps = false;
     try {
       // A permit that was free after all needs no park.
@@ -172,11 +186,7 @@ final class RankedPermits implements Permits {
       }
       keeps = true;
     } finally {
-      if (!request.isGranted) {
-        locked = lockLine();
-        var _ = locked.remove(request);
-        grantAndUnlock(locked);
-      }
+      leave(request);
       if (request.isGranted && !keeps) {
         giveBack();
       }
@@ -184,14 +194,43 @@ final class RankedPermits implements Permits {
     return request.isGranted && noteAcquired();
   }
 
+  void join(Request request, int rank) {
+    PermitLine locked = lockLine();
+    try {
+      locked.add(request, rank);
+    } finally {
+      grantAndUnlock(locked);
+    }
+  }
+
+  /** After this, whether it was granted is final. */
+  void leave(Request request) {
+    if (!request.isGranted) {
+      PermitLine locked = lockLine();
+      var _ = locked.remove(request);
+      grantAndUnlock(locked);
+    }
+  }
+
   @Override
   public void release() {
     FullStack.requireRoomToEnd();
-    Attachment inside = parking.attachments().ofCaller();
-    if (inside != null) {
-      FullHeap.attempt(CHARGE, this, inside);
+    if (parking.attachments().wereUsed()) {
+      FullHeap.attempt(CHARGE, this);
     }
     giveBack();
+  }
+
+  /** Gives back a permit for another thread, which held it at that rank and with that ticket. */
+  void release(int rank, Attachment.@Nullable Ticket ticket, long heldNanos) {
+    FullStack.requireRoomToEnd();
+    try {
+      if (ticket != null && heldNanos > 0) {
+        charge(rank, ticket, heldNanos);
+      }
+    } finally {
+      giveBackToLine(rank);
+    }
   }
 
   private void giveBack() {
@@ -200,14 +239,19 @@ final class RankedPermits implements Permits {
       seen = available.get();
     }
     if (seen == IN_LINE) {
-      int rank = rankOfCaller();
-      PermitLine locked = lockLine();
-      try {
-        requireBelowMost(locked.free);
-        locked.release(rank);
-      } finally {
-        grantAndUnlock(locked);
-      }
+      // The first look-up on a thread takes memory, and the permit must come back without it.
+      Integer rank = FullHeap.make(RANK_OF_CALLER, this);
+      giveBackToLine(rank == null ? WaiterQueue.LAST : rank);
+    }
+  }
+
+  private void giveBackToLine(int rank) {
+    PermitLine locked = lockLine();
+    try {
+      requireBelowMost(locked.free);
+      locked.release(rank);
+    } finally {
+      grantAndUnlock(locked);
     }
   }
 
@@ -218,37 +262,45 @@ final class RankedPermits implements Permits {
     return count;
   }
 
-  /** Charges the flow that took the permit, here and at its gate. */
-  @SuppressWarnings("NonAtomicVolatileUpdate") // A hint.
-  private void charge(Attachment innermost) {
-    for (Attachment each = innermost; each != null; each = each.outer()) {
+  private void chargeCaller() {
+    for (Attachment each = parking.attachments().ofCaller(); each != null; each = each.outer()) {
       long sinceNanos = each.endHold(this);
       Attachment.Ticket ticket = each.ticket();
       if (sinceNanos >= 0 && ticket != null) {
-        long now = now();
-        long nanos = now - sinceNanos;
-        changedNanos = now;
-        holdNanos += (nanos - holdNanos) / (holdNanos == 0 ? 1 : 4);
-        ticket.charge(nanos);
-        if (available.get() == IN_LINE) {
-          int rank = rankOfCaller();
-          PermitLine locked = lockLine();
-          try {
-            locked.charge(rank, ticket.flow(), nanos);
-          } finally {
-            grantAndUnlock(locked);
-          }
-        }
+        charge(rankOfCaller(), ticket, now() - sinceNanos);
         return;
       }
     }
   }
 
+  /** Charges the flow that took the permit, here and at its gate. */
+  private void charge(int rank, Attachment.Ticket ticket, long nanos) {
+    turnoverOf(rank).noteHold(nanos, now());
+    ticket.charge(nanos);
+    if (available.get() == IN_LINE) {
+      PermitLine locked = lockLine();
+      try {
+        locked.charge(rank, ticket.flow(), nanos);
+      } finally {
+        grantAndUnlock(locked);
+      }
+    }
+  }
+
+  Attachment.@Nullable Ticket ticketOfCaller() {
+    Attachment inside = parking.attachments().ofCaller();
+    return inside == null ? null : inside.ticket();
+  }
+
   private int rankOfCaller() {
+    return rankOfCaller(WaiterQueue.LAST);
+  }
+
+  int rankOfCaller(int none) {
     Parkable caller = parking.attachments().parkableCaller();
     return caller != null
         ? Math.min(caller.level().rank, caller.inheritedRank())
-        : parking.currentRank(WaiterQueue.LAST);
+        : parking.currentRank(none);
   }
 
   private PermitLine lockLine() {
@@ -271,13 +323,13 @@ final class RankedPermits implements Permits {
     Request last = null;
     long now = locked.free > 0 && locked.hasWaiters() ? now() : 0;
     for (Request next; (next = (Request) locked.next(now)) != null; ) {
-      if (next.waiter.wait.hasEnded()) {
+      if (next.hasGivenUp()) {
         var _ = locked.remove(next);
         continue;
       }
       locked.grant(next, now);
       next.isGranted = true;
-      changedNanos = now;
+      turnoverOf(next.rank()).changedNanos = now;
       if (last == null) {
         first = next;
       } else {
@@ -288,41 +340,63 @@ final class RankedPermits implements Permits {
     boolean isBandServed = false;
     for (int i = 0; i < sources.length; i++) {
       BandLimits band = bands.get(i).limits;
+      Turnover turnover = turnoverOf(band.from());
       isBandServed |=
           sources[i].update(
               locked.waiting(band.from(), band.to()),
               locked.oldestSinceNanos(band.from(), band.to()),
-              changedNanos,
-              holdNanos);
+              Math.max(turnover.changedNanos, pastReserve.changedNanos),
+              turnover.holdNanos);
     }
     if (locked.isPlain()) {
       available.set(locked.free);
     }
     lock.unlock();
     for (Request each = first; each != null; each = each.nextGranted) {
-      var _ = each.waiter.wait.resume();
+      each.wake();
     }
     if (isBandServed) {
       onBandServed.run();
     }
   }
 
-  private long now() {
+  long now() {
     return parking.platform().nowNanos();
   }
 
-  /** A waiter's claim, which follows the rank that it inherits. */
-  private final class Request extends PermitLine.Claim implements Wait.RankedPlace {
-    final Waiter waiter;
-
+  /** A claim whose owner waits to be woken. */
+  abstract static class Request extends PermitLine.Claim {
     /** Set under the lock. However its wait ends, its owner then has a permit. */
     volatile boolean isGranted;
 
     @Nullable Request nextGranted;
 
-    Request(Waiter waiter, @Nullable Object flow) {
-      super(flow, now());
+    Request(Attachment.@Nullable Ticket ticket, long sinceNanos) {
+      super(ticket == null ? null : ticket.flow(), sinceNanos);
+    }
+
+    abstract boolean hasGivenUp();
+
+    abstract void wake();
+  }
+
+  /** A waiter's claim, which follows the rank that it inherits. */
+  private final class Parked extends Request implements Wait.RankedPlace {
+    final Waiter waiter;
+
+    Parked(Waiter waiter) {
+      super(ticketOfCaller(), now());
       this.waiter = waiter;
+    }
+
+    @Override
+    boolean hasGivenUp() {
+      return waiter.wait.hasEnded();
+    }
+
+    @Override
+    void wake() {
+      var _ = waiter.wait.resume();
     }
 
     @Override
