@@ -31,6 +31,10 @@
     </dependency>
     <dependency>
       <groupId>duppy</groupId>
+      <artifactId>duppy.servlet</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>duppy</groupId>
       <artifactId>examples</artifactId>
     </dependency>
     <!-- The shop runs in a JVM of its own, so its libraries stay off this class path. -->
@@ -67,6 +71,10 @@
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.tomcat.embed</groupId>
+      <artifactId>tomcat-embed-core</artifactId>
     </dependency>
     <dependency>
       <groupId>org.eclipse.jetty</groupId>

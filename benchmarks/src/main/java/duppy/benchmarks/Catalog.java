@@ -19,6 +19,7 @@ import duppy.benchmarks.tasks.TaskRows;
 import duppy.benchmarks.threads.ThreadsRow;
 import duppy.benchmarks.tick.TickRows;
 import duppy.benchmarks.timers.TimerRow;
+import duppy.benchmarks.tomcat.TomcatRow;
 import duppy.benchmarks.web.WebRow;
 import java.util.List;
 
@@ -44,6 +45,7 @@ final class Catalog {
         ThreadsRow.of(sizes),
         ContentionRow.of(sizes),
         JettyRow.of(sizes),
+        TomcatRow.of(sizes),
         GateRow.of(sizes),
         BandsRow.of(),
         SyncRow.of(sizes),

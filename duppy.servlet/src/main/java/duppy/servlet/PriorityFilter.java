@@ -137,8 +137,10 @@ public final class PriorityFilter<P> implements Filter {
     }
     Visit<?> visit = Visit.through(entrance, request);
     if (visit != null) {
-      try (var _ = visit.join()) {
-        serve(visit, http, httpResponse, chain);
+      if (!refuseLateBody(visit, http, httpResponse)) {
+        try (var _ = visit.join()) {
+          serve(visit, http, httpResponse, chain);
+        }
       }
     } else if (request.getDispatcherType() == DispatcherType.ERROR) {
       // An earlier filter or a refusal sent this error, and its page must show.
@@ -195,9 +197,10 @@ public final class PriorityFilter<P> implements Filter {
       Visit<?> visit, HttpServletRequest request, HttpServletResponse response)
       throws IOException, ServletException {
     Gate.Refused refused = visit.refusal();
-    if (refused == null || response.isCommitted() || request.isAsyncStarted()) {
+    if (refused == null || visit.isAnswered || response.isCommitted() || request.isAsyncStarted()) {
       return false;
     }
+    visit.isAnswered = true;
     resetAllButCors(response);
     refuse(request, response, refused);
     return true;

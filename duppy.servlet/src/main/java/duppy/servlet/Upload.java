@@ -38,7 +38,9 @@ final class Upload {
     }
   }
 
-  /** A reader that only waits for a core is {@code RUNNABLE}, and that is not its client's doing. */
+  /**
+   * A reader that only waits for a core is {@code RUNNABLE}, and that is not its client's doing.
+   */
   boolean isSilent(boolean hasThreads) {
     return isWaiting
         && (reader == null ? !hasThreads : reader.getState() != Thread.State.RUNNABLE)

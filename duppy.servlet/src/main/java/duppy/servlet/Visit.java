@@ -24,6 +24,9 @@ final class Visit<P> {
   final P priority;
   final Wrappers wrappers = new Wrappers();
 
+  /** Whether its {@link #refusal} has been written. Its dispatches take turns at this. */
+  volatile boolean isAnswered;
+
   private final Entrance<P> entrance;
   private final @Nullable Object flow;
 

@@ -1,7 +1,5 @@
 package duppy.servlet;
 
-import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -10,18 +8,20 @@ import org.jspecify.annotations.Nullable;
  * they keep a set of async contexts, and a second reader would have a second buffer.
  */
 final class Wrappers {
-  private @Nullable Map<Object, Object> byOriginal;
+  /** A list, since there are few, and an identity hash of a new object is slow. */
+  private record Pair(Object original, Object wrapper, @Nullable Pair earlier) {}
 
+  private @Nullable Pair latest;
+
+  @SuppressWarnings("ReferenceEquality")
   synchronized <T> T of(T original, Class<T> type, UnaryOperator<T> wrap) {
-    if (byOriginal == null) {
-      byOriginal = new IdentityHashMap<>(4);
+    for (Pair pair = latest; pair != null; pair = pair.earlier) {
+      if (pair.original == original || pair.wrapper == original) {
+        return type.cast(pair.wrapper);
+      }
     }
-    Object wrapper = byOriginal.get(original);
-    if (wrapper == null) {
-      wrapper = wrap.apply(original);
-      byOriginal.put(original, wrapper);
-      byOriginal.put(wrapper, wrapper);
-    }
-    return type.cast(wrapper);
+    T wrapper = wrap.apply(original);
+    latest = new Pair(original, wrapper, latest);
+    return wrapper;
   }
 }

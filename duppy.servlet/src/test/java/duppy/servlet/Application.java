@@ -90,10 +90,18 @@ final class Application extends HttpServlet {
       case "/write-listener" -> writeWhenPossible(request.startAsync());
       case "/read-listener" -> readWhenPossible(request.startAsync());
       case "/form" -> answer(response, reading(() -> request.getParameter("a")));
-      case "/parts" -> answer(response, reading(() -> request.getPart("a").getSize() + " bytes"));
+      case "/parts" -> {
+        try {
+          answer(response, reading(() -> request.getPart("a").getSize() + " bytes"));
+        } catch (RuntimeException _) {
+          // As frameworks do, which take any failure here for a bad request.
+          response.sendError(HttpServletResponse.SC_BAD_REQUEST);
+        }
+      }
       case "/text" -> answer(response, reading(() -> request.getReader().readLine()));
       case "/bytes" ->
-          answer(response, reading(() -> request.getInputStream().readAllBytes().length + " bytes"));
+          answer(
+              response, reading(() -> request.getInputStream().readAllBytes().length + " bytes"));
       case "/hold" -> {
         held.release();
         letGo.acquireUninterruptibly();
@@ -106,6 +114,9 @@ final class Application extends HttpServlet {
       default -> {
         response.setHeader("Client-Port", "" + request.getRemotePort());
         answer(response, kind);
+        if (request.getDispatcherType() == DispatcherType.ERROR) {
+          response.flushBuffer();
+        }
       }
     }
   }

@@ -69,12 +69,11 @@ class CrowdTest {
   private static void together(Client client) throws Exception {
     List<Callable<Object>> clients =
         IntStream.range(0, CLIENTS)
-            .<Callable<Object>>mapToObj(
-                seed ->
-                    () -> {
-                      client.run(new Random(seed));
-                      return seed;
-                    })
+            .<Callable<Object>>mapToObj(seed ->
+                () -> {
+                  client.run(new Random(seed));
+                  return seed;
+                })
             .toList();
     try (var threads = Executors.newCachedThreadPool()) {
       for (Future<Object> each : threads.invokeAll(clients)) {
@@ -100,24 +99,23 @@ class CrowdTest {
     try (Site site = new Site(container, folder, Band.ranks(40, 49).maxPending(4))) {
       site.version = version;
       site.start();
-      together(
-          random -> {
-            for (int i = 0; i < 200; i++) {
-              Kind kind = anyOf(KINDS, random);
-              // A server may close the connection on a body that it has refused to read.
-              int rank = anyOf(kind.hasBody ? List.of(10, 30) : List.of(10, 30, 40, 41), random);
-              var request = site.request(kind.path, rank);
-              if (kind.hasBody) {
-                request.header("Content-Type", FORM_TYPE).POST(BodyPublishers.ofString(FORM));
-              }
-              String answer = Site.textOf(site.send(request).join());
-              if (rank >= 40 && answer.startsWith("503")) {
-                refusals.incrementAndGet();
-              } else {
-                assertThat(answer).as(kind.path).isEqualTo(kind.answerAt(rank));
-              }
-            }
-          });
+      together(random -> {
+        for (int i = 0; i < 200; i++) {
+          Kind kind = anyOf(KINDS, random);
+          // A server may close the connection on a body that it has refused to read.
+          int rank = anyOf(kind.hasBody ? List.of(10, 30) : List.of(10, 30, 40, 41), random);
+          var request = site.request(kind.path, rank);
+          if (kind.hasBody) {
+            request.header("Content-Type", FORM_TYPE).POST(BodyPublishers.ofString(FORM));
+          }
+          String answer = Site.textOf(site.send(request).join());
+          if (rank >= 40 && answer.startsWith("503")) {
+            refusals.incrementAndGet();
+          } else {
+            assertThat(answer).as(kind.path).isEqualTo(kind.answerAt(rank));
+          }
+        }
+      });
 
       assertNothingIsLeft(site);
       assertThat(Conditions.atGates(site.scheduler, GateCount::refusedFull))
@@ -133,20 +131,19 @@ class CrowdTest {
     try (Site site = new Site(container, folder, Band.ranks(40, 49))) {
       site.threads = threads;
       site.start();
-      together(
-          random -> {
-            for (int connection = 0; connection < 2; connection++) {
-              try (Wire wire = site.connect()) {
-                if (container == Container.JETTY && connection == 0) {
-                  wire.send("PROXY TCP4 127.0.0.1 127.0.0.1 1 2\r\n");
-                }
-                // Tomcat allows a connection 100 requests.
-                for (int batch = 0; batch < 9; batch++) {
-                  pipeline(wire, random, threads);
-                }
-              }
+      together(random -> {
+        for (int connection = 0; connection < 2; connection++) {
+          try (Wire wire = site.connect()) {
+            if (container == Container.JETTY && connection == 0) {
+              wire.send("PROXY TCP4 127.0.0.1 127.0.0.1 1 2\r\n");
             }
-          });
+            // Tomcat allows a connection 100 requests.
+            for (int batch = 0; batch < 9; batch++) {
+              pipeline(wire, random, threads);
+            }
+          }
+        }
+      });
 
       assertNothingIsLeft(site);
       if (threads == Threads.RECIPE) {
@@ -179,17 +176,16 @@ class CrowdTest {
   @EnumSource
   void clientsThatCrashLeaveNothingCounted(Container container) throws Exception {
     try (Site site = new Site(container, folder, Band.ranks(40, 49)).start()) {
-      together(
-          random -> {
-            for (int i = 0; i < 50; i++) {
-              Wire wire = site.connect();
-              String request = anyOf(KINDS, random).onTheWire(40);
-              // The first answer shows that the server is about to read the second request.
-              wire.send(Wire.head("GET", "/plain", 10) + request.replace(FORM, "a"));
-              wire.receive();
-              wire.abort();
-            }
-          });
+      together(random -> {
+        for (int i = 0; i < 50; i++) {
+          Wire wire = site.connect();
+          String request = anyOf(KINDS, random).onTheWire(40);
+          // The first answer shows that the server is about to read the second request.
+          wire.send(Wire.head("GET", "/plain", 10) + request.replace(FORM, "a"));
+          wire.receive();
+          wire.abort();
+        }
+      });
 
       assertNothingIsLeft(site);
       assertThat(site.application.dispatches).hasValueGreaterThan(CLIENTS * 50);

@@ -68,14 +68,29 @@ class DeparturesTest {
   private void send(int type, int flags, int stream, byte[] payload) throws IOException {
     ByteBuffer frame = ByteBuffer.allocate(9 + payload.length);
     wire.send(
-        frame.putInt(payload.length << 8 | type).put((byte) flags).putInt(stream).put(payload).array());
+        frame
+            .putInt(payload.length << 8 | type)
+            .put((byte) flags)
+            .putInt(stream)
+            .put(payload)
+            .array());
   }
 
   private void request(int stream, String path, String tenant) throws IOException {
     ByteArrayOutputStream block = new ByteArrayOutputStream();
     String[] texts = {
-      ":method", "GET", ":scheme", "http", ":authority", "localhost", ":path", path, "rank", "40",
-      "tenant", tenant
+      ":method",
+      "GET",
+      ":scheme",
+      "http",
+      ":authority",
+      "localhost",
+      ":path",
+      path,
+      "rank",
+      "40",
+      "tenant",
+      tenant
     };
     for (int i = 0; i < texts.length; i++) {
       if (i % 2 == 0) {

@@ -71,7 +71,8 @@ class PriorityFilterTest {
       Conditions.awaitWaiting(scheduler, 1);
       onRankedThread(
               () -> {
-                urgent.doFilter(new MockHttpServletRequest(), response, (_, _) -> seen.add(state()));
+                urgent.doFilter(
+                    new MockHttpServletRequest(), response, (_, _) -> seen.add(state()));
                 return state();
               })
           .get();
@@ -84,13 +85,12 @@ class PriorityFilterTest {
   @Test
   void anEarlierInterruptStaysSetAndChangesNothing() throws Exception {
     FutureTask<String> after =
-        onRankedThread(
-            () -> {
-              Thread.currentThread().interrupt();
-              serve((_, _) -> seen.add(state()));
-              request.setDispatcherType(DispatcherType.ERROR);
-              return serve((_, _) -> seen.add(state()));
-            });
+        onRankedThread(() -> {
+          Thread.currentThread().interrupt();
+          serve((_, _) -> seen.add(state()));
+          request.setDispatcherType(DispatcherType.ERROR);
+          return serve((_, _) -> seen.add(state()));
+        });
 
     assertThat(after.get()).isEqualTo("direct(10), interrupted");
     assertThat(seen).containsExactly("direct(40), interrupted", "direct(40), interrupted");
@@ -137,11 +137,10 @@ class PriorityFilterTest {
   @Test
   void aNestedDispatchNeitherCountsAgainNorEndsTheRank() throws Exception {
     String after =
-        serve(
-            (wrapped, wrappedResponse) -> {
-              filter.doFilter(wrapped, wrappedResponse, (_, _) -> seen.add(inside() + " inside"));
-              seen.add(state());
-            });
+        serve((wrapped, wrappedResponse) -> {
+          filter.doFilter(wrapped, wrappedResponse, (_, _) -> seen.add(inside() + " inside"));
+          seen.add(state());
+        });
 
     assertThat(seen).containsExactly("1 inside", "direct(40)");
     assertThat(after).isEqualTo("none");
@@ -178,11 +177,10 @@ class PriorityFilterTest {
   @Test
   void platformThreadsAreWorthOneWarningAndVirtualOnesNone() throws Exception {
     Logger log = Logger.getLogger("duppy");
-    log.setFilter(
-        entry -> {
-          seen.add(entry.getLevel() + " " + entry.getMessage());
-          return false;
-        });
+    log.setFilter(entry -> {
+      seen.add(entry.getLevel() + " " + entry.getMessage());
+      return false;
+    });
     try {
       Callable<String> oneRequest =
           () -> {

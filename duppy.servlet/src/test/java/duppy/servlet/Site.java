@@ -106,11 +106,10 @@ final class Site implements AutoCloseable {
   CompletableFuture<HttpResponse<String>> send(HttpRequest.Builder request) {
     return client
         .sendAsync(request.build(), BodyHandlers.ofString())
-        .thenApply(
-            response -> {
-              assertThat(response.version()).isEqualTo(version);
-              return response;
-            });
+        .thenApply(response -> {
+          assertThat(response.version()).isEqualTo(version);
+          return response;
+        });
   }
 
   /** Returns the status and the body. */

@@ -25,11 +25,10 @@ public final class FilterRecipe {
   public static Filter byUserWithJson(PriorityFilter<Priority> filter) {
     return filter
         .withFlows(HttpServletRequest::getRemoteUser)
-        .withRefusal(
-            (request, response, why) -> {
-              response.setStatus(429);
-              response.setContentType("application/json");
-              response.getWriter().print("{\"reason\": \"" + why.reason() + "\"}");
-            });
+        .withRefusal((request, response, why) -> {
+          response.setStatus(429);
+          response.setContentType("application/json");
+          response.getWriter().print("{\"reason\": \"" + why.reason() + "\"}");
+        });
   }
 }

@@ -19,7 +19,11 @@ public final class JettyRecipe {
           @Override
           public void execute(Runnable job) {
             // Jetty gives its own threads a connection whose next request is there already.
-            (job instanceof Connection ? ranked : (Executor) super::execute).execute(job);
+            if (job instanceof Connection) {
+              ranked.execute(job);
+            } else {
+              super.execute(job);
+            }
           }
         };
     pool.setVirtualThreadsExecutor(ranked);

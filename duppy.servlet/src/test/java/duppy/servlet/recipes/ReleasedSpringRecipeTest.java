@@ -71,7 +71,8 @@ class ReleasedSpringRecipeTest {
   @Test
   void mockMvcIsServedAndCounted() throws Exception {
     MockMvc mvc = shop.mockMvc();
-    assertThat(Shop.bodyOf(mvc.perform(get("/report").servletPath("/report")))).isEqualTo("direct(40)");
+    assertThat(Shop.bodyOf(mvc.perform(get("/report").servletPath("/report"))))
+        .isEqualTo("direct(40)");
     assertThat(Shop.bodyOf(mvc.perform(get("/price")))).isEqualTo("direct(10)");
 
     MvcResult started = mvc.perform(get("/report/deferred")).andReturn();

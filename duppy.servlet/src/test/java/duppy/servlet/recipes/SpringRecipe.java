@@ -45,11 +45,10 @@ class SpringRecipe {
   @Bean
   WebMvcConfigurer rankedCallables(Scheduler<Priority> s) {
     var executor = new SimpleAsyncTaskExecutor(s.threadFactory(Priority.direct(10)));
-    executor.setTaskDecorator(
-        task ->
-            RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes current
-                ? Requests.ranked(current.getRequest(), task)
-                : task);
+    executor.setTaskDecorator(task ->
+        RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes current
+            ? Requests.ranked(current.getRequest(), task)
+            : task);
     return new WebMvcConfigurer() {
       @Override
       public void configureAsyncSupport(AsyncSupportConfigurer async) {
