@@ -51,7 +51,7 @@ final class Departures {
     while (original instanceof ServletRequestWrapper wrapper) {
       original = wrapper.getRequest();
     }
-    if (original.getProtocol() instanceof String protocol && protocol.startsWith("HTTP/1")) {
+    if ("HTTP/1.1".equals(original.getProtocol())) {
       return () -> false;
     }
     Optional<MethodHandle> jetty = JETTY_LISTENERS.get(original.getClass());
