@@ -51,7 +51,8 @@ final class Application extends HttpServlet {
     if (!Thread.currentThread().isVirtual()) {
       onPlatformThreads.incrementAndGet();
     }
-    if (request.getHeader("Tenant") instanceof String tenant) {
+    String tenant = request.getHeader("Tenant");
+    if (tenant != null) {
       tenants.add(tenant);
     }
     String kind = request.getDispatcherType().toString();
