@@ -20,6 +20,7 @@ import duppy.benchmarks.tasks.TaskRows;
 import duppy.benchmarks.threads.ThreadsRow;
 import duppy.benchmarks.tick.TickRows;
 import duppy.benchmarks.timers.TimerRow;
+import duppy.benchmarks.tomcat.TomcatRow;
 import duppy.benchmarks.web.WebRow;
 import java.util.List;
 
@@ -45,6 +46,7 @@ final class Catalog {
         ThreadsRow.of(sizes),
         ContentionRow.of(sizes),
         JettyRow.of(sizes),
+        TomcatRow.of(sizes),
         GateRow.of(sizes),
         JdbcRow.of(sizes),
         BandsRow.of(),
