@@ -87,7 +87,8 @@ public final class Chooser {
     }
     lockForChange();
     try {
-      PriorityLevel to = !ready.contains(job) ? job.level : target == null ? null : target.get();
+      PriorityLevel to =
+          !ready.contains(job) ? job.level : target == null ? null : target.get().outsideBatch();
       if (job.level.equals(to)) {
         return false;
       }

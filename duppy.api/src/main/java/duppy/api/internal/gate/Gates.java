@@ -64,6 +64,11 @@ public final class Gates implements Housekeeping, Abortable {
   public Gate newGate(Object priority) {
     FullStack.requireRoom();
     PriorityLevel level = parking.tasks().levelOf(priority);
+    for (Door door : doors) {
+      if (door.ownLevel.equals(level)) {
+        return new RankedGate(this, door, priority);
+      }
+    }
     if (doors.length == 0) {
       // Register before looking. A stop sets its flag and then visits the registered work.
       try (var _ = VirtualThreads.pin()) {

@@ -8,6 +8,7 @@ import duppy.api.internal.computation.Parkable;
 import duppy.api.internal.computation.Parking;
 import duppy.api.internal.computation.Sections;
 import duppy.api.internal.gate.Door.Lack;
+import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.runner.Runner;
 import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.Nanos;
@@ -119,7 +120,10 @@ final class RankedGate implements Gate {
     Runner runner = Runner.current(parking.state());
     boolean parks = stay.kind == Stay.Kind.PARKING;
     boolean hasPlace =
-        parks && !door.hasWaiters && parking.waits().workers().hasRoomFor(door.level, runner);
+        parks
+            && !door.hasWaiters
+            && (keepsItsPlace(ticket, runner)
+                || parking.waits().workers().hasRoomFor(door.level, runner));
     // It would wait behind those who need the worker or the slot that it blocks.
     boolean blocksRoom =
         !parks
@@ -148,6 +152,18 @@ final class RankedGate implements Gate {
   private boolean hasRoom(Stay stay, boolean hasPlace) {
     long now = door.waitsForPermits() ? parking.platform().nowNanos() : Nanos.NEVER;
     return !door.isBehindOthers() && door.lackOf(stay.kind, hasPlace, now) == Lack.NOTHING;
+  }
+
+  /**
+   * With no flow to order and no wait to bound, the line would only give a ranked thread the place
+   * that it has.
+   */
+  private boolean keepsItsPlace(GateTicket ticket, @Nullable Runner runner) {
+    return ticket.key == null
+        && door.section.band == null
+        && runner != null
+        && runner.outerJob() instanceof ThreadJob own
+        && own.level.equals(door.ownLevel);
   }
 
   private void awaitTurn(GateTicket ticket, Stay stay, long boundNanos, boolean isJob) {

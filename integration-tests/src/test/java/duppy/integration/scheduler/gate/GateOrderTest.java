@@ -7,7 +7,10 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import duppy.api.Computation;
+import duppy.api.Execution;
+import duppy.api.Priority;
 import duppy.api.sync.Gate;
+import duppy.api.sync.Mutex;
 import duppy.api.sync.Permits;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -210,6 +213,29 @@ class GateOrderTest extends VirtualGateFixture {
     IntStream.range(0, 200).forEach(_ -> request("r", null, computing(2)));
     s.advance(ofMillis(500));
     assertThat(trace.size()).isBetween(45, 55);
+  }
+
+  @Test
+  void anImmediateComputationWhoseTicketIsClosedInTheQueueStillRuns() {
+    start(1, BAND);
+    Mutex mutex = Mutex.of(s);
+    s.launch(
+        new Priority(Execution.IMMEDIATE, 57),
+        () -> {
+          Gate.Ticket ticket = gate.enter();
+          mutex.acquire();
+          s.launch(
+              ARRIVAL,
+              () -> {
+                ticket.close();
+                mutex.acquire();
+                trace.add("waiter");
+              });
+          s.reschedule(BULK);
+          mutex.release();
+        });
+    s.runUntilIdle();
+    assertThat(trace).containsExactly("waiter");
   }
 
   @Test
