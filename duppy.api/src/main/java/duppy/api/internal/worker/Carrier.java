@@ -2,6 +2,7 @@ package duppy.api.internal.worker;
 
 import duppy.api.internal.admission.Chooser;
 import duppy.api.internal.admission.Place;
+import duppy.api.internal.platform.Platform;
 import duppy.api.internal.poll.IoDriver;
 import duppy.api.internal.queue.ImmediateQueue;
 import duppy.api.internal.queue.Job;
@@ -13,6 +14,7 @@ import duppy.api.internal.runner.Runner;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Nanos;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,9 @@ public final class Carrier implements Runner.Duty {
 
   /** What it holds once the worker is handed on. Set before the run is claimed. */
   volatile @Nullable Place place;
+
+  /** Set while it is parked for lack of work. Whoever clears it carries the worker from then on. */
+  private final AtomicBoolean isParked = new AtomicBoolean();
 
   private final Shared shared;
   private final Chooser chooser;
@@ -240,8 +245,41 @@ public final class Carrier implements Runner.Duty {
     long seen = run;
     looking = seen != Run.HANDED_ON && RUN.compareAndSet(this, seen, Run.NONE);
     if (!looking) {
-      workers.preemption.release(worker, Objects.requireNonNull(place));
+      Place held = Objects.requireNonNull(place);
+      looking = tryTakeBack();
+      workers.preemption.release(worker, held);
     }
+  }
+
+  /**
+   * Takes the worker from a carrier that is parked. To wake that one instead would leave this core
+   * idle for as long as the kernel has it wait for another.
+   */
+  private boolean tryTakeBack() {
+    Carrier present = worker.carrier;
+    if (!present.isParked.compareAndSet(true, false)) {
+      return false;
+    }
+    run = Run.NONE;
+    mayHaveLeftTimers = true;
+    worker.carrier = this;
+    worker.parker.markAwake();
+    shared.platform().unpark(present.runner.thread);
+    return true;
+  }
+
+  /** Parks for lack of work, and returns whether it still has the worker. */
+  boolean park(long deadlineNanos) {
+    isParked.set(true);
+    try {
+      shared.platform().park(deadlineNanos, Platform.Pause.IDLE);
+    } finally {
+      if (!isParked.compareAndSet(true, false)) {
+        place = null;
+        run = Run.HANDED_ON;
+      }
+    }
+    return run != Run.HANDED_ON;
   }
 
   /** For the caller's own Direct job: returns whether its place is now one of {@code level}. */

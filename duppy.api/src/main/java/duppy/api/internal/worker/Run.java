@@ -8,7 +8,9 @@ final class Run {
   // NONE -> a run        by the carrier
   // a run -> a run       by its job, which goes on at another rank
   // a run -> NONE         by the carrier, when the run ends
-  // a run -> HANDED_ON   by the thread that takes the worker over
+  // HANDED_ON -> NONE    by the carrier, if it takes the worker back when the run ends
+  // NONE -> HANDED_ON    by a carrier that finds, on waking, that this was done
+  // a run -> HANDED_ON    by the thread that takes the worker over
   static final long NONE = 0;
   static final long HANDED_ON = -1;
 

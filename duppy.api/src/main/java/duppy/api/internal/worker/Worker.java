@@ -36,7 +36,7 @@ public final class Worker {
   /** Used by one carrier at a time: that of a handed-on task while it runs, or else the present. */
   volatile Batch batch = new Batch();
 
-  /** Replaced only while it runs a job. */
+  /** Replaced only while it runs a job, or is parked. */
   volatile Carrier carrier;
 
   /**

@@ -164,8 +164,8 @@ public final class WorkerParker {
         }
       }
       // Waiting for a lock in that last look may have used up the waker's unpark.
-      if (isAsleep()) {
-        platform.park(Math.min(deadline, lendsAtNanos), Platform.Pause.IDLE);
+      if (isAsleep() && !worker.carrier.park(Math.min(deadline, lendsAtNanos))) {
+        return;
       }
     }
     markAwake();
@@ -193,7 +193,7 @@ public final class WorkerParker {
     return true;
   }
 
-  private int markAwake() {
+  int markAwake() {
     int was = state;
     if (was == AWAKE) {
       return AWAKE;
