@@ -6,6 +6,7 @@ import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.util.Locale;
 
@@ -15,7 +16,7 @@ final class Wire implements AutoCloseable {
   private final Socket socket;
 
   Wire(int port) throws IOException {
-    socket = new Socket(Container.HOST, port);
+    socket = new Socket(InetAddress.ofLiteral(Container.HOST), port);
     socket.setTcpNoDelay(true);
     in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
   }
@@ -45,7 +46,8 @@ final class Wire implements AutoCloseable {
   String receive(StringBuilder headers) throws IOException {
     StringBuilder answer = new StringBuilder(line().substring(9, 12) + " ");
     int length = -1;
-    for (String header; !(header = line().toLowerCase(Locale.ROOT)).isEmpty(); ) {
+    for (String line = line(); !line.isEmpty(); line = line()) {
+      String header = line.toLowerCase(Locale.ROOT);
       headers.append(header).append('\n');
       if (header.startsWith("content-length:")) {
         length = Integer.parseInt(header.substring(header.indexOf(':') + 1).strip());
@@ -67,10 +69,11 @@ final class Wire implements AutoCloseable {
 
   private String line() throws IOException {
     StringBuilder line = new StringBuilder();
-    for (int next; (next = in.read()) != '\n'; line.append((char) next)) {
+    for (int next = in.read(); next != '\n'; next = in.read()) {
       if (next < 0) {
         throw new EOFException("The server closed the connection.");
       }
+      line.append((char) next);
     }
     return line.toString().strip();
   }

@@ -34,6 +34,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -48,6 +49,7 @@ import org.junit.jupiter.api.Test;
 
 class GrpcRecipeTest {
   private static final int LIMIT = 8;
+  private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
   private static final MethodDescriptor<String, String> PRICE = method("urgent/One", false);
   private static final MethodDescriptor<String, String> REPORT = method("bulk/One", false);
   private static final MethodDescriptor<String, String> CHAT = method("bulk/Many", true);
@@ -68,7 +70,7 @@ class GrpcRecipeTest {
   @BeforeEach
   void start() throws IOException {
     scheduler.start();
-    var builder = NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", 0));
+    var builder = NettyServerBuilder.forAddress(new InetSocketAddress(LOOPBACK, 0));
     builder.addService(
         ServerServiceDefinition.builder("urgent")
             .addMethod(PRICE, ServerCalls.asyncUnaryCall(this::answer))
@@ -90,7 +92,7 @@ class GrpcRecipeTest {
           }
         });
     server = builder.build().start();
-    var address = new InetSocketAddress("127.0.0.1", server.getPort());
+    var address = new InetSocketAddress(LOOPBACK, server.getPort());
     channel = NettyChannelBuilder.forAddress(address).usePlaintext().build();
     assertThat(call(PRICE, "price")).isEqualTo("price at direct(10)");
     ran.clear();
