@@ -67,7 +67,7 @@ public final class GateRow {
     return Case.of(
         bottleneck.label + ", one flow floods",
         WARM_UP_MILLIS,
-        1_200,
+        1_000,
         contenders,
         Target.excess(Metric.QUIET_P99, (double) Flood.PIECE.toMillis(), "duppy-idle"),
         Target.limit(Metric.QUIET_REFUSED, 0));
