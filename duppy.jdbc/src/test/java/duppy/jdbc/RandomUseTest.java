@@ -73,7 +73,8 @@ record RandomUseTest(Setup setup) {
   }
 
   private static WayBack anyWay(Random random) {
-    return WayBack.values()[random.nextInt(WayBack.values().length)];
+    List<WayBack> ways = List.of(WayBack.values());
+    return ways.get(random.nextInt(ways.size()));
   }
 
   private static String stream(Rig rig) {
