@@ -42,8 +42,8 @@ public interface Snapshot {
   List<BandCount> bands();
 
   /**
-   * {@return the waits of each band, and of each other rank that has a {@link duppy.api.sync.Gate},
-   * the most urgent first}
+   * {@return the waits of each band, and of each other rank that has a {@link duppy.api.sync.Gate}
+   * or has waited for permits, the most urgent first}
    */
   List<GateCount> gates();
 
@@ -104,7 +104,7 @@ public interface Snapshot {
    * @param inside how many tickets are open
    * @param waiting how many wait at a gate
    * @param oldestWaitNanos how long the oldest of those has waited
-   * @param waitingForPermits how many of the band wait for a permit, with a ticket or without
+   * @param waitingForPermits how many of these ranks wait for a permit, with a ticket or without
    * @param oldestPermitWaitNanos how long the oldest of those has waited
    * @param admitted how many were let in so far
    * @param totalWaitNanos how long those waited at a gate, in all

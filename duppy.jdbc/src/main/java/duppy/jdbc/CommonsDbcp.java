@@ -2,11 +2,13 @@ package duppy.jdbc;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.NoSuchElementException;
 import javax.sql.DataSource;
 import org.apache.commons.dbcp2.BasicDataSource;
+import org.apache.commons.dbcp2.DelegatingConnection;
 
 /** Commons DBCP 2. It connects on the caller's thread, so a caller with a permit does not wait. */
 final class CommonsDbcp extends Pool {
@@ -31,6 +33,23 @@ final class CommonsDbcp extends Pool {
   @Override
   int lent() {
     return dbcp.getNumActive();
+  }
+
+  /** Its own {@code isClosed} replaces a dead connection, on the thread that asks. */
+  @Override
+  boolean isReturned(Connection connection) throws SQLException {
+    return connection instanceof DelegatingConnection<?> guard
+        ? guard.getInnermostDelegateInternal() == null
+        : super.isReturned(connection);
+  }
+
+  @Override
+  boolean isDisconnected(Connection connection) throws SQLException {
+    if (connection instanceof DelegatingConnection<?> guard) {
+      Connection own = guard.getInnermostDelegateInternal();
+      return own == null || own.isClosed();
+    }
+    return super.isDisconnected(connection);
   }
 
   @Override

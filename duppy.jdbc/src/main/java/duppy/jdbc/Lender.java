@@ -21,7 +21,7 @@ final class Lender {
   private final Pool pool;
   private final Size size;
   private final Object blocker;
-  private final Loans loans = new Loans();
+  private final Loans loans;
   private final Lookout lookout = new Lookout(this::look);
 
   private volatile int rankOfUnranked = RANK_OF_HOLDERS + 1;
@@ -30,6 +30,7 @@ final class Lender {
   Lender(HeldPermits permits, Pool pool, int givenSize, Object blocker) {
     this.permits = permits;
     this.pool = pool;
+    loans = new Loans(pool);
     this.blocker = blocker;
     size = new Size(pool, givenSize, permits::resize);
   }
@@ -105,7 +106,7 @@ final class Lender {
   private long look() {
     size.update();
     loans.endClosed();
-    loans.endUncounted(pool);
+    loans.endUncounted();
     return loans.holdNanos();
   }
 }

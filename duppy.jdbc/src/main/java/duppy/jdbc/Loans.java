@@ -17,20 +17,24 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 final class Loans {
   private record Loan(
-      Connection connection, Hold hold, long threadId, long sinceNanos, AtomicBoolean hasEnded) {
+      Pool pool,
+      Connection connection,
+      Hold hold,
+      long threadId,
+      long sinceNanos,
+      AtomicBoolean hasEnded) {
     /** If in doubt it is, since the pool still has its own limit. */
     boolean isOver() {
       try {
-        return hasEnded.get() || connection.isClosed();
+        return hasEnded.get() || pool.isReturned(connection);
       } catch (SQLException | RuntimeException broken) {
         return true;
       }
     }
 
-    /** Returns whether the driver's connection under it is closed. */
     boolean isDisconnected() {
       try {
-        return connection.unwrap(Connection.class).isClosed();
+        return pool.isDisconnected(connection);
       } catch (SQLException | RuntimeException untold) {
         return false;
       }
@@ -40,6 +44,7 @@ final class Loans {
   /** A pool that closes connections in the background has done so by then. */
   private static final long GUESS_AFTER_NANOS = 100_000_000;
 
+  private final Pool pool;
   private final Queue<Loan> loans = new ConcurrentLinkedQueue<>();
 
   /** When the lookout first saw the surplus that it has not explained. */
@@ -52,9 +57,13 @@ final class Loans {
   private volatile long usualHoldNanos;
   private volatile long lastEndNanos = lastLookNanos;
 
+  Loans(Pool pool) {
+    this.pool = pool;
+  }
+
   void add(Connection connection, Hold hold) {
     long threadId = Thread.currentThread().threadId();
-    loans.add(new Loan(connection, hold, threadId, System.nanoTime(), new AtomicBoolean()));
+    loans.add(new Loan(pool, connection, hold, threadId, System.nanoTime(), new AtomicBoolean()));
   }
 
   boolean isHeldByCaller() {
@@ -84,7 +93,7 @@ final class Loans {
    * Ends as many loans as are open beyond the pool's own count. Those were evicted, and their
    * borrowers have not closed them. Only the lookout calls this.
    */
-  void endUncounted(Pool pool) {
+  void endUncounted() {
     List<Loan> open = List.of();
     int counted = pool.lent();
     if (counted < loans.size()) {

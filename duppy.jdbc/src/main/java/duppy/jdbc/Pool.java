@@ -31,6 +31,16 @@ class Pool {
     return Integer.MAX_VALUE;
   }
 
+  /** Returns whether a connection is back. Asking must not count as use, nor change anything. */
+  boolean isReturned(Connection connection) throws SQLException {
+    return connection.isClosed();
+  }
+
+  /** Returns whether the driver's connection under it is closed. */
+  boolean isDisconnected(Connection connection) throws SQLException {
+    return connection.unwrap(Connection.class).isClosed();
+  }
+
   /** Returns false if {@code getConnection(user, password)} fails at once. */
   boolean takesCredentials() {
     return true;

@@ -2,7 +2,10 @@ package duppy.jdbc;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
 
@@ -15,6 +18,8 @@ final class TomcatPool extends Pool {
   private final boolean isWrapped;
   private final Method maxActive;
   private final Method maxWait;
+  private final Method next;
+  private final Method isClosed;
 
   TomcatPool(DataSource source, DataSource found) {
     super(source);
@@ -22,11 +27,34 @@ final class TomcatPool extends Pool {
     isWrapped = !source.equals(found);
     maxActive = method("getMaxActive");
     maxWait = method("getMaxWait");
+    next = method("JdbcInterceptor", "getNext");
+    isClosed = method("ProxyConnection", "isClosed");
   }
 
   @Override
   int maximum() {
     return (Integer) call(maxActive);
+  }
+
+  /** It asks the last of the interceptors, since one before may take any call for use. */
+  @Override
+  boolean isReturned(Connection connection) throws SQLException {
+    if (!Proxy.isProxyClass(connection.getClass())) {
+      return super.isReturned(connection);
+    }
+    InvocationHandler last = Proxy.getInvocationHandler(connection);
+    try {
+      while (next.getDeclaringClass().isInstance(last)
+          && next.invoke(last) instanceof InvocationHandler following) {
+        last = following;
+      }
+      return isClosed.getDeclaringClass().isInstance(last)
+          ? (Boolean) isClosed.invoke(last)
+          : super.isReturned(connection);
+    } catch (ReflectiveOperationException failure) {
+      throw new SQLException(
+          "Tomcat's pool failed to say whether a connection is closed.", failure);
+    }
   }
 
   @Override
@@ -69,9 +97,13 @@ final class TomcatPool extends Pool {
   }
 
   private Method method(String name) {
+    return method("DataSource", name);
+  }
+
+  private static Method method(String className, String name) {
     try {
-      return tomcat.getClass().getMethod(name);
-    } catch (NoSuchMethodException changed) {
+      return Class.forName("org.apache.tomcat.jdbc.pool." + className).getMethod(name);
+    } catch (ReflectiveOperationException changed) {
       throw new IllegalStateException(
           "This version of Tomcat's pool has no " + name + ".", changed);
     }

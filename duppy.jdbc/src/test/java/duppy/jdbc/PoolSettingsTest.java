@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.commons.dbcp2.BasicDataSource;
+import org.h2.jdbc.JdbcConnection;
 import org.h2.jdbcx.JdbcConnectionPool;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -185,6 +186,40 @@ class PoolSettingsTest extends HikariFixture {
       assertThat(query(source)).isOne();
       // From here on, only a permit lets a caller at the pool.
       dbcp.setRemoveAbandonedOnBorrow(false);
+      assertThat(query(source)).isOne();
+    }
+  }
+
+  @Test
+  void lookingForReturnsDoesNotMakeDbcpReplaceADeadConnection() throws Exception {
+    try (BasicDataSource dbcp = new BasicDataSource()) {
+      dbcp.setUrl(Setup.newH2());
+      dbcp.setMaxTotal(2);
+      RankedDataSource source = RankedDataSource.of(s, dbcp, 2);
+      Connection dead = source.getConnection();
+      Connection healthy = source.getConnection();
+      dead.unwrap(JdbcConnection.class).close();
+      Caller<Connection> waiter = start(URGENT, source::getConnection);
+
+      healthy.close();
+      try (Connection _ = waiter.join()) {
+        assertThat(dbcp.getNumActive()).isEqualTo(2);
+      }
+    }
+  }
+
+  @Test
+  void lookingForReturnsDoesNotCountAsUseInTomcatsPool() throws Exception {
+    var tomcat =
+        (org.apache.tomcat.jdbc.pool.DataSource)
+            PoolKind.TOMCAT.open(Setup.newH2(), 1, Duration.ofSeconds(5));
+    tomcat.setRemoveAbandoned(true);
+    tomcat.setRemoveAbandonedTimeout(1);
+    tomcat.setTimeBetweenEvictionRunsMillis(1_000);
+    tomcat.setJdbcInterceptors("ResetAbandonedTimer");
+    try (RankedDataSource source = RankedDataSource.of(s, tomcat, 1)) {
+      var _ = source.getConnection();
+
       assertThat(query(source)).isOne();
     }
   }

@@ -15,7 +15,7 @@ record GateMeters(SnapshotMeters meters, RankRange range) {
           "waited_too_long", GateCount::refusedWaitedTooLong,
           "draining", GateCount::refusedDraining);
 
-  void bindGates() {
+  void bind() {
     Tags ranks = range.tags();
     meters.gauge("duppy.gate.inside", ranks, "Tickets that are open", sum(GateCount::inside));
     meters.gauge(
@@ -37,19 +37,16 @@ record GateMeters(SnapshotMeters meters, RankRange range) {
             ranks.and("reason", reason),
             "Callers that a gate refused",
             sum(count)));
-  }
 
-  /** Only a band counts these. */
-  void bindPermits() {
     meters.gauge(
         "duppy.permits.waiting",
         range.tags(),
-        "Work of the band that waits for a permit",
+        "Work that waits for a permit",
         sum(GateCount::waitingForPermits));
     meters.nanosGauge(
         "duppy.permits.oldest.wait",
         range.tags(),
-        "How long the band's oldest waiter for a permit has waited",
+        "How long the oldest waiter for a permit has waited",
         longest(GateCount::oldestPermitWaitNanos));
   }
 

@@ -89,7 +89,7 @@ public final class SchedulerMetrics implements MeterBinder, AutoCloseable {
     for (RankRange range : RankRange.covering(bands)) {
       bindQueues(meters, range);
       bindLateness(meters, range);
-      new GateMeters(meters, range).bindGates();
+      new GateMeters(meters, range).bind();
       FlowMeters.bind(meters, range);
     }
     for (int i = 0; i < bands.size(); i++) {
@@ -133,7 +133,7 @@ public final class SchedulerMetrics implements MeterBinder, AutoCloseable {
     Snapshot.BandCount first = band.apply(meters.recent());
     RankRange range = new RankRange(first.from(), first.to());
     Tags ranks = range.tags();
-    new GateMeters(meters, range).bindPermits();
+
     meters.gauge(
         "duppy.band.pending",
         ranks,

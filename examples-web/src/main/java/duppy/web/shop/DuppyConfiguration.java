@@ -4,7 +4,6 @@ import static jakarta.servlet.DispatcherType.ASYNC;
 import static jakarta.servlet.DispatcherType.ERROR;
 import static jakarta.servlet.DispatcherType.REQUEST;
 import static java.util.concurrent.Executors.newThreadPerTaskExecutor;
-import static org.springframework.core.Ordered.HIGHEST_PRECEDENCE;
 
 import com.zaxxer.hikari.HikariDataSource;
 import duppy.api.Band;
@@ -13,6 +12,7 @@ import duppy.api.Scheduler;
 import duppy.jdbc.RankedDataSource;
 import duppy.micrometer.SchedulerMetrics;
 import duppy.servlet.PriorityFilter;
+import duppy.servlet.Requests;
 import jakarta.servlet.Filter;
 import java.time.Duration;
 import org.slf4j.LoggerFactory;
@@ -32,22 +32,21 @@ import org.springframework.context.annotation.Profile;
 class DuppyConfiguration {
   @Bean(initMethod = "start")
   Scheduler<Priority> scheduler() {
-    return Scheduler.standard().band(Band.ranks(40, 49).maxPending(300).minShare(0.05)).build();
+    Band bulk = Band.ranks(40, 49).maxPending(300).maxWait(Duration.ofSeconds(10)).minShare(0.05);
+    return Scheduler.standard().band(bulk).build();
   }
 
   @Bean
   TomcatConnectorCustomizer rankedThreads(Scheduler<Priority> s) {
-    var requests = newThreadPerTaskExecutor(s.threadFactory(Priority.direct(8)));
+    var requests = newThreadPerTaskExecutor(s.threadFactory(Priority.direct(10)));
     return connector -> connector.getProtocolHandler().setExecutor(requests);
   }
 
   @Bean
-  @FilterRegistration(
-      order = HIGHEST_PRECEDENCE,
-      dispatcherTypes = {REQUEST, ASYNC, ERROR})
+  @FilterRegistration(dispatcherTypes = {REQUEST, ASYNC, ERROR})
   Filter priorities(Scheduler<Priority> s) {
     return new PriorityFilter<>(
-        s, request -> Priority.direct(request.getServletPath().startsWith("/report") ? 40 : 10));
+        s, request -> Priority.direct(Requests.isUnder(request, "/report") ? 40 : 10));
   }
 
   @Bean

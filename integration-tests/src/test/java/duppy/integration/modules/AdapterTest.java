@@ -26,7 +26,8 @@ record AdapterTest(String module, String library, String packages) {
     classes()
         .should()
         .onlyDependOnClassesThat()
-        .resideInAnyPackage(module, packages, "duppy.api", "java..", "org.jspecify..")
+        .resideInAnyPackage(
+            module, packages, "duppy.api", "duppy.api.sync", "java..", "org.jspecify..")
         .check(
             new ClassFileImporter()
                 .importLocations(List.of(Location.of(Library.path(module).toUri()))));

@@ -4,14 +4,17 @@ import duppy.api.internal.fair.NodeList;
 import duppy.api.internal.platform.SpinLock;
 import duppy.api.internal.support.Nanos;
 
-/** The work of one band that waits for permits. Any thread may ask, and nothing takes memory. */
+/**
+ * The work of one band, or of a rank in none, that waits for permits. Any thread may ask, and
+ * nothing takes memory.
+ */
 public final class PermitWaits {
   /** Permits that are held ten times longer than before must still count as changing hands. */
   private static final int HOLDS_UNTIL_STUCK = 16;
 
   private static final long LONGEST_MARGIN_NANOS = 2 * Nanos.SECOND;
 
-  /** What one set of permits has to say. */
+  /** What one set of permits has to say of one rank. */
   public final class Source {
     private final NodeList.Node<Source> node = new NodeList.Node<>(this);
     private int waiters;
@@ -54,7 +57,7 @@ public final class PermitWaits {
   private volatile long oldestSinceNanos = Nanos.NEVER;
   private volatile long movingUntilNanos;
 
-  PermitWaits(long maxWaitNanos) {
+  public PermitWaits(long maxWaitNanos) {
     leastQuietNanos = Math.min(maxWaitNanos / 2, Nanos.SECOND);
   }
 

@@ -2,6 +2,7 @@ package duppy.api.internal.gate;
 
 import duppy.api.Snapshot;
 import duppy.api.internal.admission.Abortable;
+import duppy.api.internal.band.PermitWaits;
 import duppy.api.internal.computation.Parking;
 import duppy.api.internal.gate.Door.Lack;
 import duppy.api.internal.jdk.VirtualThreads;
@@ -109,8 +110,12 @@ public final class Gates implements Housekeeping, Abortable {
         return section;
       }
     }
-    sections.add(new Section(rank));
+    sections.add(new Section(rank, permitWaitsOf(rank)));
     return sections.getLast();
+  }
+
+  private PermitWaits permitWaitsOf(int rank) {
+    return parking.tasks().shared().partitions().permitWaitsOf(rank);
   }
 
   /** Called for a plain virtual thread, before it enters a band with a {@code maxWait}. */
@@ -297,12 +302,17 @@ public final class Gates implements Housekeeping, Abortable {
     parking.tasks().admission().deregister(this, null);
   }
 
-  /** Returns the counts of each band, and of each other rank that has a gate. */
+  /** Returns the counts of each band, and of each other rank with a gate or waiters for permits. */
   public List<Snapshot.GateCount> counts() {
     long now = parking.platform().nowNanos();
     List<Supplier<Snapshot.GateCount>> figures;
     lock.lock();
     try {
+      for (int rank = 0; rank < PriorityLevel.RANKS; rank++) {
+        if (permitWaitsOf(rank).count() > 0) {
+          var _ = sectionOf(rank);
+        }
+      }
       figures = sections.stream().map(section -> section.read(now)).toList();
     } finally {
       lock.unlock();

@@ -2,6 +2,7 @@ package duppy.api.internal.gate;
 
 import duppy.api.Snapshot;
 import duppy.api.internal.band.BandAccount;
+import duppy.api.internal.band.PermitWaits;
 import duppy.api.internal.fair.Flow;
 import duppy.api.internal.support.Log;
 import duppy.api.sync.Gate.Refused.Reason;
@@ -21,6 +22,7 @@ final class Section {
   final int from;
   final int to;
   final @Nullable BandAccount band;
+  private final PermitWaits permitWaits;
   final List<Line> lines = new ArrayList<>();
   final List<Door> doors = new ArrayList<>();
   final CoreDemand cores = new CoreDemand();
@@ -33,11 +35,13 @@ final class Section {
 
   Section(BandAccount band) {
     this.band = band;
+    permitWaits = band.permitWaits;
     from = band.limits.from();
     to = band.limits.to();
   }
 
-  Section(int rank) {
+  Section(int rank, PermitWaits permitWaits) {
+    this.permitWaits = permitWaits;
     band = null;
     from = to = rank;
   }
@@ -71,8 +75,8 @@ final class Section {
             inside,
             waiting,
             oldest,
-            band == null ? 0 : band.permitWaits.count(),
-            band == null ? 0 : band.permitWaits.oldestWaitNanos(nowNanos),
+            permitWaits.count(),
+            permitWaits.oldestWaitNanos(nowNanos),
             admitted,
             waited,
             refused[Reason.FULL.ordinal()],

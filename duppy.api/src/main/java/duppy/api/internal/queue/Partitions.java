@@ -4,6 +4,8 @@ import duppy.api.Classifier;
 import duppy.api.Execution;
 import duppy.api.Pool;
 import duppy.api.internal.band.BandAccount;
+import duppy.api.internal.band.PermitWaits;
+import duppy.api.internal.support.Nanos;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -24,6 +26,7 @@ public final class Partitions {
   /** In the order of their ranks. */
   public final List<BandAccount> bands;
 
+  private final PermitWaits[] permitWaits = new PermitWaits[PriorityLevel.RANKS];
   private final String poolName;
   private final ToIntFunction<Object> ranker;
   private final Classifier<Object> classifier;
@@ -45,6 +48,7 @@ public final class Partitions {
       List<BandAccount> bands) {
     this.bands =
         bands.stream().sorted(Comparator.comparingInt(band -> band.limits.from())).toList();
+    Arrays.setAll(permitWaits, this::newPermitWaits);
     this.ranker = ranker;
     this.classifier = classifier;
     poolName = Objects.requireNonNull(pool.name(), "The pool has no name.");
@@ -89,6 +93,16 @@ public final class Partitions {
       }
     }
     return null;
+  }
+
+  private PermitWaits newPermitWaits(int rank) {
+    BandAccount band = bandOf(rank);
+    return band != null ? band.permitWaits : new PermitWaits(Nanos.NEVER);
+  }
+
+  /** Returns those of the rank's band, or else its own. */
+  public PermitWaits permitWaitsOf(int rank) {
+    return permitWaits[rank];
   }
 
   /** Returns how long a band's oldest ready job has waited. It takes no lock, and no memory. */

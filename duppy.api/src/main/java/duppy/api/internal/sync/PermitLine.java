@@ -225,26 +225,15 @@ final class PermitLine {
     }
   }
 
-  /** Returns how many of the ranks {@code from} to {@code to} wait. */
-  int waiting(int from, int to) {
-    int count = 0;
-    for (int rank = waitingRanks.nextSetBit(from);
-        rank >= 0 && rank <= to;
-        rank = waitingRanks.nextSetBit(rank + 1)) {
-      count += queueOf(rank).size();
-    }
-    return count;
+  int waiting(int rank) {
+    return waitingRanks.get(rank) ? queueOf(rank).size() : 0;
   }
 
-  /** Returns since when the oldest of those has waited, or never. */
-  long oldestSinceNanos(int from, int to) {
-    long since = Nanos.NEVER;
-    for (int rank = waitingRanks.nextSetBit(from);
-        rank >= 0 && rank <= to;
-        rank = waitingRanks.nextSetBit(rank + 1)) {
-      since = Math.min(since, Objects.requireNonNull(queueOf(rank).oldest()).sinceNanos);
-    }
-    return since;
+  /** Returns since when the oldest of a rank has waited, or never. */
+  long oldestSinceNanos(int rank) {
+    return waitingRanks.get(rank)
+        ? Objects.requireNonNull(queueOf(rank).oldest()).sinceNanos
+        : Nanos.NEVER;
   }
 
   private FairQueue<Claim> queueOf(int rank) {

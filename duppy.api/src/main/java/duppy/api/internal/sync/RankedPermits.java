@@ -1,7 +1,5 @@
 package duppy.api.internal.sync;
 
-import duppy.api.internal.band.BandAccount;
-import duppy.api.internal.band.BandLimits;
 import duppy.api.internal.band.PermitWaits;
 import duppy.api.internal.computation.Attachment;
 import duppy.api.internal.computation.Parkable;
@@ -14,7 +12,6 @@ import duppy.api.internal.support.Nanos;
 import duppy.api.internal.wait.Wait;
 import duppy.api.sync.Permits;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -33,18 +30,21 @@ final class RankedPermits implements Permits {
   /** In place of the count, while the line has it. It is set and cleared under the lock. */
   private static final int IN_LINE = -1;
 
+  private static final PermitWaits.Source[] NO_SOURCES = {};
+
   private final Parking parking;
   private final Runnable onBandServed;
   private final int firstSize;
   private final AtomicInteger available;
   private final SpinLock lock = new SpinLock();
-  private final List<BandAccount> bands;
 
   /** Made when it is first needed, under the lock. */
   private @Nullable PermitLine line;
 
-  /** What each band is told. */
-  private final PermitWaits.Source[] sources;
+  /** What is told of each rank that has had a waiter. Guarded by the lock. */
+  private PermitWaits.@Nullable Source[] sources = NO_SOURCES;
+
+  private long ranksTold;
 
   // Apart, since a pool may be stuck for all ranks but those of its reserve.
   private final Turnover inReserve = new Turnover();
@@ -59,11 +59,6 @@ final class RankedPermits implements Permits {
     this.onBandServed = onBandServed;
     firstSize = requireCount(count);
     available = new AtomicInteger(count);
-    bands = parking.tasks().shared().partitions().bands;
-    sources =
-        bands.stream()
-            .map(band -> band.permitWaits.new Source())
-            .toArray(PermitWaits.Source[]::new);
   }
 
   private static int requireCount(int count) {
@@ -197,10 +192,23 @@ final class RankedPermits implements Permits {
   void join(Request request, int rank) {
     PermitLine locked = lockLine();
     try {
-      locked.add(request, rank);
+      add(locked, request, rank);
     } finally {
       grantAndUnlock(locked);
     }
+  }
+
+  private void add(PermitLine locked, Request request, int rank) {
+    if (rank < PriorityLevel.RANKS) {
+      if (sources.length == 0) {
+        sources = new PermitWaits.Source[PriorityLevel.RANKS];
+      }
+      if (sources[rank] == null) {
+        sources[rank] = parking.tasks().shared().partitions().permitWaitsOf(rank).new Source();
+      }
+      ranksTold |= 1L << rank;
+    }
+    locked.add(request, rank);
   }
 
   /** After this, whether it was granted is final. */
@@ -338,15 +346,15 @@ final class RankedPermits implements Permits {
       last = next;
     }
     boolean isBandServed = false;
-    for (int i = 0; i < sources.length; i++) {
-      BandLimits band = bands.get(i).limits;
-      Turnover turnover = turnoverOf(band.from());
+    for (long ranks = ranksTold; ranks != 0; ranks &= ranks - 1) {
+      int rank = Long.numberOfTrailingZeros(ranks);
+      Turnover turnover = turnoverOf(rank);
+      long changedNanos = Math.max(turnover.changedNanos, pastReserve.changedNanos);
+      int waiting = locked.waiting(rank);
+      ranksTold &= waiting == 0 ? ~(1L << rank) : ranksTold;
       isBandServed |=
-          sources[i].update(
-              locked.waiting(band.from(), band.to()),
-              locked.oldestSinceNanos(band.from(), band.to()),
-              Math.max(turnover.changedNanos, pastReserve.changedNanos),
-              turnover.holdNanos);
+          Objects.requireNonNull(sources[rank])
+              .update(waiting, locked.oldestSinceNanos(rank), changedNanos, turnover.holdNanos);
     }
     if (locked.isPlain()) {
       available.set(locked.free);
@@ -404,7 +412,7 @@ final class RankedPermits implements Permits {
       PermitLine locked = lockLine();
       try {
         if (locked.contains(this)) {
-          locked.add(this, waiter.rank());
+          add(locked, this, waiter.rank());
         }
       } finally {
         grantAndUnlock(locked);

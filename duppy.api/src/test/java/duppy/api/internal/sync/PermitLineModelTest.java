@@ -121,10 +121,10 @@ class PermitLineModelTest {
     }
     assertThat(line.next(now)).isNull();
     assertThat(line.free).isEqualTo(size - holders.size());
-    List<Wish> inBand = waiters().stream().filter(wish -> wish.at >= 10 && wish.at <= 40).toList();
-    assertThat(line.waiting(10, 40)).isEqualTo(inBand.size());
-    assertThat(line.oldestSinceNanos(10, 40))
-        .isEqualTo(inBand.stream().mapToLong(wish -> wish.since).min().orElse(NEVER));
+    List<Wish> ofRank = waiters().stream().filter(wish -> wish.at == 10).toList();
+    assertThat(line.waiting(10)).isEqualTo(ofRank.size());
+    assertThat(line.oldestSinceNanos(10))
+        .isEqualTo(ofRank.stream().mapToLong(wish -> wish.since).min().orElse(NEVER));
   }
 
   private Wish next() {

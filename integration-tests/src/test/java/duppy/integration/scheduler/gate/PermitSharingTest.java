@@ -111,6 +111,17 @@ class PermitSharingTest extends VirtualGateFixture {
   }
 
   @Test
+  void waitersShowWhetherOrNotTheirRankHasABand() {
+    launch(5, direct(7), holding("r", 100));
+    s.advance(ofMillis(30));
+    assertThat(s.snapshot().gates().getFirst())
+        .extracting("from", "to", "waitingForPermits", "oldestPermitWaitNanos")
+        .containsExactly(7, 7, 2L, 30_000_000L);
+    s.advance(ofMillis(200));
+    assertNothingIsCounted();
+  }
+
+  @Test
   void impossibleFiguresAreNamed() {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> permits.reserve(4, 10))
