@@ -18,12 +18,16 @@ final class BodyStream extends ServletInputStream {
 
   @Override
   public int read() throws IOException {
+    int next;
     visit.beforeRead(Thread.currentThread());
     try {
-      return body.read();
-    } finally {
-      visit.afterRead(1);
+      next = body.read();
+    } catch (Throwable failure) {
+      visit.endWait();
+      throw failure;
     }
+    visit.afterRead(next < 0 ? 0 : 1);
+    return next;
   }
 
   @Override

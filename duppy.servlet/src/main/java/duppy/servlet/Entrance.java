@@ -6,6 +6,7 @@ import duppy.api.sync.Gate;
 import duppy.api.sync.Gate.Refused.Reason;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one filter's requests through their gates, and makes room in a band of silent clients. */
@@ -19,27 +20,52 @@ final class Entrance<P> {
     this.scheduler = scheduler;
   }
 
-  /** An interrupt from before is the application's business: it stays set, and changes nothing. */
   Gate.Ticket enter(P priority, @Nullable Object flow) {
+    return pass(priority, gate -> makeRoomAndEnter(gate, priority, flow));
+  }
+
+  /** Only a drain or an interrupt refuses this. */
+  Gate.Ticket enterWhenFree(P priority, @Nullable Object flow) {
+    return pass(
+        priority,
+        gate -> {
+          try {
+            // First as any request does, or it might wait behind silent clients for ever.
+            return makeRoomAndEnter(gate, priority, flow);
+          } catch (Gate.Refused refused) {
+            if (refused.reason() == Reason.DRAINING) {
+              throw refused;
+            }
+            return gate.enterWhenFree(flow);
+          }
+        });
+  }
+
+  /** An interrupt from before is the application's business: it stays set, and changes nothing. */
+  private Gate.Ticket pass(P priority, Function<Gate, Gate.Ticket> entry) {
     // Not kept by priority, of which an application may make a new one for each request.
     Gate gate = Gate.of(scheduler, priority);
     boolean wasInterrupted = Thread.interrupted();
     try {
-      while (true) {
-        try {
-          return gate.enter(flow);
-        } catch (Gate.Refused refused) {
-          if (refused.reason() != Reason.FULL || !turnOutOneFor(priority)) {
-            throw refused;
-          }
-        }
-      }
+      return entry.apply(gate);
     } catch (Cancelled _) {
       // A server interrupts its threads when it stops.
       throw new Gate.Refused(Reason.DRAINING, "The request was interrupted while it waited.");
     } finally {
       if (wasInterrupted) {
         Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private Gate.Ticket makeRoomAndEnter(Gate gate, P priority, @Nullable Object flow) {
+    while (true) {
+      try {
+        return gate.enter(flow);
+      } catch (Gate.Refused refused) {
+        if (refused.reason() != Reason.FULL || !turnOutOneFor(priority)) {
+          throw refused;
+        }
       }
     }
   }

@@ -44,8 +44,13 @@ import org.jspecify.annotations.Nullable;
  * runs. Nor does anything run for a request whose HTTP/2 stream was reset while it waited.
  *
  * <p>A full band turns out a request that is waiting for its body, unless 8 KB of that came in the
- * last second. If the body comes after all, the request enters again as a new one does. If it is
- * refused then, its read throws {@link Gate.Refused}.
+ * last second. A form shows no progress, so it keeps its place from its first read for a second for
+ * each whole 8 KB of its {@code Content-Length}, up to 5 seconds, or for 5 if it gives no length.
+ *
+ * <p>If the body comes after all, the request enters again. One that has already read some of it
+ * waits for room, and only a drain or an interrupt refuses it. A form or a first read enters as a
+ * new request does. If it is refused, its read throws {@link Gate.Refused}. A read that fails keeps
+ * its own exception, and does not enter again.
  *
  * <p>The container should run requests on the scheduler's {@linkplain Scheduler#threadFactory
  * ranked threads}. On other threads they are served within the same limits, but the scheduler

@@ -62,13 +62,17 @@ final class RankedRequest extends HttpServletRequestWrapper {
 
   @Override
   public ServletInputStream getInputStream() throws IOException {
-    return visit.wrappers.of(
-        super.getInputStream(), ServletInputStream.class, body -> new BodyStream(visit, body));
+    return visit.wrappers.latestOf(
+        this,
+        super.getInputStream(),
+        ServletInputStream.class,
+        body -> new BodyStream(visit, body));
   }
 
   @Override
   public BufferedReader getReader() throws IOException {
-    return visit.wrappers.of(
+    return visit.wrappers.latestOf(
+        this,
         super.getReader(),
         BufferedReader.class,
         body -> new BufferedReader(new BodyReader(visit, body)));
@@ -76,55 +80,74 @@ final class RankedRequest extends HttpServletRequestWrapper {
 
   @Override
   public @Nullable String getParameter(String name) {
-    try (var _ = readingForm()) {
-      return super.getParameter(name);
+    try (var form = new FormRead()) {
+      return form.arrived(super.getParameter(name));
     }
   }
 
   @Override
   public String @Nullable [] getParameterValues(String name) {
-    try (var _ = readingForm()) {
-      return super.getParameterValues(name);
+    try (var form = new FormRead()) {
+      return form.arrived(super.getParameterValues(name));
     }
   }
 
   @Override
   public Enumeration<String> getParameterNames() {
-    try (var _ = readingForm()) {
-      return super.getParameterNames();
+    try (var form = new FormRead()) {
+      return form.arrived(super.getParameterNames());
     }
   }
 
   @Override
   public Map<String, String[]> getParameterMap() {
-    try (var _ = readingForm()) {
-      return super.getParameterMap();
+    try (var form = new FormRead()) {
+      return form.arrived(super.getParameterMap());
     }
   }
 
   @Override
   public @Nullable Part getPart(String name) throws IOException, ServletException {
-    try (var _ = readingForm()) {
-      return super.getPart(name);
+    try (var form = new FormRead()) {
+      return form.arrived(super.getPart(name));
     }
   }
 
   @Override
   public Collection<Part> getParts() throws IOException, ServletException {
-    try (var _ = readingForm()) {
-      return super.getParts();
+    try (var form = new FormRead()) {
+      return form.arrived(super.getParts());
     }
   }
 
-  /** The container reads a form by itself, and does not say how fast that comes. */
-  private Visit.Stay readingForm() {
-    String type = getContentType();
-    if (type == null
-        || !(startsWith(type, "multipart/") || startsWith(type, "application/x-www-form"))) {
-      return () -> {};
+  /** A call in which the container may read a form by itself. */
+  private final class FormRead implements AutoCloseable {
+    private boolean isWaiting;
+
+    FormRead() {
+      String type = getContentType();
+      isWaiting =
+          type != null
+              && (startsWith(type, "multipart/") || startsWith(type, "application/x-www-form"));
+      if (isWaiting) {
+        visit.beforeForm(getContentLengthLong());
+      }
     }
-    visit.beforeRead(Thread.currentThread());
-    return () -> visit.afterRead(0);
+
+    <T extends @Nullable Object> T arrived(T value) {
+      if (isWaiting) {
+        isWaiting = false;
+        visit.afterRead(0);
+      }
+      return value;
+    }
+
+    @Override
+    public void close() {
+      if (isWaiting) {
+        visit.endWait();
+      }
+    }
   }
 
   private static boolean startsWith(String type, String prefix) {

@@ -34,7 +34,8 @@ final class RankedResponse extends HttpServletResponseWrapper {
 
   @Override
   public ServletOutputStream getOutputStream() throws IOException {
-    return visit.wrappers.of(super.getOutputStream(), ServletOutputStream.class, Output::new);
+    return visit.wrappers.latestOf(
+        this, super.getOutputStream(), ServletOutputStream.class, Output::new);
   }
 
   private final class Output extends ServletOutputStream {

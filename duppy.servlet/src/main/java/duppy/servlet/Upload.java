@@ -11,12 +11,16 @@ final class Upload {
 
   static final Duration KEPT_FOR = Duration.ofSeconds(1);
 
+  /** A client may claim any length, so this is how long silent forms can keep a band full. */
+  static final Duration LONGEST_FORM_GRACE = Duration.ofSeconds(5);
+
   private final Supplier<Duration> clock;
   private boolean isWaiting;
 
   /** Null if a listener waits. */
   private @Nullable Thread reader;
 
+  private boolean isForm;
   private long bytesSinceKept;
   private @Nullable Duration keptUntil;
 
@@ -27,6 +31,16 @@ final class Upload {
   void beginWait(@Nullable Thread reader) {
     this.reader = reader;
     isWaiting = true;
+  }
+
+  /** The Servlet API shows no progress of a form, so it gets the time that its length needs. */
+  void expectForm(long length) {
+    if (!isForm) {
+      isForm = true;
+      long most = LONGEST_FORM_GRACE.dividedBy(KEPT_FOR);
+      long periods = length < 0 ? most : Math.min(most, length / BYTES_TO_KEEP);
+      keptUntil = clock.get().plus(KEPT_FOR.multipliedBy(periods));
+    }
   }
 
   void endWait(int bytes) {

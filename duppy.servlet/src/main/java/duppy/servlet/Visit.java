@@ -9,6 +9,7 @@ import jakarta.servlet.ServletRequest;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,9 +45,19 @@ final class Visit<P> {
   /** A thread is here once for each {@link #join} that it is in. */
   private final List<Thread> threads = new ArrayList<>(1);
 
+  /**
+   * Held while it enters again. A second thread in the line would compete with its own request, and
+   * be refused or wait for ever.
+   */
+  private final ReentrantLock entering = new ReentrantLock();
+
   private @Nullable Upload upload;
   private boolean isComplete;
   private boolean isTurnedOut;
+  private boolean wasEverTurnedOut;
+
+  /** Whether the application has been handed some of the body, and so may have acted on it. */
+  private boolean hasRead;
 
   /** A thread's time at a request's priority. */
   interface Stay extends AutoCloseable {
@@ -166,13 +177,23 @@ final class Visit<P> {
 
   /** Does a read of the body that may block, and returns its count. */
   int read(Body<Integer, IOException> read) throws IOException {
-    int count = 0;
+    int count;
     beforeRead(Thread.currentThread());
     try {
       count = read.run();
-      return count;
-    } finally {
-      afterRead(count);
+    } catch (Throwable failure) {
+      endWait();
+      throw failure;
+    }
+    afterRead(count);
+    return count;
+  }
+
+  /** Called before the container reads a form of that length, which is negative if unknown. */
+  synchronized void beforeForm(long length) {
+    beforeRead(Thread.currentThread());
+    if (upload != null) {
+      upload.expectForm(length);
     }
   }
 
@@ -187,17 +208,38 @@ final class Visit<P> {
     }
   }
 
-  /** Called after that wait. If the request was turned out meanwhile, it must enter again. */
+  /** All that follows a failed read: a request with no body to come needs no new place. */
+  synchronized void endWait() {
+    if (upload != null) {
+      upload.endWait(0);
+    }
+  }
+
+  /** Called after a wait that ended well. If the request was turned out, it must enter again. */
   void afterRead(int bytes) {
     synchronized (this) {
       if (upload != null) {
         upload.endWait(bytes);
       }
-      if (!isTurnedOut || isOver()) {
+      if (!wasEverTurnedOut) {
+        hasRead |= bytes > 0;
         return;
       }
     }
-    enterAgain();
+    entering.lock();
+    try {
+      enterAgainIfOut();
+      synchronized (this) {
+        hasRead |= bytes > 0;
+        if (!threads.contains(Thread.currentThread())) {
+          return;
+        }
+      }
+      // Another thread may have replaced the ticket that this one joined.
+      ticket.attach();
+    } finally {
+      entering.unlock();
+    }
   }
 
   boolean turnOutIfSilent() {
@@ -207,6 +249,7 @@ final class Visit<P> {
         return false;
       }
       isTurnedOut = true;
+      wasEverTurnedOut = true;
       entrance.readers.remove(this);
       lost = ticket;
     }
@@ -214,8 +257,18 @@ final class Visit<P> {
     return true;
   }
 
-  /** It may hold a lock by now, so it does not wait for a full band to empty. */
-  private void enterAgain() {
+  /**
+   * It may hold a lock by now, so it waits for a full band to empty only where a client's retry
+   * could repeat its work.
+   */
+  private void enterAgainIfOut() {
+    boolean mayHaveActed;
+    synchronized (this) {
+      if (!isTurnedOut || isOver()) {
+        return;
+      }
+      mayHaveActed = hasRead;
+    }
     Gate.Refused earlierRefusal = refusal;
     if (earlierRefusal != null) {
       throw earlierRefusal;
@@ -223,7 +276,8 @@ final class Visit<P> {
     // Whoever turned it out may not have closed this yet, and inside a ticket nobody waits.
     ticket.close();
     try {
-      ticket = entrance.enter(priority, flow);
+      ticket =
+          mayHaveActed ? entrance.enterWhenFree(priority, flow) : entrance.enter(priority, flow);
     } catch (Gate.Refused refused) {
       refusal = refused;
       throw refused;

@@ -9,6 +9,13 @@ import duppy.api.Snapshot.GateCount;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
+import jakarta.servlet.http.HttpServletResponseWrapper;
+import java.io.BufferedReader;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -203,6 +210,69 @@ class PriorityFilterTest {
         .singleElement()
         .asString()
         .contains("WARNING", "threadFactory", "setExecutor", "setVirtualThreadsExecutor");
+  }
+
+  @Test
+  void onlyTheLatestWrapperOfEachStreamIsKept() throws Exception {
+    var input = new HttpServletRequestWrapper(request);
+    var output = new HttpServletResponseWrapper(response);
+    MockHttpServletRequest text = new MockHttpServletRequest();
+    MockHttpServletRequest otherText = new MockHttpServletRequest();
+    for (MockHttpServletRequest each : List.of(request, text, otherText)) {
+      each.setContent(new byte[1]);
+    }
+
+    filter.doFilter(
+        input,
+        output,
+        (in, out) -> {
+          ServletOutputStream written = out.getOutputStream();
+          assertThat(out.getOutputStream()).isSameAs(written);
+          output.setResponse(new MockHttpServletResponse());
+          assertThat(out.getOutputStream()).isNotSameAs(written);
+          output.setResponse(response);
+          assertThat(out.getOutputStream()).isNotSameAs(written);
+
+          ServletInputStream read = in.getInputStream();
+          assertThat(in.getInputStream()).isSameAs(read);
+          input.setRequest(new MockHttpServletRequest());
+          assertThat(in.getInputStream()).isNotSameAs(read);
+          input.setRequest(request);
+          assertThat(in.getInputStream()).isNotSameAs(read);
+
+          input.setRequest(text);
+          BufferedReader reader = in.getReader();
+          assertThat(in.getReader()).isSameAs(reader);
+          input.setRequest(otherText);
+          assertThat(in.getReader()).isNotSameAs(reader);
+          input.setRequest(text);
+          assertThat(in.getReader()).isNotSameAs(reader);
+        });
+  }
+
+  @Test
+  void aReaderKeepsItsBufferAcrossDispatches() throws Exception {
+    request.setContent(new byte[] {'a', '\n', 'b'});
+    var replaced =
+        new HttpServletRequestWrapper(request) {
+          @Override
+          public BufferedReader getReader() throws IOException {
+            return new MockHttpServletRequest().getReader();
+          }
+        };
+
+    serve((wrapped, _) -> {
+      seeLine(wrapped);
+      filter.doFilter(replaced, response, (inner, _) -> seeLine(inner));
+      filter.doFilter(
+          new HttpServletRequestWrapper(request), response, (inner, _) -> seeLine(inner));
+    });
+
+    assertThat(seen).containsExactly("a", null, "b");
+  }
+
+  private void seeLine(ServletRequest from) throws IOException {
+    seen.add(from.getReader().readLine());
   }
 
   @Test

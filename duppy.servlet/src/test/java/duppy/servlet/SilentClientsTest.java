@@ -131,7 +131,7 @@ class SilentClientsTest {
   }
 
   @Test
-  void aLateBodyIsRefusedIfTheBandIsStillFull() throws Exception {
+  void aLateBodyIsRefusedByAFullBandUnlessSomeOfItWasRead() throws Exception {
     start(1);
     for (Body body : Body.values()) {
       Wire upload = stall(body);
@@ -140,7 +140,10 @@ class SilentClientsTest {
 
       finish(upload, body);
 
-      if (body == Body.LISTENER) {
+      boolean hasRead = body == Body.TEXT || body == Body.BYTES;
+      if (hasRead) {
+        Conditions.awaitWaiting(site.scheduler, 1);
+      } else if (body == Body.LISTENER) {
         assertThat(site.application.failedReads.take()).isInstanceOf(Gate.Refused.class);
       } else {
         StringBuilder headers = new StringBuilder();
@@ -149,6 +152,9 @@ class SilentClientsTest {
       }
       site.application.letGo.release();
       assertThat(holder.join().statusCode()).isEqualTo(200);
+      if (hasRead) {
+        assertThat(upload.receive()).isEqualTo(body.answer);
+      }
       site.awaitInside(0);
     }
   }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class UploadTest {
   private Duration now = Duration.ZERO;
@@ -22,6 +24,19 @@ class UploadTest {
     now = Upload.KEPT_FOR.minusNanos(1);
     assertThat(upload.isSilent(false)).isFalse();
     now = Upload.KEPT_FOR;
+    assertThat(upload.isSilent(false)).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"8191, 0", "8192, 1", "30000, 3", "9223372036854775807, 5", "-1, 5"})
+  void aFormHasOneBoundedGraceThatFitsItsLength(long length, int seconds) {
+    upload.beginWait(null);
+    upload.expectForm(length);
+
+    now = Duration.ofSeconds(seconds).minusNanos(1);
+    assertThat(upload.isSilent(false)).isFalse();
+    now = Duration.ofSeconds(seconds);
+    upload.expectForm(length);
     assertThat(upload.isSilent(false)).isTrue();
   }
 
