@@ -42,6 +42,7 @@ public final class GateTurns {
     final Runnable cancelFirst;
     @Nullable Thread firstThread;
     volatile String first = "lost";
+    boolean wasInterrupted;
     volatile String second = "lost";
 
     private final Gate gate;
@@ -71,6 +72,8 @@ public final class GateTurns {
       } catch (Gate.Refused _) {
         return "refused";
       } catch (Cancelled _) {
+        wasInterrupted |=
+            Thread.currentThread().equals(firstThread) && Thread.currentThread().isInterrupted();
         return "cancelled";
       }
     }
@@ -168,10 +171,13 @@ public final class GateTurns {
     }
   }
 
-  /** The drain has no time, so a stop follows it. That cancels a computation, but no thread. */
+  /**
+   * The drain has no time, so a stop follows it. That cancels a computation, and interrupts a
+   * thread that it finds running.
+   */
   @JCStressTest
   @State
-  @Outcome(id = "(in|refused) then (in|refused|cancelled)", expect = ACCEPTABLE)
+  @Outcome(id = "(in|refused|interrupted) then (in|refused|cancelled)", expect = ACCEPTABLE)
   public static class AdmitAgainstDrain extends InLine {
     /** Enough for both waiters, though a ranked thread yields once more on an actor. */
     private static final int ROUNDS = 6;
@@ -210,7 +216,9 @@ public final class GateTurns {
     public void ended(L_Result result) {
       rig.stop();
       try {
-        result.r1 = Objects.requireNonNull(firstThread).join(PATIENCE) ? outcome() : "stranded";
+        boolean hasEnded = Objects.requireNonNull(firstThread).join(PATIENCE);
+        first = wasInterrupted ? "interrupted" : first;
+        result.r1 = hasEnded ? outcome() : "stranded";
       } catch (InterruptedException unexpected) {
         throw new IllegalStateException(unexpected);
       }
