@@ -8,6 +8,7 @@ import duppy.api.internal.runner.EventThreadWaker;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.support.Nanos;
+import duppy.api.internal.support.Stacks;
 import duppy.api.internal.timer.Timers;
 import duppy.api.internal.worker.Shared;
 import duppy.api.internal.worker.Worker;
@@ -79,6 +80,7 @@ public final class EventLoop {
       return;
     }
     long now = platform.nowNanos();
+    var _ = Stacks.finishFailedWalk();
     boolean standingIn = round(now);
     boolean housekeepingDue = now >= housekeepingAtNanos;
     if (housekeepingDue) {

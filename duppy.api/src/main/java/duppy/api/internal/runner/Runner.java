@@ -12,6 +12,7 @@ import duppy.api.internal.queue.LatenessSampler;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.queue.ThreadJob;
 import duppy.api.internal.support.Nanos;
+import duppy.api.internal.support.Stacks;
 import duppy.api.ivar.IVar;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -288,7 +289,7 @@ public final class Runner {
       return Optional.empty();
     }
     long age = count == seenCount ? Math.max(0, context.platform.nowNanos() - seenSinceNanos) : 0;
-    List<StackTraceElement> stack = List.of(threadOf(job).getStackTrace());
+    List<StackTraceElement> stack = List.of(Stacks.of(threadOf(job)));
     return Optional.of(new RunningTask<>(job.priority, nameOf(job), Duration.ofNanos(age), stack))
         .filter(_ -> jobCount() == count && job.equals(running()));
   }

@@ -24,7 +24,7 @@ public final class JvmExit {
 
   /** Returns whether {@code thread} has called {@code System.exit}, which never returns. */
   public static boolean wasCalledBy(Thread thread) {
-    return Arrays.stream(thread.getStackTrace())
+    return Arrays.stream(Stacks.of(thread))
         .anyMatch(frame ->
             frame.getClassName().equals(Runtime.class.getName())
                 && frame.getMethodName().equals("exit"));

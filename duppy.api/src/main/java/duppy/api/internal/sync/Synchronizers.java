@@ -199,7 +199,7 @@ public final class Synchronizers implements Housekeeping {
               "%s, in a cycle of mutexes, holds %s and waits for %s"
                   .formatted(waiter.thread.getName(), held, edge.mutex()),
               age,
-              List.of(waiter.thread.getStackTrace())));
+              List.of(Stacks.of(waiter.thread))));
       held = edge.mutex();
     }
     onStall.accept(new Stall<>(Stall.Kind.DEADLOCK, age, members));

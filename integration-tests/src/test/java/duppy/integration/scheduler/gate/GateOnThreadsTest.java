@@ -75,7 +75,7 @@ class GateOnThreadsTest extends RankedFixture {
   }
 
   private Snapshot.GateCount counts() {
-    return s.snapshot().gates().getLast();
+    return s.snapshot().gates().getFirst();
   }
 
   private Steps spinningUntil(AtomicBoolean over) {
