@@ -33,10 +33,6 @@ public final class FairQueue<W> {
       inQueue = new NodeList.Node<>(waiter);
       inFlow = new NodeList.Node<>(waiter);
     }
-
-    public boolean isQueued() {
-      return inQueue.isListed();
-    }
   }
 
   private final Flow<W> keyless = new Flow<>(null);

@@ -102,8 +102,8 @@ final class Door extends Job {
   }
 
   private boolean hasBacklog(BandAccount band) {
-    long notLessUrgent = -1L >>> (PriorityLevel.RANKS - 1 - ownLevel.rank);
-    return shared.chooser().hasReady(band.limits.ranks() & notLessUrgent);
+
+    return shared.chooser().hasReady(band.limits.ranks() & ownLevel.ranksAsUrgent());
   }
 
   @Override

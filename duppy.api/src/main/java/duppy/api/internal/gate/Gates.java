@@ -65,10 +65,9 @@ public final class Gates implements Housekeeping, Abortable {
   public Gate newGate(Object priority) {
     FullStack.requireRoom();
     PriorityLevel level = parking.tasks().levelOf(priority);
-    for (Door door : doors) {
-      if (door.ownLevel.equals(level)) {
-        return new RankedGate(this, door, priority);
-      }
+    Door known = findDoor(level);
+    if (known != null) {
+      return new RankedGate(this, known, priority);
     }
     if (doors.length == 0) {
       // Register before looking. A stop sets its flag and then visits the registered work.
@@ -81,18 +80,23 @@ public final class Gates implements Housekeeping, Abortable {
     }
     lock.lock();
     try {
-      return new RankedGate(this, doorOf(priority, level), priority);
+      known = findDoor(level);
+      return new RankedGate(this, known != null ? known : addDoor(priority, level), priority);
     } finally {
       lock.unlock();
     }
   }
 
-  private Door doorOf(Object priority, PriorityLevel level) {
+  private @Nullable Door findDoor(PriorityLevel level) {
     for (Door door : doors) {
       if (door.ownLevel.equals(level)) {
         return door;
       }
     }
+    return null;
+  }
+
+  private Door addDoor(Object priority, PriorityLevel level) {
     Door[] more = Arrays.copyOf(doors, doors.length + 1);
     Door door = new Door(this, sectionOf(level.rank), priority, level);
     door.section.lines.add(door.line);

@@ -81,6 +81,11 @@ public final class PriorityLevel {
     return execution == Execution.IMMEDIATE ? partition.level(Execution.DIRECT, 0) : this;
   }
 
+  /** Returns the bitmap of its rank and the more urgent ones. */
+  public long ranksAsUrgent() {
+    return -1L >>> (RANKS - 1 - rank);
+  }
+
   /** Numbers the {@link #KINDS} pairs of a class and a rank. */
   @SuppressWarnings("EnumOrdinal")
   public static int indexOf(Execution execution, int rank) {

@@ -236,9 +236,13 @@ public final class Carrier implements Runner.Duty {
     }
     mayHaveLeftTimers = false;
     if (mayBePreempted) {
-      workers.preemption.check(
-          worker.hasImmediateWork() ? 0 : 1 + chooser.bestRank(ReadyQueue.ANY_WORKER));
+      preemptForReadyWork();
     }
+  }
+
+  private void preemptForReadyWork() {
+    workers.preemption.check(
+        worker.hasImmediateWork() ? 0 : 1 + chooser.bestRank(ReadyQueue.ANY_WORKER));
   }
 
   private void end() {
@@ -297,8 +301,7 @@ public final class Carrier implements Runner.Duty {
       // round.
       worker.hintUrgency(level.urgency);
       if (level.urgency > Run.urgency(seen)) {
-        workers.preemption.check(
-            worker.hasImmediateWork() ? 0 : 1 + chooser.bestRank(ReadyQueue.ANY_WORKER));
+        preemptForReadyWork();
       }
     }
     return true;

@@ -193,7 +193,7 @@ public final class Workers implements Housekeeping {
   /** A hint of whether a job of {@code level} would start at once, were the caller's to end. */
   public boolean hasRoomFor(PriorityLevel level, @Nullable Runner caller) {
     Chooser chooser = shared.chooser();
-    if (chooser.hasReady(-1L >>> (PriorityLevel.RANKS - 1 - level.rank))) {
+    if (chooser.hasReady(level.ranksAsUrgent())) {
       return false;
     }
     if (level.execution == Execution.THREADED && !chooser.slots.isOpenTo(level.rank)) {
