@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>examples-web</artifactId>
-  <description>A shop on Spring Boot, Tomcat and HikariCP. Not published.</description>
+  <description>A shop on Spring Boot, with JPA and Thymeleaf. Not published.</description>
 
   <properties>
     <!-- These tests mostly start up, which the optimising compiler only slows. -->
@@ -38,7 +38,13 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-jdbc</artifactId>
+      <artifactId>spring-boot-starter-data-jpa</artifactId>
+      <version>${spring-boot.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-thymeleaf</artifactId>
+      <version>${spring-boot.version}</version>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>

@@ -6,16 +6,14 @@ import java.util.SplittableRandom;
 
 /** The takings to expect of another such period, nine times in ten between the low and the high. */
 record Forecast(long lowCents, long medianCents, long highCents) {
-  private static final int TRIALS = 5_000;
-
-  /** Draws as many sales again from those that were made, many times over. */
-  static Forecast from(List<Long> takings) {
+  /** Draws as many sales again from those that were made, once for each trial. */
+  static Forecast from(List<Long> takings, int trials) {
     long[] sales = takings.stream().mapToLong(Long::longValue).toArray();
     SplittableRandom random = new SplittableRandom();
-    long[] totals = new long[TRIALS];
+    long[] totals = new long[trials];
     Arrays.setAll(totals, _ -> resampledTotal(sales, random));
     Arrays.sort(totals);
-    return new Forecast(totals[TRIALS / 20], totals[TRIALS / 2], totals[TRIALS - TRIALS / 20]);
+    return new Forecast(totals[trials / 20], totals[trials / 2], totals[trials - trials / 20]);
   }
 
   private static long resampledTotal(long[] sales, SplittableRandom random) {

@@ -1,6 +1,7 @@
 package duppy.web.shop;
 
-import java.sql.SQLException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -10,26 +11,23 @@ import org.springframework.web.server.ResponseStatusException;
 /** The urgent route: a customer is waiting. */
 @RestController
 class PriceController {
+  private static final Logger LOG = LoggerFactory.getLogger(PriceController.class);
+
   record Price(long id, String name, long cents) {}
 
-  private final Database database;
+  private final Products products;
 
-  PriceController(Database database) {
-    this.database = database;
+  PriceController(Products products) {
+    this.products = products;
   }
 
   @GetMapping("/price/{id}")
-  Price price(@PathVariable long id) throws SQLException, InterruptedException {
-    try (Database.Session session = database.open()) {
-      return session
-          .query(
-              "SELECT name, cents FROM shop_product WHERE id = ?",
-              row -> new Price(id, row.getString(1), row.getLong(2)),
-              id)
-          .stream()
-          .findFirst()
-          .orElseThrow(() ->
-              new ResponseStatusException(HttpStatus.NOT_FOUND, "No product has id " + id + "."));
-    }
+  Price price(@PathVariable long id) {
+    LOG.info("Price of product {}", id);
+    return products
+        .findById(id)
+        .map(product -> new Price(id, product.getName(), product.getCents()))
+        .orElseThrow(() ->
+            new ResponseStatusException(HttpStatus.NOT_FOUND, "No product has id " + id + "."));
   }
 }

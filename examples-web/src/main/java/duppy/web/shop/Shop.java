@@ -22,7 +22,10 @@ import picocli.CommandLine.TypeConversionException;
     name = "web",
     sortOptions = false,
     sortSynopsis = false,
-    description = "Runs a shop on this machine only. /price/ID is urgent, and /report is bulk.")
+    description = {
+      "Runs a shop on this machine only. /price/ID is urgent.",
+      "/report, /report/catalogue, /report/forecast and /report/stocktake are bulk."
+    })
 public final class Shop implements Callable<Integer> {
   @Option(names = "--port", paramLabel = "N", description = "Default: 8080. 0 takes a free one.")
   private int port = 8080;

@@ -4,8 +4,10 @@ import com.zaxxer.hikari.HikariDataSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
+import org.hibernate.cfg.JdbcSettings;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.hibernate.autoconfigure.HibernatePropertiesCustomizer;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -26,15 +28,12 @@ class ShopApplication {
       application.addInitializers(
           context -> context.getBeanFactory().registerSingleton("options", options));
       // As arguments, these outrank the environment, which could otherwise move it off loopback.
-      ConfigurableApplicationContext shop =
-          application.run(
-              "--spring.config.location=classpath:shop.properties",
-              "--server.address=" + HOST,
-              "--server.port=" + options.port(),
-              "--spring.profiles.active=" + options.threads(),
-              "--spring.threads.virtual.enabled=" + (options.threads() == Options.Threads.VIRTUAL));
-      shop.getBean(DataSource.class).getConnection().close();
-      return shop;
+      return application.run(
+          "--spring.config.location=classpath:shop.properties",
+          "--server.address=" + HOST,
+          "--server.port=" + options.port(),
+          "--spring.profiles.active=" + options.threads(),
+          "--spring.threads.virtual.enabled=" + (options.threads() == Options.Threads.VIRTUAL));
     }
   }
 
@@ -52,9 +51,15 @@ class ShopApplication {
   }
 
   @Bean
+  HibernatePropertiesCustomizer slowQueries(Options options) {
+    return settings ->
+        settings.put(JdbcSettings.STATEMENT_INSPECTOR, new QueryDelay(options.queryTime()));
+  }
+
+  @Bean
   FilterRegistrationBean<SemaphoreFilter> reportSemaphore(Options options) {
     var registration = new FilterRegistrationBean<>(new SemaphoreFilter(options.semaphore()));
-    registration.addUrlPatterns("/report");
+    registration.addUrlPatterns("/report/*");
     registration.setEnabled(options.semaphore() > 0);
     return registration;
   }

@@ -54,9 +54,9 @@ record Customer(int port) {
 
     JsonNode report = json("/report");
     assertThat(report.get("unitsSold").asLong()).isBetween(100L, 1_900L);
-    assertThat(report.at("/forecast/medianCents").asLong())
-        .isStrictlyBetween(
-            report.at("/forecast/lowCents").asLong(), report.at("/forecast/highCents").asLong());
+    checkForecast(report.get("forecast"));
+
+    checkTheLargeReports();
 
     for (String id : new String[] {"0", "-1", "2001", ""}) {
       assertThat(status("/price/" + id)).as(id).isEqualTo(404);
@@ -64,5 +64,25 @@ record Customer(int port) {
     for (String id : new String[] {"one", "1.5", "%20", "9".repeat(20), "1%20OR%201=1", "%00"}) {
       assertThat(status("/price/" + id)).as(id).isEqualTo(400);
     }
+  }
+
+  private void checkTheLargeReports() {
+    HttpResponse<String> catalogue = send("/report/catalogue").join();
+    assertThat(catalogue.statusCode()).isEqualTo(200);
+    assertThat(catalogue.body())
+        .containsPattern("<a href=\"/price/(\\d+)\">Product \\1</a>")
+        .endsWith("</html>\n");
+    assertThat(catalogue.body().split("<a href=")).hasSize(Seed.PRODUCTS + 1);
+
+    checkForecast(json("/report/forecast"));
+
+    JsonNode stocktake = json("/report/stocktake");
+    assertThat(stocktake.get("unitsSold").asLong()).isBetween(100L, 1_900L);
+    assertThat(stocktake.get("dearest").asString()).startsWith("Product ");
+  }
+
+  private static void checkForecast(JsonNode forecast) {
+    assertThat(forecast.get("medianCents").asLong())
+        .isStrictlyBetween(forecast.get("lowCents").asLong(), forecast.get("highCents").asLong());
   }
 }

@@ -1,7 +1,6 @@
 package duppy.web.shop;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import duppy.web.rig.Postgres;
 import duppy.web.rig.ShopProcess;
@@ -29,7 +28,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 
 /** The shop in a JVM of its own, on a real PostgreSQL. The last test ends it. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-class PostgresTest {
+class PostgresIT {
   private static final int RESERVE = 2;
   private static final Queue<String> LOG = new ConcurrentLinkedQueue<>();
 
@@ -39,8 +38,6 @@ class PostgresTest {
 
   @BeforeAll
   static void start() throws IOException {
-    assumeTrue(
-        Postgres.programs().isPresent() || "true".equals(System.getenv("CI")), "Needs PostgreSQL");
     database = Postgres.create();
     shop =
         ShopProcess.start(
@@ -84,6 +81,12 @@ class PostgresTest {
       reports = sendReportsThatWaitFor(lock, 15);
       database.stop();
     }
+    var price = customer.send("/price/1");
+    var health = customer.send("/actuator/health");
+
+    assertThat(price.join().statusCode()).isEqualTo(503);
+    assertThat(price.join().headers().firstValue("Retry-After")).contains("1");
+    assertThat(health.join().statusCode()).isEqualTo(503);
     Run.of("--db", database.url()).assertOneLine(1, "refused");
     database.start();
 
