@@ -563,8 +563,8 @@ public interface Scheduler<P> extends AutoCloseable {
     Builder<P> sampleLateness(boolean sample);
 
     /**
-     * Emits JFR events for runs, parks, stalls, late ticks and growth. It needs the module {@code
-     * jdk.jfr}.
+     * Emits JFR events for runs, parks, stalls, late ticks, gates and growth. It needs the module
+     * {@code jdk.jfr}.
      *
      * @return this builder
      */

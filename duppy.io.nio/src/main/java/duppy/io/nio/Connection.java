@@ -211,7 +211,8 @@ public final class Connection implements Closeable {
    * so plain text cannot slip into the session. If it fails, the connection is closed.
    *
    * <p>The engine is called off the worker, at the caller's rank, so its key manager and trust
-   * manager may block. Inside {@code blocking} it is called in place.
+   * manager may block. Inside {@code blocking} it is called in place. On the {@code threads} pool
+   * it occupies one worker, and the others go on. No slot is held while the peer is awaited.
    *
    * <p>A TLS 1.3 client is done before the server has judged its certificate. So this returns even
    * if the server goes on to refuse it, and the first read throws the {@link SSLException}. A write

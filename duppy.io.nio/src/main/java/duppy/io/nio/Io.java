@@ -145,6 +145,10 @@ public final class Io {
   /**
    * Looks a name up off the worker, at the caller's rank, and parks until one of its addresses
    * answers. The next address is tried as soon as one fails, or beside it after 250 ms (RFC 8305).
+   * A short timeout shortens that delay, so that every address is tried.
+   *
+   * <p>A look-up waits for a blocking slot, except inside {@code blocking}, and then runs on a
+   * daemon thread of its own. Callers of one name share it. An address in figures needs none.
    *
    * @param host a name, or an IPv4 or IPv6 address
    * @param port the TCP port
@@ -171,7 +175,8 @@ public final class Io {
   }
 
   /**
-   * Parks until a TCP or Unix address answers. If the listener's queue is full, it waits for room.
+   * Parks until a TCP or Unix address answers. If the listener's queue is full, it waits for room;
+   * for a Unix socket only on Linux, since other systems report that as they do a dead socket.
    *
    * @param address where to connect; an unresolved one is looked up as a name is
    * @param timeout for all of it

@@ -77,7 +77,8 @@ public final class Listener implements Closeable {
 
   /**
    * Stops listening, wakes those who wait in {@code accept}, and frees the port or deletes the file
-   * that {@link Io#listen(SocketAddress)} made. Accepted connections stay open.
+   * that {@link Io#listen(SocketAddress)} made. If another file has taken that path, it stays.
+   * Accepted connections stay open.
    *
    * @throws IOException if the socket fails to close or its file cannot be deleted
    */

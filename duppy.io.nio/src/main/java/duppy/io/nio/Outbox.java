@@ -271,7 +271,7 @@ public final class Outbox {
   /**
    * Parks until all that was offered before this call has gone to the operating system; after
    * {@link #finish}, the end of the stream too. Like a write, it needs a computation, a ranked
-   * thread or a {@code blocking} section if it has to wait.
+   * thread, a Threaded task or a {@code blocking} section if it has to wait.
    *
    * @throws IOException if the peer was dropped, or the connection is closed before then
    */

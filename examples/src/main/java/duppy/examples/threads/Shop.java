@@ -34,12 +34,13 @@ public final class Shop {
   }
 
   static void serve(Scheduler<Priority> s, HttpServer server) {
-    server.setExecutor(Executors.newThreadPerTaskExecutor(s.threadFactory(Priority.direct(8))));
+    server.setExecutor(Executors.newThreadPerTaskExecutor(s.threadFactory(Priority.direct(10))));
     server.createContext(
         "/",
         exchange -> {
-          boolean isCheckout = exchange.getRequestURI().getPath().equals("/checkout");
-          s.reschedule(isCheckout ? Priority.direct(10) : Priority.direct(40));
+          if (exchange.getRequestURI().getPath().equals("/report")) {
+            s.reschedule(Priority.direct(40));
+          }
           reply(exchange, "served at " + s.currentPriority().orElseThrow());
         });
   }
