@@ -88,8 +88,7 @@ public final class Attachments {
    * Has the caller go on at its present priority. It goes through the ready queue only if its place
    * will not do. Unless it is {@code exact}, that of a less urgent rank does.
    */
-  public void follow(Parkable caller, boolean exact) {
-    Runner runner = Runner.current(state);
+  public void follow(Parkable caller, @Nullable Runner runner, boolean exact) {
     Job job = runner == null ? null : runner.outerJob();
     if (runner == null || job == null) {
       return;

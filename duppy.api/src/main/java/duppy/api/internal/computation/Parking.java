@@ -204,8 +204,12 @@ public record Parking(
    * that load decides neither whether the call is allowed nor whether a cancel is seen.
    */
   public void beforeWait() {
+    beforeWait(Parkable.ofCaller());
+  }
+
+  /** As {@link #beforeWait()}, given {@link Parkable#ofCaller}. */
+  public void beforeWait(@Nullable Parkable caller) {
     FullStack.requireRoom();
-    Parkable caller = Parkable.ofCaller();
     if (caller == null || caller.isFinished()) {
       Runner runner = Runner.current();
       if (runner != null && runner.isInJob() && !Sections.blocksForOthers(caller)) {

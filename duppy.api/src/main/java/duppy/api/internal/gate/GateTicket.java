@@ -4,6 +4,7 @@ import duppy.api.internal.computation.Attachment;
 import duppy.api.internal.computation.Attachments;
 import duppy.api.internal.computation.Parkable;
 import duppy.api.internal.fair.NodeList;
+import duppy.api.internal.runner.Runner;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.FullStack;
 import duppy.api.internal.wait.Wait;
@@ -178,7 +179,7 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
   private void follow(@Nullable Parkable caller, boolean hasChanged) {
     attachments().forgetEnded(caller);
     if (caller != null && hasChanged) {
-      attachments().follow(caller, false);
+      attachments().follow(caller, Runner.current(gates.parking.state()), false);
     }
   }
 

@@ -55,6 +55,9 @@ final class Line {
 
   private long added;
 
+  /** How many were given a place inside. One that is too late to use its own is not admitted. */
+  private long turns;
+
   /** How many of the queue have no deadline. */
   private int unbounded;
 
@@ -62,7 +65,7 @@ final class Line {
   private boolean isRefusing;
   private long reviewEveryNanos;
   private long reviewAtNanos;
-  private long admittedAtReview;
+  private long turnsAtReview;
 
   // When it last moved; those that went in without room since one found room, and the last of them.
   private long movedNanos;
@@ -98,6 +101,7 @@ final class Line {
     }
     entry.flow = flow;
     goInside(entry);
+    admitted++;
     return true;
   }
 
@@ -106,6 +110,7 @@ final class Line {
     entry.flow = queue.open(entry.key);
     count(1);
     goInside(entry);
+    admitted++;
   }
 
   /** Has one wait. If the band is full, it or a waiter of a larger flow must go. */
@@ -233,9 +238,9 @@ final class Line {
   /** One without a deadline would never leave the bottom, so it keeps its turn. */
   private Entry inTurn(Entry oldest, long nowNanos) {
     if (isRefusing && nowNanos >= reviewAtNanos) {
-      isRefusing = (long) PARTS_TO_CATCH_UP * queue.size() > admitted - admittedAtReview;
+      isRefusing = (long) PARTS_TO_CATCH_UP * queue.size() > turns - turnsAtReview;
       reviewAtNanos = Nanos.after(nowNanos, reviewEveryNanos);
-      admittedAtReview = admitted;
+      turnsAtReview = turns;
     }
     if (isRefusing
         && standingOf(oldest).isUnbounded()
@@ -254,7 +259,7 @@ final class Line {
   /**
    * Refuses a waiter whose time is up. One that is merely less patient than the rest turns nothing.
    */
-  void expire(Entry entry, long nowNanos) {
+  private void expire(Entry entry, long nowNanos) {
     if (standingOf(entry).foundFull) {
       refuse(entry, Reason.FULL);
       return;
@@ -272,7 +277,7 @@ final class Line {
       isRefusing = true;
       reviewEveryNanos = boundNanos;
       reviewAtNanos = Nanos.after(nowNanos, boundNanos);
-      admittedAtReview = admitted;
+      turnsAtReview = turns;
     }
   }
 
@@ -291,15 +296,27 @@ final class Line {
     forced = hasRoom ? 0 : forced + 1;
     lastForced = hasRoom ? null : entry;
     hasForcedLeft = false;
-    waitedNanos += waitedNanos(entry, nowNanos);
     goInside(entry);
     onDecided.accept(entry);
+  }
+
+  /** Called for a waiter that is awake again. Unless it is inside and in time, it is refused. */
+  void endWait(Entry entry, long nowNanos) {
+    if (entry.isWaiting()) {
+      expire(entry, nowNanos);
+    } else if (entry.state == State.INSIDE && nowNanos > standingOf(entry).deadlineNanos) {
+      // More urgent work came between its turn and now.
+      refuse(entry, Reason.WAITED_TOO_LONG);
+    } else if (entry.state == State.INSIDE) {
+      admitted++;
+      waitedNanos += waitedNanos(entry, nowNanos);
+    }
   }
 
   private void goInside(Entry entry) {
     entry.state = State.INSIDE;
     inside++;
-    admitted++;
+    turns++;
   }
 
   void refuseAll(Reason reason) {

@@ -63,16 +63,18 @@ final class RankedGate implements Gate {
     if (outer != null) {
       return enterInside(caller, outer, flow);
     }
-    parking.beforeWait();
+    parking.beforeWait(caller != null ? caller : Parkable.ofCaller());
     GateTicket ticket = new GateTicket(this, flow);
     Stay stay = ticket.newStay(caller);
     boolean isIn = false;
     try {
-      if (!tryPass(ticket, stay, isJob)) {
+      Runner runner = Runner.current(parking.state());
+      if (!tryPass(ticket, stay, runner, isJob)) {
         awaitTurn(ticket, stay, boundNanos, isJob);
+        runner = Runner.current(parking.state());
       }
       if (caller != null) {
-        parking.attachments().follow(caller, true);
+        parking.attachments().follow(caller, runner, true);
       }
       isIn = true;
       return ticket;
@@ -111,13 +113,12 @@ final class RankedGate implements Gate {
       gates.unlock();
     }
     if (caller != null) {
-      parking.attachments().follow(caller, true);
+      parking.attachments().follow(caller, Runner.current(parking.state()), true);
     }
     return ticket;
   }
 
-  private boolean tryPass(GateTicket ticket, Stay stay, boolean isJob) {
-    Runner runner = Runner.current(parking.state());
+  private boolean tryPass(GateTicket ticket, Stay stay, @Nullable Runner runner, boolean isJob) {
     boolean parks = stay.kind == Stay.Kind.PARKING;
     boolean hasPlace =
         parks
@@ -172,9 +173,13 @@ final class RankedGate implements Gate {
     try {
       if (stay.attachment.parkable == null && Parkable.ofCaller() != null) {
         // Another scheduler runs it, so this one cannot park it.
-        var _ = Sections.blocking(() -> waitInLine(ticket, standing));
+        var _ =
+            Sections.blocking(() -> {
+              waitInLine(ticket, standing);
+              return ticket;
+            });
       } else {
-        var _ = waitInLine(ticket, standing);
+        waitInLine(ticket, standing);
       }
     } catch (Cancelled cancelled) {
       if (!parking.isEndedByStopAlone()) {
@@ -187,17 +192,14 @@ final class RankedGate implements Gate {
     ticket.setWaking(stay, false);
     if (ticket.state != Entry.State.OVER && parking.state().isClosed()) {
       door.line.refuse(ticket, Reason.DRAINING);
-    } else if (ticket.isWaiting()) {
-      door.line.expire(ticket, now);
-    } else if (ticket.state == Entry.State.INSIDE && now > standing.deadlineNanos) {
-      // More urgent work came between its turn and now.
-      door.line.refuse(ticket, Reason.WAITED_TOO_LONG);
+    } else {
+      door.line.endWait(ticket, now);
     }
     gates.admitAndUnlock();
     throwIfRefused(ticket, boundNanos, now - since);
   }
 
-  private boolean waitInLine(GateTicket ticket, Entry.Standing standing) {
+  private void waitInLine(GateTicket ticket, Entry.Standing standing) {
     Parkable parker = parking.parkerOrOutsider(true);
     Wait wait = parking.newWait(parker);
     wait.describeAs(this);
@@ -215,7 +217,7 @@ final class RankedGate implements Gate {
         wait.until(timerNanos(standing), standing.sinceNanos);
         parking.waitOut(parker, wait);
       }
-      return wait.wasResumed();
+
     } finally {
       wait.close();
     }

@@ -29,6 +29,7 @@ class LineModelTest {
     long deadline;
     boolean isJob;
     boolean foundFull;
+    boolean isWaking;
     long turn;
     long cameToOverflow;
 
@@ -68,8 +69,10 @@ class LineModelTest {
         case 4, 5 -> leaveOneInside();
         case 6 -> {
           if (any != null && any.isWaiting() && now >= any.deadline) {
-            any.at.real.expire(any, now);
+            any.at.real.endWait(any, now);
             any.at.expire(any);
+          } else if (any != null && any.isWaking) {
+            any.at.wake(any);
           } else if (any != null) {
             any.at.real.leave(any);
             any.at.leave(any);
@@ -122,6 +125,7 @@ class LineModelTest {
       assertThat(line.real.waiting())
           .isEqualTo(line.in(State.QUEUED).size() + line.in(State.OVERFLOWING).size());
       assertThat(line.real.admitted).isEqualTo(line.admitted);
+      assertThat(line.real.waitedNanos).isEqualTo(line.waited);
       assertThat(line.real.refused).containsExactly(line.full, line.late, 0);
     }
   }
@@ -147,7 +151,9 @@ class LineModelTest {
     final Line real;
     final PlainFairQueue<Work> queue = new PlainFairQueue<>(work -> work.key, work -> work.number);
     final List<Work> forced = new ArrayList<>();
+    long turns;
     long admitted;
+    long waited;
     long full;
     long late;
     long moved;
@@ -156,7 +162,7 @@ class LineModelTest {
     boolean mayFollowForced;
     Work lastForced;
 
-    /** While it is refusing: the length of its period, its start, and the admissions before it. */
+    /** While it is refusing: the length of its period, its start, and the turns before it. */
     long[] refusing;
 
     PlainLine(List<Line> sameBand) {
@@ -175,6 +181,7 @@ class LineModelTest {
         assertThat(real.tryPass(work)).isEqualTo(passes);
         if (passes) {
           work.expected = State.INSIDE;
+          turns++;
           admitted++;
           return;
         }
@@ -252,6 +259,18 @@ class LineModelTest {
       }
     }
 
+    void wake(Work work) {
+      real.endWait(work, now);
+      work.isWaking = false;
+      if (now > work.deadline) {
+        late++;
+        refuse(work, Reason.WAITED_TOO_LONG, -1);
+      } else {
+        admitted++;
+        waited += now - work.since;
+      }
+    }
+
     void expire(Work work) {
       if (work.foundFull) {
         full++;
@@ -269,7 +288,7 @@ class LineModelTest {
       work.expectedRefusal = reason;
       expectedDecided.add(work);
       if (period >= 0 && refusing == null && !queue.all().isEmpty()) {
-        refusing = new long[] {period, now, admitted};
+        refusing = new long[] {period, now, turns};
       }
     }
 
@@ -299,7 +318,8 @@ class LineModelTest {
       refusing = queue.all().isEmpty() ? null : refusing;
       next.expected = State.INSIDE;
       expectedDecided.add(next);
-      admitted++;
+      next.isWaking = true;
+      turns++;
       moved = now;
       mayFollowForced = false;
       lastForced = hasRoom ? null : next;
@@ -332,8 +352,8 @@ class LineModelTest {
 
     Work inTurn(Work oldest) {
       if (refusing != null && now - refusing[1] >= refusing[0]) {
-        boolean caughtUp = admitted - refusing[2] >= 4L * queue.all().size();
-        refusing = caughtUp ? null : new long[] {refusing[0], now, admitted};
+        boolean caughtUp = turns - refusing[2] >= 4L * queue.all().size();
+        refusing = caughtUp ? null : new long[] {refusing[0], now, turns};
       }
       if (refusing == null) {
         return queue.next(false).getFirst();
