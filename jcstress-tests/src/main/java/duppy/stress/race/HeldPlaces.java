@@ -18,6 +18,8 @@ import org.openjdk.jcstress.infra.results.L_Result;
 
 /** A worker has one carrier, and no place stays held once its holder has gone on. */
 public final class HeldPlaces {
+  private static final Duration LONG_STRETCH = Duration.ofMillis(3);
+
   private HeldPlaces() {}
 
   @JCStressTest
@@ -26,7 +28,6 @@ public final class HeldPlaces {
       id = {"handed on", "kept its worker"},
       expect = ACCEPTABLE)
   public static class HandOnAgainstEndOfStretch extends Race {
-    private static final Duration LONG_STRETCH = Duration.ofMillis(3);
 
     private final Rig rig = Rigs.ONE_WORKER.borrow();
     private boolean lost;
@@ -61,6 +62,51 @@ public final class HeldPlaces {
       }
       Rigs.ONE_WORKER.finish(rig);
       result.r1 = taken ? "handed on" : "kept its worker";
+    }
+  }
+
+  @JCStressTest
+  @State
+  @Outcome(
+      id = {"taken back", "stays handed on"},
+      expect = ACCEPTABLE)
+  public static class TakeBackAgainstWakeUp extends Race {
+    private final Rig rig = Rigs.ONE_WORKER.borrow();
+    private volatile boolean taken;
+    private boolean formerLost;
+    private boolean successorLost;
+
+    public TakeBackAgainstWakeUp() {
+      rig.startRanked(
+          DIRECT,
+          () -> {
+            rig.advance(LONG_STRETCH);
+            taken = rig.takeOver();
+            meet();
+            Spin.dawdle(14);
+          });
+    }
+
+    @Actor
+    public void endStretch() {
+      formerLost = rig.workUntilHandedOn();
+    }
+
+    @Actor
+    public void napAndWake() {
+      meetBody();
+      rig.slowDownCaller();
+      successorLost = rig.workUntilHandedOn();
+    }
+
+    @Arbiter
+    public void ended(L_Result result) {
+      if (!taken || rig.holdsPlace() || formerLost == successorLost) {
+        result.r1 = formerLost == successorLost ? "two carriers, or none" : "its place is wrong";
+        return;
+      }
+      Rigs.ONE_WORKER.finish(rig);
+      result.r1 = successorLost ? "taken back" : "stays handed on";
     }
   }
 

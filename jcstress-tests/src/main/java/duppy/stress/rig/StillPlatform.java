@@ -25,7 +25,7 @@ final class StillPlatform implements Platform {
   final AtomicLong clock = new AtomicLong();
   volatile boolean workerWasUnparked;
 
-  /** The thread for which reading the clock takes a while. */
+  /** The thread for which reading the clock, or a park, takes a while. */
   volatile @Nullable Thread slowReader;
 
   /** What a park does for the calling actor. It is given the deadline. */
@@ -64,6 +64,8 @@ final class StillPlatform implements Platform {
   public void park(long deadlineNanos, Pause why) {
     if (ON_PARK.isBound()) {
       ON_PARK.get().accept(deadlineNanos);
+    } else if (Thread.currentThread().equals(slowReader)) {
+      Spin.dawdle(14);
     }
   }
 
