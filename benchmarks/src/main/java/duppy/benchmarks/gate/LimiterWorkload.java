@@ -1,5 +1,6 @@
 package duppy.benchmarks.gate;
 
+import duppy.benchmarks.harness.JitCompiler;
 import duppy.benchmarks.harness.Sample;
 import duppy.benchmarks.harness.Workload;
 import java.time.Duration;
@@ -38,6 +39,10 @@ final class LimiterWorkload implements Workload {
     Round round = new Round(bottleneck, limiter, List.of(cheap), Window.NONE);
     round.offerUntil(rehearsal.toNanos());
     round.finish();
+    if (rehearsal.isPositive()) {
+      JitCompiler.repeatUntilQuiet(
+          0.03, () -> scenario.play(bottleneck, limiter, rehearsal.toNanos() / 2));
+    }
   }
 
   @Override

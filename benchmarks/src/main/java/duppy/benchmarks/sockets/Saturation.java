@@ -1,10 +1,9 @@
 package duppy.benchmarks.sockets;
 
+import duppy.benchmarks.harness.JitCompiler;
 import duppy.benchmarks.harness.Usage;
 import duppy.benchmarks.harness.Verify;
 import java.io.IOException;
-import java.lang.management.CompilationMXBean;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 
 /** wrk, keeping each of its connections to a server busy for one round. */
@@ -23,8 +22,6 @@ final class Saturation implements AutoCloseable {
       return (double) usage.allocatedBytes() / requests;
     }
   }
-
-  private static final int MOST_SETTLING_STEPS = 20;
 
   private final Traffic traffic;
   private final Duration length;
@@ -45,18 +42,8 @@ final class Saturation implements AutoCloseable {
   void settle() throws InterruptedException {
     Verify.reaches("active connections", open, traffic.active::sum);
     awaitRequests(3L * open);
-    awaitCompiler(length.dividedBy(20));
-  }
-
-  /** Starting and stopping a server undoes compiled code, and the compiler takes a whole core. */
-  private static void awaitCompiler(Duration step) throws InterruptedException {
-    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
-    for (int steps = 0, quiet = 0; quiet < 2 && steps < MOST_SETTLING_STEPS; steps++) {
-      long beforeMillis = compiler.getTotalCompilationTime();
-      Thread.sleep(step);
-      boolean isQuiet = compiler.getTotalCompilationTime() - beforeMillis <= step.toMillis() / 10;
-      quiet = isQuiet ? quiet + 1 : 0;
-    }
+    // Starting and stopping a server undoes compiled code.
+    JitCompiler.repeatUntilQuiet(0.1, () -> Thread.sleep(length.dividedBy(20)));
   }
 
   Served serve() throws InterruptedException {

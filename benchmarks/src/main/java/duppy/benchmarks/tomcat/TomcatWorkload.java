@@ -1,5 +1,6 @@
 package duppy.benchmarks.tomcat;
 
+import duppy.benchmarks.harness.JitCompiler;
 import duppy.benchmarks.harness.Metric;
 import duppy.benchmarks.harness.Sample;
 import duppy.benchmarks.harness.Usage;
@@ -25,8 +26,14 @@ final class TomcatWorkload implements Workload {
   @Override
   public Sample measure(Duration length) throws Exception {
     if (service == null) {
-      service = new TomcatService(kind);
+      TomcatService started = new TomcatService(kind);
+      service = started;
+      JitCompiler.repeatUntilQuiet(0.02, () -> serve(started, length.dividedBy(4)));
     }
+    return serve(service, length);
+  }
+
+  private Sample serve(TomcatService service, Duration length) throws Exception {
     LongAdder served = service.served;
     long earlier = served.sum();
     try (Wrk wrk = new Wrk(service.port(), 1, connections, length.plusSeconds(30))) {
