@@ -54,7 +54,8 @@ public interface Scheduler<P> extends AutoCloseable {
   }
 
   /**
-   * Starts the pool's threads, which keep the JVM alive until {@link #stop}, and returns.
+   * Starts the pool's threads, and returns. They keep the JVM alive until {@link #stop}, unless
+   * they are {@linkplain Builder#daemon daemons}.
    *
    * @throws IllegalStateException if the scheduler was started or stopped before
    */
@@ -561,6 +562,14 @@ public interface Scheduler<P> extends AutoCloseable {
      * @return this builder
      */
     Builder<P> sampleLateness(boolean sample);
+
+    /**
+     * Makes its threads daemons, which do not keep the JVM alive. It is for a scheduler that serves
+     * a program whose own threads decide when it ends.
+     *
+     * @return this builder
+     */
+    Builder<P> daemon();
 
     /**
      * Emits JFR events for runs, parks, stalls, late ticks, gates and growth. It needs the module

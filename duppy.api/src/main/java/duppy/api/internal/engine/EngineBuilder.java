@@ -45,6 +45,7 @@ public final class EngineBuilder<P> implements Scheduler.Builder<P> {
   @Nullable Consumer<? super String> log;
   boolean sampleLateness = true;
   boolean flightRecorder;
+  boolean daemon;
   private @Nullable String mxBeanName;
 
   @Override
@@ -137,6 +138,12 @@ public final class EngineBuilder<P> implements Scheduler.Builder<P> {
   @Override
   public EngineBuilder<P> sampleLateness(boolean sample) {
     sampleLateness = sample;
+    return this;
+  }
+
+  @Override
+  public EngineBuilder<P> daemon() {
+    daemon = true;
     return this;
   }
 

@@ -107,7 +107,7 @@ final class Wiring implements Chooser.Workers {
             new TickGate(),
             new RoundClock(platform),
             this::awaitCell);
-    var threads = new ThreadRegistry(context, waker, loader);
+    var threads = new ThreadRegistry(context, waker, loader, settings.daemon);
     var spares = new OnDemandPool(threads, Role.SPARE);
     var unwinder = new BackgroundQueue(threads, Role.UNWINDER);
     var reports = new BackgroundQueue(threads, Role.REPORTER);

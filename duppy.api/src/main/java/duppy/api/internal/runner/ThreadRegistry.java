@@ -24,11 +24,14 @@ public final class ThreadRegistry implements Housekeeping {
   public final Runner.Context context;
   private final EventThreadWaker waker;
   private final ClassLoader classLoader;
+  private final boolean daemon;
   private final Set<Runner> runners = ConcurrentHashMap.newKeySet();
   private final AtomicInteger made = new AtomicInteger();
   private boolean closed;
 
-  public ThreadRegistry(Runner.Context context, EventThreadWaker waker, ClassLoader classLoader) {
+  public ThreadRegistry(
+      Runner.Context context, EventThreadWaker waker, ClassLoader classLoader, boolean daemon) {
+    this.daemon = daemon;
     this.context = context;
     this.waker = waker;
     this.classLoader = classLoader;
@@ -40,7 +43,7 @@ public final class ThreadRegistry implements Housekeeping {
     EngineThread thread =
         new EngineThread(name, own -> new Runner(context, own, role), own -> run(own, body));
     // These two can exist before start, when nothing should keep the JVM alive.
-    thread.setDaemon(role == Platform.Role.SPARE || role == Platform.Role.REPORTER);
+    thread.setDaemon(daemon || role == Platform.Role.SPARE || role == Platform.Role.REPORTER);
     thread.setContextClassLoader(classLoader);
     return thread;
   }
