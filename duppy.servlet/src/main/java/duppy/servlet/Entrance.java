@@ -16,7 +16,10 @@ final class Entrance<P> {
   /** The requests that have begun to read their bodies, and are counted. */
   final Set<Visit<P>> readers = ConcurrentHashMap.newKeySet();
 
-  Entrance(Scheduler<P> scheduler) {
+  private final Function<P, Gate> gates;
+
+  Entrance(Scheduler<P> scheduler, Function<P, Gate> gates) {
+    this.gates = gates;
     this.scheduler = scheduler;
   }
 
@@ -43,8 +46,7 @@ final class Entrance<P> {
 
   /** An interrupt from before is the application's business: it stays set, and changes nothing. */
   private Gate.Ticket pass(P priority, Function<Gate, Gate.Ticket> entry) {
-    // Not kept by priority, of which an application may make a new one for each request.
-    Gate gate = Gate.of(scheduler, priority);
+    Gate gate = gates.apply(priority);
     boolean wasInterrupted = Thread.interrupted();
     try {
       return entry.apply(gate);
@@ -73,7 +75,8 @@ final class Entrance<P> {
   private boolean turnOutOneFor(P priority) {
     for (Visit<P> reader : readers) {
       // Another priority can be in the full band only if it is not let in either.
-      boolean mayShareBand = reader.priority.equals(priority) || !scheduler.admits(reader.priority);
+      boolean mayShareBand =
+          reader.priority().equals(priority) || !scheduler.admits(reader.priority());
       if (mayShareBand && reader.turnOutIfSilent()) {
         return true;
       }

@@ -14,12 +14,7 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -66,6 +61,7 @@ public final class PriorityFilter<P> implements Filter {
   private final Function<? super HttpServletRequest, ? extends @Nullable Object> flows;
   private final Refusal refusal;
   private final Entrance<P> entrance;
+  private final Dispatches dispatches;
   private final AtomicBoolean hasWarned = new AtomicBoolean();
 
   /** Writes the answer to a request that was refused. */
@@ -107,7 +103,9 @@ public final class PriorityFilter<P> implements Filter {
     this.priorities = requireNonNull(priorities, "priorities");
     this.flows = requireNonNull(flows, "flows");
     this.refusal = requireNonNull(refusal, "refusal");
-    entrance = new Entrance<>(scheduler);
+    dispatches = new Dispatches(refusal);
+    // Not kept by priority, of which an application may make a new one for each request.
+    entrance = new Entrance<>(scheduler, priority -> Gate.of(scheduler, priority));
   }
 
   /**
@@ -142,11 +140,7 @@ public final class PriorityFilter<P> implements Filter {
     }
     Visit<?> visit = Visit.through(entrance, request);
     if (visit != null) {
-      if (!refuseLateBody(visit, http, httpResponse)) {
-        try (var _ = visit.join()) {
-          serve(visit, http, httpResponse, chain);
-        }
-      }
+      dispatches.serveAgain(visit, http, httpResponse, chain);
     } else if (request.getDispatcherType() == DispatcherType.ERROR) {
       // An earlier filter or a refusal sent this error, and its page must show.
       chain.doFilter(request, response);
@@ -162,72 +156,25 @@ public final class PriorityFilter<P> implements Filter {
             priorities.apply(request), "The function of a PriorityFilter returned null.");
     Object flow = flows.apply(request);
     warnOnceOfPlatformThread();
-    BooleanSupplier hasClientLeft = Departures.watch(request);
-    Visit<P> visit;
+    Visit<P> visit = new Visit<>(entrance);
+    boolean hasClient;
     try {
-      visit = new Visit<>(entrance, priority, flow);
+      hasClient = visit.enter(request, priority, flow);
     } catch (Gate.Refused refused) {
-      refuse(request, response, refused);
+      dispatches.refuse(request, response, refused);
       return;
     }
     try {
-      if (hasClientLeft.getAsBoolean()) {
+      if (!hasClient) {
         // For the access log.
         response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
       } else {
         visit.keepIn(request);
-        serve(visit, request, response, chain);
+        dispatches.serve(visit, request, response, chain);
       }
     } finally {
       visit.endFirstDispatch(request);
     }
-  }
-
-  private void serve(
-      Visit<?> visit, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
-      throws IOException, ServletException {
-    try {
-      chain.doFilter(RankedRequest.of(visit, request), RankedResponse.of(visit, response));
-    } catch (IOException | ServletException | RuntimeException failure) {
-      if (!refuseLateBody(visit, request, response)) {
-        throw failure;
-      }
-      return;
-    }
-    var _ = refuseLateBody(visit, request, response);
-  }
-
-  /** The client is told to try again, whatever the application made of its failed read. */
-  private boolean refuseLateBody(
-      Visit<?> visit, HttpServletRequest request, HttpServletResponse response)
-      throws IOException, ServletException {
-    Gate.Refused refused = visit.refusal();
-    if (refused == null || visit.isAnswered || response.isCommitted() || request.isAsyncStarted()) {
-      return false;
-    }
-    visit.isAnswered = true;
-    resetAllButCors(response);
-    refuse(request, response, refused);
-    return true;
-  }
-
-  private static void resetAllButCors(HttpServletResponse response) {
-    Map<String, List<String>> kept = new HashMap<>();
-    for (String name : response.getHeaderNames()) {
-      String lower = name.toLowerCase(Locale.ROOT);
-      if (lower.startsWith("access-control-") || lower.equals("vary")) {
-        kept.put(name, List.copyOf(response.getHeaders(name)));
-      }
-    }
-    response.reset();
-    kept.forEach((name, values) -> response.setHeader(name, String.join(", ", values)));
-  }
-
-  private void refuse(HttpServletRequest request, HttpServletResponse response, Gate.Refused why)
-      throws IOException, ServletException {
-    response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
-    response.setHeader("Retry-After", "1");
-    refusal.write(request, response, why);
   }
 
   /** Not {@code sendError}, which would run the application's error page. */

@@ -45,13 +45,13 @@ public final class Requests {
    * does not wait at the gate. If it starts before the request is complete, the request counts
    * until it has ended. If it starts later, only a ranked thread takes the priority.
    *
-   * @param request a request that is not complete. If no {@link PriorityFilter} has let it in, the
-   *     result is {@code task} itself.
+   * @param request a request that is not complete. If no filter has let it in, the result is {@code
+   *     task} itself.
    * @param task work for that request
    */
   public static Runnable ranked(ServletRequest request, Runnable task) {
     requireNonNull(task, "task");
-    Visit<?> visit = Visit.latestOf(request);
+    Visit<?> visit = Visit.latestLetIn(request);
     return visit == null ? task : visit.ranked(task);
   }
 }

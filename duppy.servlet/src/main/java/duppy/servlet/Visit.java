@@ -1,5 +1,7 @@
 package duppy.servlet;
 
+import static java.util.Objects.requireNonNull;
+
 import duppy.api.Body;
 import duppy.api.sync.Gate;
 import jakarta.servlet.AsyncContext;
@@ -10,11 +12,13 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One request's ticket, from the gate until the request is complete and its last thread has left.
- * So work that outlives an async timeout keeps its rank and its count.
+ * So work that outlives an async timeout keeps its rank and its count. Until it has {@linkplain
+ * #enter entered}, it only follows the request.
  *
  * <p>This object's monitor guards its state. It is never held in a call of the gate, which may
  * park.
@@ -22,20 +26,22 @@ import org.jspecify.annotations.Nullable;
 final class Visit<P> {
   private static final String ATTRIBUTE = Visit.class.getName();
 
-  final P priority;
   final Wrappers wrappers = new Wrappers();
 
   /** Whether its {@link #refusal} has been written. Its dispatches take turns at this. */
   volatile boolean isAnswered;
 
   private final Entrance<P> entrance;
-  private final @Nullable Object flow;
+
+  // Set once, before the first ticket.
+  private volatile @Nullable P priority;
+  private @Nullable Object flow;
 
   /** That of an earlier filter, if the request passes several. */
   private @Nullable Visit<?> earlier;
 
-  /** Replaced only after it was turned out. */
-  private volatile Gate.Ticket ticket;
+  /** Null until it is let in. Replaced only after it was turned out. */
+  private volatile Gate.@Nullable Ticket ticket;
 
   private volatile Gate.@Nullable Refused refusal;
 
@@ -65,25 +71,54 @@ final class Visit<P> {
     void close();
   }
 
-  /** Waits at the gate. The caller must then call {@link #endFirstDispatch}. */
-  Visit(Entrance<P> entrance, P priority, @Nullable Object flow) {
+  /** Once it has entered, the caller must call {@link #endFirstDispatch}. */
+  Visit(Entrance<P> entrance) {
     this.entrance = entrance;
-    this.priority = priority;
-    this.flow = flow;
     threads.add(Thread.currentThread());
-    ticket = entrance.enter(priority, flow);
   }
 
-  static @Nullable Visit<?> latestOf(ServletRequest request) {
+  /** Waits at the gate, and returns false if the client has left meanwhile. */
+  boolean enter(ServletRequest request, P priority, @Nullable Object flow) {
+    BooleanSupplier hasClientLeft = Departures.watch(request);
+    this.flow = flow;
+    this.priority = priority;
+    ticket = entrance.enter(priority, flow);
+    return !hasClientLeft.getAsBoolean();
+  }
+
+  /** Returns whether it has not been to the gate, and still could go. */
+  synchronized boolean mayEnter() {
+    return priority == null && !isOver();
+  }
+
+  /** Only for one that has been to the gate. */
+  P priority() {
+    return requireNonNull(priority);
+  }
+
+  private Gate.Ticket ticket() {
+    return requireNonNull(ticket);
+  }
+
+  private static @Nullable Visit<?> latestOf(ServletRequest request) {
     return request.getAttribute(ATTRIBUTE) instanceof Visit<?> visit ? visit : null;
   }
 
-  static @Nullable Visit<?> through(Entrance<?> entrance, ServletRequest request) {
+  static @Nullable Visit<?> latestLetIn(ServletRequest request) {
+    Visit<?> visit = latestOf(request);
+    while (visit != null && visit.ticket == null) {
+      visit = visit.earlier;
+    }
+    return visit;
+  }
+
+  @SuppressWarnings("unchecked") // Its entrance has that type.
+  static <P> @Nullable Visit<P> through(Entrance<P> entrance, ServletRequest request) {
     Visit<?> visit = latestOf(request);
     while (visit != null && !visit.entrance.equals(entrance)) {
       visit = visit.earlier;
     }
-    return visit;
+    return (Visit<P>) visit;
   }
 
   void keepIn(ServletRequest request) {
@@ -130,11 +165,14 @@ final class Visit<P> {
         threads.add(Thread.currentThread());
       }
     }
+    Gate.Ticket held = ticket;
     if (isOver) {
       // No filter can know whether an error page will follow, so no ticket is kept for one.
-      return RankedThreads.moveCaller(entrance.scheduler, priority);
+      return held == null ? () -> {} : RankedThreads.moveCaller(entrance.scheduler, priority());
     }
-    ticket.attach();
+    if (held != null) {
+      held.attach();
+    }
     return this::leave;
   }
 
@@ -148,8 +186,8 @@ final class Visit<P> {
     }
     if (isOver) {
       end();
-    } else if (!staysAttached) {
-      ticket.detach();
+    } else if (!staysAttached && ticket != null) {
+      ticket().detach();
     }
   }
 
@@ -172,7 +210,9 @@ final class Visit<P> {
     if (upload != null) {
       entrance.readers.remove(this);
     }
-    ticket.close();
+    if (ticket != null) {
+      ticket().close();
+    }
   }
 
   /** Does a read of the body that may block, and returns its count. */
@@ -199,7 +239,7 @@ final class Visit<P> {
 
   /** Called before a wait for the body, by the thread that may block, or null for a listener. */
   synchronized void beforeRead(@Nullable Thread reader) {
-    if (upload == null && !isOver()) {
+    if (upload == null && ticket != null && !isOver()) {
       upload = new Upload(entrance.scheduler::now);
       entrance.readers.add(this);
     }
@@ -236,7 +276,7 @@ final class Visit<P> {
         }
       }
       // Another thread may have replaced the ticket that this one joined.
-      ticket.attach();
+      ticket().attach();
     } finally {
       entering.unlock();
     }
@@ -251,7 +291,7 @@ final class Visit<P> {
       isTurnedOut = true;
       wasEverTurnedOut = true;
       entrance.readers.remove(this);
-      lost = ticket;
+      lost = ticket();
     }
     lost.close();
     return true;
@@ -274,10 +314,12 @@ final class Visit<P> {
       throw earlierRefusal;
     }
     // Whoever turned it out may not have closed this yet, and inside a ticket nobody waits.
-    ticket.close();
+    ticket().close();
     try {
       ticket =
-          mayHaveActed ? entrance.enterWhenFree(priority, flow) : entrance.enter(priority, flow);
+          mayHaveActed
+              ? entrance.enterWhenFree(priority(), flow)
+              : entrance.enter(priority(), flow);
     } catch (Gate.Refused refused) {
       refusal = refused;
       throw refused;
@@ -293,7 +335,7 @@ final class Visit<P> {
     if (isOver) {
       end();
     } else if (!hasJoined) {
-      ticket.detach();
+      ticket().detach();
     }
   }
 

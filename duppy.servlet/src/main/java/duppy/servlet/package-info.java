@@ -1,2 +1,2 @@
-/** A Jakarta Servlet filter that lets each request in through the gate of its priority. */
+/** Jakarta Servlet filters that let each request in through the gate of its priority. */
 package duppy.servlet;
