@@ -26,13 +26,29 @@ final class Lender {
 
   private volatile int rankOfUnranked = RANK_OF_HOLDERS + 1;
 
+  private volatile @Nullable Percentage percentage;
+
+  private record Percentage(int percent, int rank) {
+    int of(int connections) {
+      return (int) Math.min(connections - 1L, Math.ceilDiv((long) connections * percent, 100));
+    }
+  }
+
   /** A dump shows that a waiting thread waits for {@code blocker}. */
   Lender(HeldPermits permits, Pool pool, int givenSize, Object blocker) {
     this.permits = permits;
     this.pool = pool;
     loans = new Loans(pool);
     this.blocker = blocker;
-    size = new Size(pool, givenSize, permits::resize);
+    size = new Size(pool, givenSize, this::resize);
+  }
+
+  private void resize(int connections) {
+    permits.resize(connections);
+    Percentage kept = percentage;
+    if (kept != null) {
+      permits.reserve(kept.of(connections), kept.rank);
+    }
   }
 
   void reserve(int count, int rank) {
@@ -44,6 +60,24 @@ final class Lender {
     }
     permits.reserve(count, rank);
     rankOfUnranked = rank;
+    Percentage kept = percentage;
+    if (kept != null && kept.rank == rank) {
+      percentage = null;
+    }
+  }
+
+  void reservePercent(int percent, int rank) {
+    if (percent < 0 || percent > 100) {
+      throw new IllegalArgumentException(
+          "A reserve needs 0 to 100 percent, but has " + percent + ".");
+    }
+    Percentage earlier = percentage;
+    Percentage kept = new Percentage(percent, rank);
+    reserve(kept.of(size.update()), rank);
+    percentage = kept;
+    if (earlier != null && earlier.rank != rank) {
+      permits.reserve(0, earlier.rank);
+    }
   }
 
   int waiting() {

@@ -1,6 +1,7 @@
 package duppy.jdbc;
 
 import java.sql.SQLException;
+import java.util.List;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,24 @@ final class Pools {
     }
     found = find(source, "org.apache.tomcat.jdbc.pool.DataSource");
     return found != null ? new TomcatPool(source, found) : new Pool(source);
+  }
+
+  /** Returns 0 or less if that is unknown or unlimited. */
+  static int sizeOf(DataSource source) {
+    int known = behind(source).maximum();
+    if (known != 0) {
+      return known;
+    }
+    for (String getter : List.of("getMaxPoolSize", "getMaxActive", "getMaxTotal")) {
+      try {
+        if (source.getClass().getMethod(getter).invoke(source) instanceof Integer size) {
+          return size < Integer.MAX_VALUE ? size : 0;
+        }
+      } catch (ReflectiveOperationException _) {
+        // It may have the next.
+      }
+    }
+    return 0;
   }
 
   private static @Nullable DataSource find(DataSource source, String className) {

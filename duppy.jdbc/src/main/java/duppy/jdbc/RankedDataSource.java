@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.ShardingKeyBuilder;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +67,19 @@ public final class RankedDataSource implements DataSource, AutoCloseable {
   }
 
   /**
+   * {@return how many connections a pool lends at most} It knows HikariCP, Commons DBCP 2 and
+   * Tomcat's pool, also inside a wrapper, and any other that has a public {@code getMaxPoolSize},
+   * {@code getMaxActive} or {@code getMaxTotal}. It is empty for the rest, and for a pool with no
+   * limit.
+   *
+   * @param source any data source
+   */
+  public static OptionalInt sizeOf(DataSource source) {
+    int size = Pools.sizeOf(source);
+    return size > 0 ? OptionalInt.of(size) : OptionalInt.empty();
+  }
+
+  /**
    * Keeps the last {@code count} free connections for {@code rank} and the more urgent ones. It
    * replaces an earlier reserve for that rank, and never waits. If the pool shrinks, one connection
    * is always left to the other ranks.
@@ -80,6 +94,20 @@ public final class RankedDataSource implements DataSource, AutoCloseable {
    */
   public RankedDataSource reserve(int count, int rank) {
     lender.reserve(count, rank);
+    return this;
+  }
+
+  /**
+   * Does what {@link #reserve} does, with a count that follows the pool's size: {@code percent} of
+   * it, rounded up, and at most all but one. It replaces an earlier percentage.
+   *
+   * @param percent from 0 to 100
+   * @param rank the least urgent rank that may take them, from 0 to 63
+   * @return this data source
+   * @throws IllegalArgumentException if either is out of range
+   */
+  public RankedDataSource reservePercent(int percent, int rank) {
+    lender.reservePercent(percent, rank);
     return this;
   }
 
