@@ -11,8 +11,21 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** The ranks that share a set of meters, both ends included. */
-record RankRange(int from, int to) {
+record RankRange(int from, int to, Tags name) {
   private static final int LAST_RANK = 63;
+
+  RankRange(int from, int to) {
+    this(from, to, Tags.empty());
+  }
+
+  /** Returns the band of a rank, or the rank alone if it is in none. */
+  static RankRange around(int rank, List<Snapshot.BandCount> bands, Tags name) {
+    return bands.stream()
+        .map(band -> new RankRange(band.from(), band.to(), name))
+        .filter(range -> range.includes(rank))
+        .findAny()
+        .orElseGet(() -> new RankRange(rank, rank, name));
+  }
 
   /** Returns the bands and the gaps around them, so that each rank is in exactly one. */
   static List<RankRange> covering(List<Snapshot.BandCount> bands) {
@@ -29,7 +42,7 @@ record RankRange(int from, int to) {
   }
 
   Tags tags() {
-    return Tags.of("ranks", from == to ? "" + from : from + "-" + to);
+    return name.and("ranks", from == to ? "" + from : from + "-" + to);
   }
 
   long sum(Snapshot snapshot, Execution execution, ToLongFunction<Snapshot.Count> state) {

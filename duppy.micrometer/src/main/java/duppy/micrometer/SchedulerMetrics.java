@@ -39,6 +39,7 @@ public final class SchedulerMetrics implements MeterBinder, AutoCloseable {
 
   private final Scheduler<?> scheduler;
   private final Tags tags;
+  private final Function<List<Snapshot.BandCount>, List<RankRange>> ranges;
   private final Queue<Binding> bindings = new ConcurrentLinkedQueue<>();
 
   /**
@@ -57,8 +58,34 @@ public final class SchedulerMetrics implements MeterBinder, AutoCloseable {
    * @param tags added to each meter, to tell this scheduler from the others
    */
   public SchedulerMetrics(Scheduler<?> scheduler, Iterable<Tag> tags) {
+    this(scheduler, Tags.of(tags), RankRange::covering);
+  }
+
+  private SchedulerMetrics(
+      Scheduler<?> scheduler,
+      Tags tags,
+      Function<List<Snapshot.BandCount>, List<RankRange>> ranges) {
     this.scheduler = Objects.requireNonNull(scheduler, "scheduler");
-    this.tags = Tags.of(tags);
+    this.tags = tags;
+    this.ranges = ranges;
+  }
+
+  /**
+   * {@return a binder that shows only some ranks, each with its name in the tag {@code tier}} A
+   * rank that is in a band stands for that band.
+   *
+   * @param ranks the rank of each name
+   */
+  public SchedulerMetrics byTier(Map<String, Integer> ranks) {
+    Map<String, Integer> named = Map.copyOf(ranks);
+    return new SchedulerMetrics(
+        scheduler,
+        tags,
+        bands ->
+            named.entrySet().stream()
+                .map(tier ->
+                    RankRange.around(tier.getValue(), bands, Tags.of("tier", tier.getKey())))
+                .toList());
   }
 
   @Override
@@ -78,7 +105,7 @@ public final class SchedulerMetrics implements MeterBinder, AutoCloseable {
     }
   }
 
-  private static void bind(SnapshotMeters meters) {
+  private void bind(SnapshotMeters meters) {
     Tags none = Tags.empty();
     meters.gauge("duppy.workers", none, "Workers in the pool", Snapshot::workers);
     meters.gauge("duppy.slots.max", none, "Slots in the blocking budget", Snapshot::slots);
@@ -86,15 +113,17 @@ public final class SchedulerMetrics implements MeterBinder, AutoCloseable {
     meters.counter("duppy.failures", none, "Failures that went to onError", Snapshot::failures);
 
     List<Snapshot.BandCount> bands = meters.recent().bands();
-    for (RankRange range : RankRange.covering(bands)) {
+    for (RankRange range : ranges.apply(bands)) {
       bindQueues(meters, range);
       bindLateness(meters, range);
       new GateMeters(meters, range).bind();
       FlowMeters.bind(meters, range);
-    }
-    for (int i = 0; i < bands.size(); i++) {
-      int index = i;
-      bindBand(meters, snapshot -> snapshot.bands().get(index));
+      for (int i = 0; i < bands.size(); i++) {
+        int index = i;
+        if (bands.get(i).from() == range.from()) {
+          bindBand(meters, range.tags(), snapshot -> snapshot.bands().get(index));
+        }
+      }
     }
   }
 
@@ -129,11 +158,8 @@ public final class SchedulerMetrics implements MeterBinder, AutoCloseable {
         snapshot -> (double) range.worstNanos(snapshot, Snapshot.Lateness::max));
   }
 
-  private static void bindBand(SnapshotMeters meters, Function<Snapshot, Snapshot.BandCount> band) {
-    Snapshot.BandCount first = band.apply(meters.recent());
-    RankRange range = new RankRange(first.from(), first.to());
-    Tags ranks = range.tags();
-
+  private static void bindBand(
+      SnapshotMeters meters, Tags ranks, Function<Snapshot, Snapshot.BandCount> band) {
     meters.gauge(
         "duppy.band.pending",
         ranks,
