@@ -19,6 +19,7 @@
     <module>duppy.servlet</module>
     <module>duppy.jdbc</module>
     <module>duppy.micrometer</module>
+    <module>duppy-spring-boot-starter</module>
     <module>duppy.bom</module>
     <module>examples</module>
     <module>examples-web</module>
@@ -94,6 +95,11 @@
       <dependency>
         <groupId>duppy</groupId>
         <artifactId>duppy.micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>duppy</groupId>
+        <artifactId>duppy-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -64,6 +64,11 @@
         <artifactId>duppy.micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>duppy</groupId>
+        <artifactId>duppy-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 </project>

@@ -1,0 +1,55 @@
+package duppy.spring;
+
+import duppy.api.Cancelled;
+import duppy.api.sync.Permits;
+import jakarta.servlet.ServletRequest;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.core.env.Environment;
+
+/**
+ * Keeps the meaning of a server's {@code threads.max}, where the application has set that: no more
+ * handlers run at once. A pool of that size would serve in order of arrival; these wait by rank.
+ */
+final class HandlerLimit {
+  private static final String ATTRIBUTE = HandlerLimit.class.getName();
+  private static final int PARTS_TO_RESERVE_ONE = 5;
+
+  private final Tiers tiers;
+  private final Environment environment;
+  private volatile @Nullable Permits permits;
+
+  HandlerLimit(Tiers tiers, Environment environment) {
+    this.tiers = tiers;
+    this.environment = environment;
+  }
+
+  /** Called as each server is made. */
+  void follow(String property) {
+    int most = Binder.get(environment).bind(property, Integer.class).orElseGet(() -> 0);
+    if (most > 0 && permits == null) {
+      int reserved = Math.min(most - 1, Math.ceilDiv(most, PARTS_TO_RESERVE_ONE));
+      permits = Permits.of(tiers.scheduler, most).reserve(reserved, tiers.normal.rank());
+    }
+  }
+
+  void acquire(ServletRequest request) {
+    Permits limit = permits;
+    if (limit != null) {
+      try {
+        limit.acquire();
+        request.setAttribute(ATTRIBUTE, limit);
+      } catch (Cancelled _) {
+        // The server or the scheduler is stopping, and an accepted request is still served.
+      }
+    }
+  }
+
+  /** Called at the end of each dispatch. */
+  void release(ServletRequest request) {
+    if (permits != null && request.getAttribute(ATTRIBUTE) instanceof Permits held) {
+      request.removeAttribute(ATTRIBUTE);
+      held.release();
+    }
+  }
+}

@@ -1,0 +1,8 @@
+package duppy.spring;
+
+class PlainVirtualThreadsTest extends TomcatTest {
+  @Override
+  String threads() {
+    return "virtual";
+  }
+}

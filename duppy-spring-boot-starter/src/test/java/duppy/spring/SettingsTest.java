@@ -1,0 +1,180 @@
+package duppy.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import duppy.api.Band;
+import duppy.api.Priority;
+import duppy.api.Scheduler;
+import duppy.servlet.PriorityFilter;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
+import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import org.apache.catalina.connector.Connector;
+import org.apache.coyote.http2.Http2Protocol;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.slf4j.MDC;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
+import org.springframework.boot.tomcat.TomcatWebServer;
+import org.springframework.boot.web.server.context.WebServerApplicationContext;
+import org.springframework.boot.web.servlet.FilterRegistration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.Ordered;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** The application's own settings and beans hold. */
+@ExtendWith(OutputCaptureExtension.class)
+class SettingsTest {
+  private static Connector connectorOf(Service service) {
+    var server = ((WebServerApplicationContext) service.context).getWebServer();
+    return ((TomcatWebServer) server).getTomcat().getConnector();
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  static class OwnStreams {
+    @Bean
+    TomcatConnectorCustomizer streams() {
+      return connector ->
+          ((Http2Protocol) connector.findUpgradeProtocols()[0]).setMaxConcurrentStreamExecution(7);
+    }
+  }
+
+  @Test
+  void queuesAndThreadLimitsKeepTheirValuesAndPathsFollowTheServlet() throws Exception {
+    try (Service service =
+        Service.of(
+            List.of(OwnStreams.class),
+            "server.http2.enabled=true",
+            "server.tomcat.accept-count=100",
+            "server.tomcat.threads.max=3",
+            "spring.task.execution.pool.core-size=3",
+            "server.servlet.context-path=/app",
+            "spring.mvc.servlet.path=/api",
+            "duppy.tiers.bulk.paths=/export/*, /api/export/live/**")) {
+      Connector connector = connectorOf(service);
+      assertThat(connector.getProperty("acceptCount")).isEqualTo(100);
+      assertThat(
+              ((Http2Protocol) connector.findUpgradeProtocols()[0])
+                  .getMaxConcurrentStreamExecution())
+          .isEqualTo(7);
+      assertThat(service.get("/app/api/export/a")).isEqualTo("bulk");
+      assertThat(service.get("/app/api/export/live/a")).isEqualTo("bulk");
+      assertThat(service.get("/app/api/callable")).isEqualTo("bulk platform");
+
+      CompletableFuture<HttpResponse<String>> third;
+      try (var _ = service.hold(2, "/app/api/report?hold=true")) {
+        third = service.begin("/app/api/report");
+        Service.await(() -> service.tier("bulk").waits().forPermits() == 1);
+        assertThat(service.get("/app/api/thread")).isEqualTo("ranked");
+        assertThat(third).isNotDone();
+      }
+      assertThat(third.join().body()).isEqualTo("bulk");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void virtualThreadsThatAreTurnedOffStayOff(Service.Server server, CapturedOutput log) {
+    try (Service service =
+        new Service(server, List.of(Routes.class), "spring.threads.virtual.enabled=false")) {
+      assertThat(service.get("/thread")).isEqualTo("platform");
+      assertThat(service.get("/callable")).isEqualTo("bulk platform");
+      assertThat(log).containsOnlyOnce("spring.threads.virtual.enabled=false");
+    }
+  }
+
+  @RestController
+  record Traced(Probe probe) {
+    @Bean
+    static TaskDecorator carryMdc() {
+      return task -> {
+        String id = MDC.get("id");
+        return () -> {
+          MDC.put("id", id);
+          task.run();
+        };
+      };
+    }
+
+    @Bean
+    static Filter trace() {
+      return (request, response, chain) -> {
+        try (var _ = MDC.putCloseable("id", "7")) {
+          chain.doFilter(request, response);
+        }
+      };
+    }
+
+    @Tier("bulk")
+    @GetMapping("/traced")
+    Callable<String> traced() {
+      String inHandler = MDC.get("id");
+      return () -> inHandler + " " + MDC.get("id") + " " + probe.thread();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void virtualThreadsThatAreTurnedOnAreRankedAndKeepTheirContext(
+      Service.Server server, CapturedOutput log) {
+    try (Service service =
+        new Service(
+            server,
+            List.of(Routes.class, Traced.class),
+            "spring.threads.virtual.enabled=true",
+            "spring.main.lazy-initialization=true")) {
+      assertThat(service.get("/thread")).isEqualTo("ranked");
+      assertThat(service.get("/traced")).isEqualTo("7 7 ranked");
+      assertThat(log).containsOnlyOnce("Duppy runs requests on ranked threads.");
+    }
+  }
+
+  /** The three beans of the first release's manual. */
+  @Configuration(proxyBeanMethods = false)
+  static class ThreeBeans {
+    @Bean(initMethod = "start")
+    Scheduler<Priority> scheduler() {
+      return Scheduler.standard().band(Band.ranks(40, 49).maxPending(2).minShare(0.05)).build();
+    }
+
+    @Bean
+    TomcatConnectorCustomizer rankedThreads(Scheduler<Priority> s) {
+      var requests = Executors.newThreadPerTaskExecutor(s.threadFactory(Priority.direct(8)));
+      return connector -> connector.getProtocolHandler().setExecutor(requests);
+    }
+
+    @Bean
+    @FilterRegistration(
+        order = Ordered.HIGHEST_PRECEDENCE,
+        dispatcherTypes = {DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR})
+    Filter priorities(Scheduler<Priority> s) {
+      return new PriorityFilter<>(
+          s, request -> Priority.direct(request.getServletPath().startsWith("/export") ? 40 : 10));
+    }
+  }
+
+  @Test
+  void theReleasedRecipeWorksBesideTheStarter(CapturedOutput log) throws Exception {
+    try (Service service = Service.of(List.of(ThreeBeans.class))) {
+      assertThat(service.get("/export/a")).isEqualTo("bulk");
+      assertThat(service.get("/report")).isEqualTo("bulk");
+      service.awaitIdle();
+      try (var _ = service.hold(2, "/export/a?hold=true")) {
+        assertThat(service.call("/export/a").body()).isEqualTo("Too busy. Try again shortly.\n");
+        assertThat(service.get("/plain")).isEqualTo("normal");
+      }
+      assertThat(log).contains("an executor of its own").doesNotContain("Duppy runs requests");
+    }
+  }
+}
