@@ -22,15 +22,7 @@
   <dependencies>
     <dependency>
       <groupId>duppy</groupId>
-      <artifactId>duppy.servlet</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>duppy</groupId>
-      <artifactId>duppy.jdbc</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>duppy</groupId>
-      <artifactId>duppy.micrometer</artifactId>
+      <artifactId>duppy-spring-boot-starter</artifactId>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>

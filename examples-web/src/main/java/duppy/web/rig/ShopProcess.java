@@ -14,9 +14,16 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The shop in a JVM of its own, on a free port. */
 public record ShopProcess(Process process, int port) implements AutoCloseable {
+  public static final String JAVA =
+      Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+  /** The JVM flag that ranked threads need. */
+  public static final String FLAG = "--add-opens=java.base/java.lang=ALL-UNNAMED";
+
   private static final Pattern ADDRESS = Pattern.compile("Urgent: +http://[\\d.]+:(\\d+)/");
   private static final String LAST_OF_WELCOME = "Ctrl-C stops it.";
 
@@ -26,11 +33,21 @@ public record ShopProcess(Process process, int port) implements AutoCloseable {
   /** Returns once it is serving. What it prints from then on goes to {@code log}. */
   public static ShopProcess start(List<String> jvmFlags, List<String> options, Consumer<String> log)
       throws IOException {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add("--add-opens=java.base/java.lang=ALL-UNNAMED");
-    command.addAll(jvmFlags);
-    command.addAll(List.of("-cp", classPath(), "duppy.web.shop.Shop"));
+    List<String> java = Stream.concat(Stream.of(JAVA, FLAG), jvmFlags.stream()).toList();
+    return start(java, List.of(), options, log);
+  }
+
+  /**
+   * As the other, for a caller that chooses all of the JVM.
+   *
+   * @param java the command and all its flags
+   * @param guests classes whose jars join the shop's class path
+   */
+  public static ShopProcess start(
+      List<String> java, List<Class<?>> guests, List<String> options, Consumer<String> log)
+      throws IOException {
+    List<String> command = new ArrayList<>(java);
+    command.addAll(List.of("-cp", classPath(guests), "duppy.web.shop.Shop"));
     command.addAll(List.of("--port", "0", "--seconds", LIMIT_SECONDS));
     command.addAll(options);
     Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
@@ -47,13 +64,18 @@ public record ShopProcess(Process process, int port) implements AutoCloseable {
     throw new IOException("The shop did not start: " + welcome);
   }
 
-  private static String classPath() throws IOException {
-    URL own = ShopProcess.class.getProtectionDomain().getCodeSource().getLocation();
+  private static String classPath(List<Class<?>> guests) throws IOException {
+    List<String> entries = new ArrayList<>(List.of(jarOf(ShopProcess.class)));
     try (InputStream libraries = ShopProcess.class.getResourceAsStream("class-path")) {
-      return Path.of(URI.create(own.toString()))
-          + File.pathSeparator
-          + new String(libraries.readAllBytes(), UTF_8);
+      entries.add(new String(libraries.readAllBytes(), UTF_8));
     }
+    guests.forEach(guest -> entries.add(jarOf(guest)));
+    return String.join(File.pathSeparator, entries);
+  }
+
+  private static String jarOf(Class<?> type) {
+    URL jar = type.getProtectionDomain().getCodeSource().getLocation();
+    return Path.of(URI.create(jar.toString())).toString();
   }
 
   public URI uri(String path) {

@@ -1,5 +1,6 @@
 package duppy.web.shop;
 
+import duppy.spring.Tier;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import org.slf4j.Logger;
@@ -11,6 +12,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.ResponseBody;
 
 /** The bulk routes. Each does a fixed amount of work, on a range of products. */
+@Tier("bulk")
 @Controller
 class ReportController {
   private static final int FEW_PRODUCTS = 20;

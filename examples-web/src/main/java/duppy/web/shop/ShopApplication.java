@@ -32,8 +32,7 @@ class ShopApplication {
           "--spring.config.location=classpath:shop.properties",
           "--server.address=" + HOST,
           "--server.port=" + options.port(),
-          "--spring.profiles.active=" + options.threads(),
-          "--spring.threads.virtual.enabled=" + (options.threads() == Options.Threads.VIRTUAL));
+          "--spring.profiles.active=" + options.threads());
     }
   }
 

@@ -1,4 +1,4 @@
-/** An ordinary Spring Boot service. Only {@code DuppyConfiguration} knows of Duppy. */
+/** An ordinary Spring Boot service. Its code knows Duppy by one {@code @Tier}. */
 @NullMarked
 package duppy.web.shop;
 

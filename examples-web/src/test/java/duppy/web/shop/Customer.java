@@ -40,7 +40,11 @@ record Customer(int port) {
     return send("/actuator/prometheus").join().body();
   }
 
-  private JsonNode json(String path) {
+  JsonNode bulkTier() {
+    return json("/actuator/duppy").at("/tiers/bulk");
+  }
+
+  JsonNode json(String path) {
     HttpResponse<String> response = send(path).join();
     assertThat(response.statusCode()).as(path).isEqualTo(200);
     return JsonMapper.shared().readTree(response.body());

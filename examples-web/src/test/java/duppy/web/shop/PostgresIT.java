@@ -25,6 +25,7 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import tools.jackson.databind.JsonNode;
 
 /** The shop in a JVM of its own, on a real PostgreSQL. The last test ends it. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -120,7 +121,7 @@ class PostgresIT {
         .map(CompletableFuture::join)
         .allMatch(report -> report.statusCode() == 200 && report.body().endsWith("}}"));
     assertThat(shop.process().waitFor()).isEqualTo(128 + 15);
-    assertThat(LOG).noneMatch(line -> line.contains("ERROR") || line.contains("unfinished"));
+    assertThat(LOG).noneMatch(line -> line.contains("ERROR") || line.contains("WARN"));
   }
 
   private static Connection lockTheProducts() throws SQLException {
@@ -133,7 +134,7 @@ class PostgresIT {
   }
 
   /**
-   * Returns once all are admitted, and every connection but the reserve is in use: no permit is
+   * Returns once all have arrived, and every connection but the reserve is in use: no permit is
    * lost.
    */
   private static List<CompletableFuture<HttpResponse<String>>> sendReportsThatWaitFor(
@@ -141,8 +142,13 @@ class PostgresIT {
     var reports = IntStream.range(0, count).mapToObj(_ -> customer.send("/report")).toList();
     Customer.until(() ->
         count(lock, "pg_locks WHERE NOT granted") == ShopApplication.CONNECTIONS - RESERVE
-            && customer.meters().contains("duppy_band_pending{ranks=\"40-49\"} " + count));
+            && pendingReports() == count);
     return reports;
+  }
+
+  private static int pendingReports() {
+    JsonNode bulk = customer.bulkTier();
+    return bulk.get("inside").asInt() + bulk.at("/waits/atGate").asInt();
   }
 
   private static long count(Connection connection, String rows) throws SQLException {

@@ -23,6 +23,15 @@ import org.springframework.context.ConfigurableApplicationContext;
 
 /** The shop as it is shipped: on ranked threads and H2. */
 class RankedShopTest {
+  private static final List<String> REPORTS =
+      List.of(
+          "/report",
+          "/%72eport",
+          "/report;a=b",
+          "/report/catalogue",
+          "/report/forecast",
+          "/report/stocktake");
+
   private static ConfigurableApplicationContext shop;
   private static Scheduler<Priority> scheduler;
   private static Customer customer;
@@ -45,27 +54,27 @@ class RankedShopTest {
   }
 
   @Test
-  void everyRouteAnswers() {
+  void everyRouteAnswersOnRankedThreads() {
     customer.checkEveryRoute();
+
+    assertThat(customer.json("/actuator/duppy").get("rankedThreads").asBoolean()).isTrue();
   }
 
   @Test
-  void aFewHundredReportsFillTheBandAndUrgentRoutesStayOpen() throws Exception {
+  void aFullBulkTierRefusesEveryReportAndUrgentRoutesStayOpen() throws Exception {
     List<Handle> standIns = new ArrayList<>();
     while (scheduler.admits(Priority.direct(40))) {
       standIns.add(scheduler.schedule(Priority.direct(40), Duration.ofHours(1), () -> {}));
     }
     try {
-      assertThat(standIns).hasSizeBetween(200, 500);
-      for (String report : List.of("/report", "/%72eport", "/report;a=b")) {
+      for (String report : REPORTS) {
         HttpResponse<String> refused = customer.send(report).join();
         assertThat(refused.statusCode()).as(report).isEqualTo(503);
         assertThat(refused.headers().firstValue("Retry-After")).contains("1");
       }
       assertThat(customer.status("/price/1")).isEqualTo(200);
       assertThat(customer.status("/actuator/health")).isEqualTo(200);
-      Customer.until(
-          () -> customer.meters().contains("duppy_band_refused_total{ranks=\"40-49\"} 3.0"));
+      assertThat(customer.bulkTier().at("/refusals/full").asInt()).isEqualTo(REPORTS.size());
       assertThat(customer.meters())
           .contains("duppy_tasks{", "duppy_lateness_max_seconds{", "duppy_slots_used ");
     } finally {
@@ -84,7 +93,7 @@ class RankedShopTest {
         held.add(pool.getConnection());
       }
       report = customer.send("/report");
-      Customer.until(() -> scheduler.snapshot().gates().getLast().waitingForPermits() == 1);
+      Customer.until(() -> customer.bulkTier().at("/waits/forPermits").asInt() == 1);
 
       assertThat(customer.status("/price/1")).isEqualTo(200);
       assertThat(customer.status("/actuator/health")).isEqualTo(200);
@@ -100,16 +109,16 @@ class RankedShopTest {
   }
 
   @Test
-  void onlyItsConfigurationKnowsOfDuppy() throws Exception {
+  void oneAnnotationIsAllThatItKnowsOfDuppy() throws Exception {
     List<String> knowing = new ArrayList<>();
     try (Stream<Path> sources = Files.list(Path.of("src/main/java/duppy/web/shop"))) {
       for (Path source : sources.toList()) {
-        if (Files.readString(source).contains("import duppy.")) {
-          knowing.add(source.getFileName().toString());
-        }
+        Files.readAllLines(source).stream()
+            .filter(line -> line.matches("import duppy\\.(?!web).*| *@Tier.*"))
+            .forEach(knowing::add);
       }
     }
 
-    assertThat(knowing).containsExactly("DuppyConfiguration.java");
+    assertThat(knowing).containsExactly("import duppy.spring.Tier;", "@Tier(\"bulk\")");
   }
 }
