@@ -17,6 +17,7 @@ import io.micrometer.core.instrument.MockClock;
 import io.micrometer.core.instrument.simple.SimpleConfig;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
@@ -68,6 +69,20 @@ class GateMetersTest {
   private static void await(BooleanSupplier condition) {
     while (!condition.getAsBoolean()) {
       Thread.yield();
+    }
+  }
+
+  @Test
+  void byTierShowsTheNamedRanksAlone() {
+    MeterRegistry named = new SimpleMeterRegistry();
+    try (var metrics = new SchedulerMetrics(scheduler).byTier(Map.of("normal", 10, "bulk", 45));
+        var _ = open(gate)) {
+      metrics.bindTo(named);
+      assertThat(named.get("duppy.gate.inside").gauges())
+          .extracting(each ->
+              each.getId().getTag("tier") + " " + each.getId().getTag("ranks") + " " + each.value())
+          .containsExactlyInAnyOrder("normal 10 0.0", "bulk 40-49 1.0");
+      assertThat(named.get("duppy.band.pending").tag("tier", "bulk").gauge().value()).isOne();
     }
   }
 
