@@ -41,7 +41,7 @@ record CallableThreads(RequestThreads threads, ConfigurableApplicationContext co
               .getIfUnique(SimpleAsyncTaskExecutorBuilder::new)
               .virtualThreads(false)
               .build();
-      executor.setThreadFactory(threads);
+      executor.setThreadFactory(threads::newThread);
       async.setTaskExecutor(executor);
     }
   }

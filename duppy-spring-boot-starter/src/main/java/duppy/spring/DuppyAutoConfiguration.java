@@ -4,6 +4,7 @@ import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.micrometer.SchedulerMetrics;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
@@ -36,6 +37,9 @@ public final class DuppyAutoConfiguration {
   private static final Log log = LogFactory.getLog("duppy");
   private static final String OWN_SCHEDULER = "duppyScheduler";
 
+  /** A handler that computes for a second or two is no fault, since urgent work preempts it. */
+  private static final Duration STALL = Duration.ofSeconds(10);
+
   DuppyAutoConfiguration() {}
 
   /**
@@ -49,6 +53,7 @@ public final class DuppyAutoConfiguration {
     Scheduler.Builder<Priority> builder =
         Scheduler.standard()
             .daemon()
+            .stallAfter(STALL)
             .onFatal(
                 cause -> AvailabilityChangeEvent.publish(context, cause, LivenessState.BROKEN));
     TierDefinitions.of(properties).forEach(tier -> tier.band().ifPresent(builder::band));

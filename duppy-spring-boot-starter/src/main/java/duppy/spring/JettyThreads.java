@@ -22,17 +22,15 @@ record JettyThreads(RequestThreads threads, HandlerLimit limit)
 
   @Override
   public void customize(JettyServletWebServerFactory factory) {
-    if (!threads.areAllowed()) {
-      threads.decline();
-      return;
+    if (threads.areAllowed()) {
+      Pool pool = new Pool();
+      if (factory.getThreadPool() instanceof QueuedThreadPool boots) {
+        pool.setMinThreads(boots.getMinThreads());
+        pool.setMaxThreads(boots.getMaxThreads());
+        pool.setIdleTimeout(boots.getIdleTimeout());
+      }
+      factory.setThreadPool(pool);
     }
-    Pool pool = new Pool();
-    if (factory.getThreadPool() instanceof QueuedThreadPool boots) {
-      pool.setMinThreads(boots.getMinThreads());
-      pool.setMaxThreads(boots.getMaxThreads());
-      pool.setIdleTimeout(boots.getIdleTimeout());
-    }
-    factory.setThreadPool(pool);
     factory.addServerCustomizers(server ->
         server.addEventListener(
             new LifeCycle.Listener() {
@@ -45,13 +43,12 @@ record JettyThreads(RequestThreads threads, HandlerLimit limit)
   }
 
   private void customize(Server server) {
-    if (!(server.getThreadPool() instanceof Pool pool)
-        || pool.getVirtualThreadsExecutor() != null) {
+    if (server.getThreadPool() instanceof Pool pool && pool.getVirtualThreadsExecutor() == null) {
+      pool.setVirtualThreadsExecutor(threads.use());
+      limit.follow("server.jetty.threads.max");
+    } else {
       threads.decline();
-      return;
     }
-    pool.setVirtualThreadsExecutor(threads.use());
-    limit.follow("server.jetty.threads.max");
     // Spring Boot takes the connectors away, and adds them again when the application is ready.
     server.addEventListener(
         new Container.Listener() {

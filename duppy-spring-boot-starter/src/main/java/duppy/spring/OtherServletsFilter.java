@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
 /** Takes the requests of servlets other than Spring MVC's through their gates. */
@@ -61,11 +62,13 @@ record OtherServletsFilter(RequestGates gates, Map<String, Boolean> isOtherByNam
   private boolean isForOther(HttpServletRequest request) {
     String name = requireNonNullElse(request.getHttpServletMapping().getServletName(), "");
     Boolean known = isOtherByName.get(name);
-    return known != null ? known : isOtherByName.computeIfAbsent(name, _ -> isOther(request, name));
+    return known != null
+        ? known
+        : isOtherByName.computeIfAbsent(
+            name, _ -> isOther(request.getServletContext().getServletRegistration(name)));
   }
 
-  private static boolean isOther(ServletRequest request, String name) {
-    ServletRegistration servlet = request.getServletContext().getServletRegistration(name);
+  static boolean isOther(@Nullable ServletRegistration servlet) {
     // MockMvc registers none.
     if (servlet == null || servlet.getClassName() == null) {
       return false;

@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ApplicationContext;
 import org.springframework.util.function.SingletonSupplier;
-import org.springframework.web.util.pattern.PathPatternParser;
 
 /** Chooses a request's tier and flow. */
 final class RequestRules implements SmartInitializingSingleton {
@@ -27,11 +26,7 @@ final class RequestRules implements SmartInitializingSingleton {
             new Beans(
                 context.getBeanProvider(TierResolver.class).orderedStream().toList(),
                 context.getBeanProvider(TenantResolver.class).orderedStream().toList(),
-                new TierPaths(
-                    tiers.all,
-                    context
-                        .getBeanProvider(PathPatternParser.class)
-                        .getIfUnique(() -> PathPatternParser.defaultInstance))));
+                new TierPaths(tiers.all, TierPaths.parserOf(context))));
   }
 
   @Override

@@ -15,7 +15,7 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 
 /** Makes a virtual thread for each request: a ranked one where the JVM allows it. */
-final class RequestThreads implements ThreadFactory {
+final class RequestThreads {
   private static final Log log = LogFactory.getLog("duppy");
   private static final String VIRTUAL = "spring.threads.virtual.enabled";
   private static final String HOW_TO_RANK =
@@ -90,8 +90,8 @@ final class RequestThreads implements ThreadFactory {
     }
   }
 
-  @Override
-  public Thread newThread(Runnable task) {
+  /** This class is no {@code ThreadFactory}, which the application might inject for its own. */
+  Thread newThread(Runnable task) {
     Thread thread = requireNonNull(threads.newThread(task));
     thread.setName("duppy-request-" + made.incrementAndGet());
     return thread;

@@ -8,6 +8,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
+import org.springframework.web.context.WebApplicationContext;
 import org.springframework.web.servlet.DispatcherServlet;
 import org.springframework.web.servlet.handler.MappedInterceptor;
 
@@ -40,10 +41,23 @@ class ServletConfiguration {
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(DispatcherServlet.class)
   static class Mvc {
-    /** Each handler mapping finds a bean of this type: Actuator's too, and on either port. */
+    /**
+     * Each handler mapping finds a bean of this type: Actuator's too, and on either port. It must
+     * not be injected where the application expects an interceptor of its own.
+     */
+    @Bean(autowireCandidate = false)
+    MappedInterceptor duppyInterceptor(RequestGates gates, RefusalHandlers refusalHandlers) {
+      return new MappedInterceptor(null, new TierInterceptor(gates, refusalHandlers));
+    }
+
     @Bean
-    MappedInterceptor duppyInterceptor(RequestGates gates, ApplicationContext context) {
-      return new MappedInterceptor(null, new TierInterceptor(gates, new RefusalHandlers(context)));
+    RefusalHandlers duppyRefusalHandlers(ApplicationContext context) {
+      return new RefusalHandlers(context);
+    }
+
+    @Bean
+    PathCheck duppyPathCheck(Tiers tiers, WebApplicationContext context) {
+      return new PathCheck(tiers, context);
     }
 
     @Bean

@@ -22,11 +22,9 @@ final class SpringDataSources {
 
   /** Returns false, and does nothing, if {@code source} is neither. */
   static boolean replaceTargets(DataSource source, UnaryOperator<DataSource> replace) {
-    if (source instanceof DelegatingDataSource delegating) {
-      DataSource target = delegating.getTargetDataSource();
-      if (target != null) {
-        delegating.setTargetDataSource(replace.apply(target));
-      }
+    if (source instanceof DelegatingDataSource) {
+      // Not by its getter, which a subclass may answer only for a request's tenant.
+      replaceField(source, DelegatingDataSource.class, "targetDataSource", replace);
       if (source instanceof LazyConnectionDataSourceProxy) {
         replaceField(source, LazyConnectionDataSourceProxy.class, "readOnlyDataSource", replace);
       }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationContext;
 import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.ServletRequestPathUtils;
 import org.springframework.web.util.UriUtils;
@@ -27,6 +28,13 @@ final class TierPaths {
       tier.paths().forEach(path -> add(parse(path, tier, parser), tier));
     }
     rules.sort(Comparator.comparing(Rule::pattern, PathPattern.SPECIFICITY_COMPARATOR));
+  }
+
+  /** Returns the one that the router has. */
+  static PathPatternParser parserOf(ApplicationContext context) {
+    return context
+        .getBeanProvider(PathPatternParser.class)
+        .getIfUnique(() -> PathPatternParser.defaultInstance);
   }
 
   private static PathPattern parse(String path, TierDefinition tier, PathPatternParser parser) {

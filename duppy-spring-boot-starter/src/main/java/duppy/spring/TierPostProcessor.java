@@ -11,7 +11,6 @@ import java.util.function.Supplier;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopInfrastructureBean;
-import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.aop.framework.autoproxy.AbstractBeanFactoryAwareAdvisingPostProcessor;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
@@ -48,6 +47,8 @@ final class TierPostProcessor extends AbstractBeanFactoryAwareAdvisingPostProces
     advisor = jobs = new DefaultPointcutAdvisor(pointcut, new JobAdvice(tiers));
     // Before those that hand a bean's methods to a listener container, so that they get the proxy.
     setOrder(Ordered.LOWEST_PRECEDENCE - 10);
+    // A subclass can be injected wherever the bean could.
+    setProxyTargetClass(true);
   }
 
   /** The start is quicker if the frameworks' own beans are not searched. */
@@ -86,20 +87,6 @@ final class TierPostProcessor extends AbstractBeanFactoryAwareAdvisingPostProces
       position--;
     }
     return position;
-  }
-
-  /** A subclass can be injected wherever the bean could. */
-  @Override
-  protected ProxyFactory prepareProxyFactory(Object bean, String name) {
-    ProxyFactory factory = super.prepareProxyFactory(bean, name);
-    factory.setProxyTargetClass(true);
-    return factory;
-  }
-
-  @Override
-  public Class<?> determineBeanType(Class<?> type, String name) {
-    setProxyTargetClass(true);
-    return super.determineBeanType(type, name);
   }
 
   private static void requireOverridable(Class<?> type) {

@@ -33,6 +33,11 @@ record TomcatThreads(RequestThreads threads, HandlerLimit limit, Environment env
   }
 
   private void customize(Connector connector) {
+    if (connector.getProtocolHandler() instanceof AbstractProtocol<?> protocol
+        && protocol.getAcceptCount() == USUAL_BACKLOG
+        && !Binder.get(environment).bind("server.tomcat.accept-count", Integer.class).isBound()) {
+      protocol.setAcceptCount(ServerConfiguration.BACKLOG);
+    }
     Executor given = connector.getProtocolHandler().getExecutor();
     boolean isBootsVirtual =
         given instanceof VirtualThreadExecutor && Boolean.TRUE.equals(threads.wantsVirtual);
@@ -43,11 +48,6 @@ record TomcatThreads(RequestThreads threads, HandlerLimit limit, Environment env
     connector.getProtocolHandler().setExecutor(threads.use());
     if (!isBootsVirtual) {
       limit.follow("server.tomcat.threads.max");
-    }
-    if (connector.getProtocolHandler() instanceof AbstractProtocol<?> protocol
-        && protocol.getAcceptCount() == USUAL_BACKLOG
-        && !Binder.get(environment).bind("server.tomcat.accept-count", Integer.class).isBound()) {
-      protocol.setAcceptCount(ServerConfiguration.BACKLOG);
     }
     for (UpgradeProtocol protocol : connector.findUpgradeProtocols()) {
       // By default 20 streams of a connection run, and the rest wait in order of arrival.

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ThreadFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,6 +33,7 @@ import org.springframework.util.StringUtils;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.multipart.MultipartHttpServletRequest;
+import org.springframework.web.servlet.HandlerInterceptor;
 
 @ExtendWith(OutputCaptureExtension.class)
 class AutoConfigurationTest {
@@ -115,6 +117,21 @@ class AutoConfigurationTest {
         .run(context ->
             assertThat(Runners.reportOf(context.getStartupFailure()))
                 .contains("duppy.tiers.bulk", "own Scheduler"));
+  }
+
+  record Injected(ThreadFactory threads, HandlerInterceptor interceptor) {}
+
+  @Test
+  void itsBeansDoNotCompeteWithTheApplications() {
+    ThreadFactory threads = Thread::new;
+    HandlerInterceptor interceptor = new HandlerInterceptor() {};
+    SERVLET
+        .withBean("ownThreads", ThreadFactory.class, () -> threads)
+        .withBean("ownInterceptor", HandlerInterceptor.class, () -> interceptor)
+        .withBean(Injected.class)
+        .run(context ->
+            assertThat(context.getBean(Injected.class))
+                .isEqualTo(new Injected(threads, interceptor)));
   }
 
   @RestController

@@ -37,6 +37,7 @@ import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.SimpleTransactionStatus;
 import org.springframework.web.bind.annotation.RestController;
+import reactor.core.publisher.Mono;
 
 class JobsTest {
   private final ApplicationContextRunner runner =
@@ -230,6 +231,23 @@ class JobsTest {
           AtomicBoolean hasRun = new AtomicBoolean();
           jobs.run(() -> hasRun.set(true));
           assertThat(hasRun).isTrue();
+        });
+  }
+
+  @Tier("bulk")
+  static class Reactive {
+    Mono<String> rows() {
+      return Mono.just("rows");
+    }
+  }
+
+  @Test
+  void aReactiveMethodNeverWaits() {
+    runner
+        .withUserConfiguration(Reactive.class)
+        .run(context -> {
+          assertThat(context.getBean(Reactive.class).rows().block()).isEqualTo("rows");
+          assertThat(bulk(context).admitted()).isZero();
         });
   }
 

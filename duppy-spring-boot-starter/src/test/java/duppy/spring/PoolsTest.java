@@ -8,6 +8,7 @@ import duppy.api.Scheduler;
 import duppy.jdbc.RankedDataSource;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
+import org.springframework.boot.jdbc.DataSourceBuilder;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.health.DataSourceHealthContributorAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.metrics.DataSourcePoolMetricsAutoConfiguration;
@@ -31,6 +33,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
@@ -111,6 +114,11 @@ class PoolsTest {
                       .health()
                       .getStatus())
               .isEqualTo(Status.UP);
+
+          try (var derived = (HikariDataSource) DataSourceBuilder.derivedFrom(pool).build();
+              Connection connection = derived.getConnection()) {
+            assertThat(connection.getMetaData().getURL()).isEqualTo(URL);
+          }
 
           Connection evicted = pool.getConnection();
           Connection driver = evicted.unwrap(Connection.class);
@@ -216,6 +224,37 @@ class PoolsTest {
           assertThat(router.getResolvedDefaultDataSource()).isSameAs(context.getBean("main"));
           assertBulkGets(2, router, context);
         });
+  }
+
+  @Test
+  void aPoolInsideAnotherLibrarysWrapperIsRanked() {
+    try (HikariDataSource pool = pool(3)) {
+      Object wrapper =
+          Proxy.newProxyInstance(
+              getClass().getClassLoader(),
+              new Class<?>[] {DataSource.class},
+              (_, method, arguments) -> method.invoke(pool, arguments));
+      PLAIN
+          .withBean(DataSource.class, () -> (DataSource) wrapper)
+          .run(context -> assertBulkGets(2, context.getBean(DataSource.class), context));
+    }
+  }
+
+  @Test
+  void aDelegateThatNeedsATenantIsNotAskedAtTheStart() {
+    DataSource perTenant =
+        new DelegatingDataSource(new DriverManagerDataSource(URL)) {
+          @Override
+          public void afterPropertiesSet() {}
+
+          @Override
+          public DataSource getTargetDataSource() {
+            throw new IllegalStateException("There is no tenant.");
+          }
+        };
+    PLAIN
+        .withBean(DataSource.class, () -> perTenant)
+        .run(context -> assertThat(context).getBean(DataSource.class).isSameAs(perTenant));
   }
 
   /** A pool that Duppy knows only by its getter. */

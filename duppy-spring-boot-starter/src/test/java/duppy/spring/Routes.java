@@ -53,6 +53,12 @@ record Routes(Probe probe, Latch latch) {
   }
 
   @Tier("bulk")
+  @PostMapping("/json")
+  int json(@RequestBody int[] numbers) {
+    return numbers.length;
+  }
+
+  @Tier("bulk")
   @PostMapping("/file")
   String file(@RequestParam MultipartFile file) {
     return probe.tier() + " " + file.getSize();

@@ -391,6 +391,25 @@ abstract class ServerContract {
   }
 
   @Test
+  void aBodyThatComesAfterItsPlaceWasTakenIsRefused() throws Exception {
+    Latch latch = service.context.getBean(Latch.class);
+    try (Socket late = silent("/json", "application/json");
+        var _ = service.hold(1, "/report?hold=true", "Tenant", "POST /json")) {
+      Service.await(() -> service.tier("bulk").inside() == 2);
+      Service.await(() -> service.call("/report", "Tenant", "POST /json").statusCode() == 200);
+      Service.await(() -> service.tier("bulk").inside() == 1);
+      var _ = service.begin("/report?hold=true", "Tenant", "POST /json");
+      latch.awaitArrivals(1);
+      late.getOutputStream().write("[12]".getBytes(UTF_8));
+      String answer = new String(late.getInputStream().readAllBytes(), UTF_8);
+      latch.release(1);
+      assertThat(answer)
+          .startsWith("HTTP/1.1 503")
+          .contains("Retry-After: 1", "\"reason\":\"FULL\"");
+    }
+  }
+
+  @Test
   void aMultipartUploadIsServedInItsTier() {
     String body =
         "--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a\"\r\n\r\nabc\r\n--b--\r\n";

@@ -140,6 +140,45 @@ class SettingsTest {
     }
   }
 
+  @Test
+  void normalTakesLimitsTooThoughThreadsBeginThere() throws Exception {
+    try (Service service =
+        Service.of(
+            List.of(), "duppy.tiers.normal.max-pending=2", "duppy.tiers.normal.max-wait=20s")) {
+      var first = service.begin("/plain?hold=true");
+      Latch latch = service.context.getBean(Latch.class);
+      Service.await(() -> first.isDone() || service.tier("normal").inside() == 1);
+      latch.awaitArrivals(1);
+      var second = service.begin("/plain?hold=true");
+      Service.await(() -> second.isDone() || service.tier("normal").inside() == 2);
+      try {
+        assertThat(second).isNotDone();
+        assertThat(service.call("/plain").statusCode()).isEqualTo(503);
+        assertThat(service.get("/actuator/health")).contains("UP");
+        assertThat(service.get("/report")).isEqualTo("bulk");
+      } finally {
+        latch.release(2);
+      }
+    }
+  }
+
+  @Test
+  void whenDisabledItLeavesBothPortsAlone() {
+    try (Service service =
+        new Service(
+            Service.Server.TOMCAT,
+            List.of(),
+            "duppy.enabled=false",
+            // The probe has no tiers to tell.
+            "spring.main.lazy-initialization=true",
+            "management.server.port=0",
+            "management.server.address=127.0.0.1")) {
+      var health = Service.request(service.port("local.management.port"), "/actuator/health");
+      assertThat(service.send(health).join().body()).contains("UP");
+      assertThat(connectorOf(service).getProperty("acceptCount")).isEqualTo(100);
+    }
+  }
+
   /** The three beans of the first release's manual. */
   @Configuration(proxyBeanMethods = false)
   static class ThreeBeans {
@@ -174,6 +213,7 @@ class SettingsTest {
         assertThat(service.call("/export/a").body()).isEqualTo("Too busy. Try again shortly.\n");
         assertThat(service.get("/plain")).isEqualTo("normal");
       }
+      assertThat(connectorOf(service).getProperty("acceptCount")).isEqualTo(4096);
       assertThat(log).contains("an executor of its own").doesNotContain("Duppy runs requests");
     }
   }
