@@ -57,6 +57,8 @@ final class Service implements AutoCloseable {
                 "spring.main.banner-mode=off",
                 "logging.level.root=warn",
                 "logging.level.duppy=info",
+                // It takes the threads of a pool that a health check has started for a leak.
+                "logging.level.org.apache.catalina.loader=error",
                 "management.endpoints.web.exposure.include=health,duppy",
                 "spring.autoconfigure.exclude=" + server.exclusions)
             .properties(properties)
