@@ -155,6 +155,7 @@ public final class Shop implements Callable<Integer> {
 
   private void welcome(Options options, int boundPort) {
     String where = "http://" + ShopApplication.HOST + ":" + boundPort;
+    out.println("Page:    " + where + "/");
     out.println("Urgent:  " + where + "/price/1");
     out.println("Bulk:    " + where + "/report");
     out.println("Health:  " + where + "/actuator/health");

@@ -1,6 +1,7 @@
 package duppy.web.shop;
 
 import com.zaxxer.hikari.HikariDataSource;
+import duppy.web.demo.DemoConfiguration;
 import java.sql.Connection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
@@ -11,9 +12,11 @@ import org.springframework.boot.hibernate.autoconfigure.HibernatePropertiesCusto
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 
 /** Puts the shop together. */
 @SpringBootApplication(proxyBeanMethods = false)
+@Import(DemoConfiguration.class)
 class ShopApplication {
   static final String HOST = "127.0.0.1";
 
@@ -31,6 +34,7 @@ class ShopApplication {
       return application.run(
           "--spring.config.location=classpath:shop.properties",
           "--server.address=" + HOST,
+          "--" + DemoConfiguration.HAS_DEFAULTS + "=" + options.areDefaults(),
           "--server.port=" + options.port(),
           "--spring.profiles.active=" + options.threads());
     }

@@ -53,7 +53,7 @@ class CommandLineTest {
     String url = " JDBC:H2:" + folder.resolve("my shop") + " ";
     Run run = Run.of("--port", " 0", "--threads", " Ranked ", "--db", url, "--seconds", "0");
 
-    assertThat(run.output()).hasLineCount(5).contains("On ranked threads and H2.");
+    assertThat(run.output()).hasLineCount(6).contains("On ranked threads and H2.");
     assertThat(run.status()).isZero();
     assertThat(folder.resolve("my shop.mv.db")).isNotEmptyFile();
   }
