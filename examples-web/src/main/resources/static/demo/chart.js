@@ -39,10 +39,10 @@ function panel(id, { name, figure, text, scale, yAxis }) {
   const plot = new uPlot(
     {
       ...size(),
-      padding: [12, 10, 0, 0],
+      padding: [12, 16, 0, 0],
       legend: { show: false },
       cursor: { show: false },
-      scales: { x: { time: false, range: (_, min, max) => [0, Math.max(14, max ?? 0)] }, y: scale },
+      scales: { x: { time: false, range: ({ data }) => [0, Math.max(14, data[0].at(-1))] }, y: scale },
       axes: [axis({ size: 26, incrs: [2, 5, 10, 20, 50], values: seconds }), axis({ size: 58, ...yAxis })],
       series: [
         {},

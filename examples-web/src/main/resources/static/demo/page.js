@@ -18,7 +18,7 @@ const STATUS = {
   STOPPED: () => "Stopped.",
   FAILED: () => "The flood could not finish.",
   DONE: ({ runs: { WITH_DUPPY: ranked, WITHOUT_DUPPY: plain } }) =>
-    `In the flood, 99% of prices came within ${duration(ranked.p99Millis)} with Duppy, ` +
+    `In the flood, 99% of urgent requests were answered within ${duration(ranked.p99Millis)} with Duppy, ` +
     `and ${duration(plain.p99Millis)} without. The shop served ${rounded(ranked.reportsPerSecond)} ` +
     `reports a second with Duppy, and ${rounded(plain.reportsPerSecond)} without.`,
 };
@@ -78,6 +78,7 @@ function show(text) {
   enable("stop", isRunning && comparison.phase !== "STOPPING");
   setText(element("problem"), comparison?.problem ?? refusal);
   setText(element("status"), comparison ? STATUS[comparison.phase](comparison) : "Choose a flood, and start it.");
+  element("status").classList.toggle("result", comparison?.phase === "DONE");
   setText(element("flood"), comparison ? describe(comparison.flood) : "Flood");
   setText(
     element("method"),

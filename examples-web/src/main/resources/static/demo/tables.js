@@ -3,10 +3,10 @@
 import { count, duration, rounded } from "./format.js";
 
 const SUMMARY = [
-  ["Price before the flood, median", "quietMedianMillis", duration],
-  ["Price in the flood, median", "medianMillis", duration],
-  ["Price in the flood, p99", "p99Millis", duration],
-  ["Prices that failed", "pricesFailed", count],
+  ["Urgent median before the flood", "quietMedianMillis", duration],
+  ["Urgent median in the flood", "medianMillis", duration],
+  ["Urgent p99 in the flood", "p99Millis", duration],
+  ["Urgent requests that failed", "pricesFailed", count],
   ["Reports a second", "reportsPerSecond", rounded],
   ["Reports refused or failed", "reportsFailed", count],
 ];

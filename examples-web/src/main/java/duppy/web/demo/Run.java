@@ -69,7 +69,7 @@ final class Run {
           progress.accept(recording.figures(nowNanos()));
           return;
         }
-        if (dueNanos % Recording.STEP_NANOS == 0) {
+        if (turn > 0 && dueNanos % Recording.STEP_NANOS == 0) {
           progress.accept(recording.figures(nowNanos()));
         }
       }

@@ -1,6 +1,7 @@
 package duppy.web.demo;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -9,14 +10,15 @@ import java.util.function.BooleanSupplier;
 
 /** Gives both shops the same requests at the same time, so that neither is better compiled. */
 final class WarmUp {
-  private static final int ROUNDS = 8;
-  private static final int PRICES_PER_ROUND = 50;
+  private static final Duration LENGTH = Duration.ofSeconds(6);
+  private static final int PRICES_PER_ROUND = 20;
 
   private WarmUp() {}
 
   static void perform(Map<Side, ShopClient> shops, Flood flood, BooleanSupplier isStopped)
       throws IOException, InterruptedException {
-    for (int round = 0; round < ROUNDS && !isStopped.getAsBoolean(); round++) {
+    long endNanos = System.nanoTime() + LENGTH.toNanos();
+    for (int round = 0; System.nanoTime() - endNanos < 0 && !isStopped.getAsBoolean(); round++) {
       askEach(shops, flood.path(round));
       for (int price = 0; price < PRICES_PER_ROUND; price++) {
         askEach(shops, ShopClient.pricePath(round * PRICES_PER_ROUND + price));

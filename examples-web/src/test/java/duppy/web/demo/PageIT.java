@@ -119,7 +119,7 @@ class PageIT {
     assertThat(description("#latency")).contains("With Duppy: from");
     browser.screenshot("wide-running");
 
-    awaitText("#status", "99% of prices");
+    awaitText("#status", "99% of urgent requests");
     assertThat(description("#latency")).contains("Without Duppy: from");
     assertThat(description("#rate")).contains("With Duppy: from", "Without Duppy: from");
     assertThat(browser.texts("#summary tbody td")).hasSize(12).allMatch(PageIT::isFigure);
@@ -140,7 +140,7 @@ class PageIT {
   @Test
   @Order(3)
   void aNarrowWindowNeedsNoSidewaysScrolling() throws IOException {
-    browser.resize(320, 2000);
+    browser.resize(320, 2600);
 
     String overflow =
         """
