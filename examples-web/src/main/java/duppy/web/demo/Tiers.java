@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -14,7 +15,12 @@ import tools.jackson.databind.json.JsonMapper;
 final class Tiers {
   private static final String PATH = "/actuator/duppy";
 
-  /** A limit that the tier does not have is null. */
+  /**
+   * A limit that the tier does not have is null.
+   *
+   * @param waiting how many wait now, at the gate or for a connection
+   * @param meanWaitMillis at the gate, of those that were let in
+   */
   record Tier(
       String name,
       @Nullable Double maxWaitMillis,
@@ -67,6 +73,27 @@ final class Tiers {
 
   List<Tier> latest() {
     List<Tier> tiers = new ArrayList<>();
+    latest.forEachEntry((name, now) -> tiers.add(since(atStart.required(name), now, name)));
     return tiers;
+  }
+
+  private static Tier since(JsonNode before, JsonNode now, String name) {
+    ToDoubleFunction<String> growth =
+        figure -> now.requiredAt(figure).asDouble() - before.requiredAt(figure).asDouble();
+    long admitted = (long) growth.applyAsDouble("/admitted");
+    JsonNode maxWait = now.at("/limits/maxWaitMillis");
+    JsonNode maxPending = now.at("/limits/maxPending");
+    return new Tier(
+        name,
+        maxWait.isNumber() ? maxWait.asDouble() : null,
+        maxPending.isNumber() ? maxPending.asLong() : null,
+        now.requiredAt("/waits/atGate").asLong() + now.requiredAt("/waits/forPermits").asLong(),
+        admitted == 0 ? null : growth.applyAsDouble("/waits/totalMillis") / admitted,
+        admitted,
+        refusals(now) - refusals(before));
+  }
+
+  private static long refusals(JsonNode tier) {
+    return tier.required("refusals").valueStream().mapToLong(JsonNode::asLong).sum();
   }
 }

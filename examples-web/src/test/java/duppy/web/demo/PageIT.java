@@ -129,6 +129,7 @@ class PageIT {
         .element(2)
         .as("reports let in")
         .isNotEqualTo("0");
+    assertThat(browser.text("#tiers tbody tr:last-child small")).contains("waits up to 10 s");
     assertThat(browser.complaints()).isEmpty();
     browser.screenshot("wide-done");
   }
