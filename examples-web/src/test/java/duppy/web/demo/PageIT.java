@@ -21,7 +21,7 @@ import org.openqa.selenium.Keys;
 
 /**
  * The page in Chromium. The tests are the steps of one visit, since a shop and its twin are slow to
- * start. {@code .ci/test-page} runs them.
+ * start. {@code .ci/run} runs them.
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 @Timeout(180)
