@@ -13,10 +13,17 @@ import java.util.Locale;
  */
 record Flood(Kind kind, Size size, int clients) {
   enum Kind {
-    CATALOGUE,
-    FORECAST,
-    STOCKTAKE,
-    ALL
+    CATALOGUE("catalogue"),
+    FORECAST("forecast"),
+    STOCKTAKE("stocktake"),
+    ALL("catalogue", "forecast", "stocktake");
+
+    @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+    private final List<String> reports;
+
+    Kind(String... reports) {
+      this.reports = List.of(reports);
+    }
   }
 
   /** More cores take more clients to build the same backlog. */
@@ -36,10 +43,6 @@ record Flood(Kind kind, Size size, int clients) {
       return Math.min(clientsPerCore * cores, maxClients);
     }
   }
-
-  /** In the order of {@link Kind}. */
-  static final List<String> REPORTS =
-      List.of("/report/catalogue", "/report/forecast", "/report/stocktake");
 
   /** Throws {@link IllegalArgumentException} with the choices, if a name is none of them. */
   static Flood parse(String kind, String size) {
@@ -61,6 +64,6 @@ record Flood(Kind kind, Size size, int clients) {
 
   /** The reports take turns, so that both sides serve the same mix and their rates compare. */
   String path(int turn) {
-    return REPORTS.get(kind == Kind.ALL ? turn % REPORTS.size() : kind.ordinal());
+    return "/report/" + kind.reports.get(turn % kind.reports.size());
   }
 }
