@@ -144,6 +144,7 @@ class PageIT {
   @Order(3)
   void aNarrowWindowNeedsNoSidewaysScrolling() throws IOException {
     browser.resize(320, 2600);
+    browser.screenshot("narrow-done");
 
     String overflow =
         """
@@ -151,7 +152,6 @@ class PageIT {
             .filter(box => box.scrollWidth > box.clientWidth).map(box => box.outerHTML.slice(0, 60))
         """;
     assertThat(browser.driver().executeScript(overflow)).isEqualTo(List.of());
-    browser.screenshot("narrow-done");
     browser.resize(1280, 1000);
   }
 
