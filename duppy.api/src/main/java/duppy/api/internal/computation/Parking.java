@@ -63,7 +63,15 @@ public record Parking(
 
   /** Without a priority, the caller keeps its own. */
   public List<Event> await(@Nullable Object priority, Event... events) {
-    Parkable caller = parker();
+    return await(parker(), priority, events);
+  }
+
+  /** As a wait for a permit does, this blocks a Threaded task, and an interrupt ends that. */
+  public List<Event> awaitOthers(Event... events) {
+    return await(parkerOrOutsider(true), null, events);
+  }
+
+  private List<Event> await(@Nullable Parkable caller, @Nullable Object priority, Event[] events) {
     PriorityLevel level = priority != null ? tasks.levelOf(priority) : ownLevel(caller);
     Wait wait = newWait(caller, level);
     try {

@@ -134,7 +134,7 @@ final class Wiring implements Chooser.Workers {
     long stallAfter = settings.stallAfterNanos;
     var synchronizers =
         new Synchronizers(parking, computations, gates::admitWaiters, stallAfter, onStall);
-    support = new LibrarySupport(tasks, waits, synchronizers, gates, rankedThreads);
+    support = new LibrarySupport(parking, synchronizers, gates, rankedThreads);
     inspector = new Inspector(tasks, engine.label(), workers, userThreads, synchronizers, gates);
     lateTicks = new LateTicks(shared, threads, reporter);
     var stalls = new StallWatch(threads, chooser, stallAfter, onStall);

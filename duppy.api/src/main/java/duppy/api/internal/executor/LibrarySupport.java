@@ -1,9 +1,11 @@
 package duppy.api.internal.executor;
 
+import duppy.api.Event;
 import duppy.api.Handle;
 import duppy.api.Task;
 import duppy.api.internal.admission.Abortable;
 import duppy.api.internal.computation.ChannelWait;
+import duppy.api.internal.computation.Parking;
 import duppy.api.internal.computation.Sections;
 import duppy.api.internal.gate.Gates;
 import duppy.api.internal.library.HeldPermits;
@@ -18,6 +20,7 @@ import duppy.api.internal.task.Chain;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.wait.Waits;
 import duppy.api.internal.worker.Carrier;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,6 +29,7 @@ import java.util.function.Supplier;
 
 /** The one implementation of {@link SchedulerSupport}. */
 public final class LibrarySupport implements SchedulerSupport<Object> {
+  private final Parking parking;
   private final Tasks tasks;
   private final Waits waits;
   private final Synchronizers synchronizers;
@@ -35,15 +39,12 @@ public final class LibrarySupport implements SchedulerSupport<Object> {
   private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
 
   public LibrarySupport(
-      Tasks tasks,
-      Waits waits,
-      Synchronizers synchronizers,
-      Gates gates,
-      RankedThreads rankedThreads) {
+      Parking parking, Synchronizers synchronizers, Gates gates, RankedThreads rankedThreads) {
     this.gates = gates;
     this.rankedThreads = rankedThreads;
-    this.tasks = tasks;
-    this.waits = waits;
+    this.parking = parking;
+    tasks = parking.tasks();
+    waits = parking.waits();
     this.synchronizers = synchronizers;
     afterStop = new AfterStop(tasks, waits.workers().threads);
   }
@@ -59,6 +60,11 @@ public final class LibrarySupport implements SchedulerSupport<Object> {
   @Override
   public boolean inBlockingSection() {
     return Sections.isCallerBlocking();
+  }
+
+  @Override
+  public List<Event> blockUntil(Event... events) {
+    return parking.awaitOthers(events);
   }
 
   @Override

@@ -1,5 +1,5 @@
 /**
- * Write-once cells. Any thread fills and waits. It imports {@code runtime} and below, only to learn
+ * Write-once cells. Any thread fills and waits. It imports {@code runner} and below, only to learn
  * how the caller of {@code join} may wait.
  */
 package duppy.api.internal.ivar;

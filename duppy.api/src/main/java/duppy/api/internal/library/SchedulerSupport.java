@@ -1,8 +1,10 @@
 package duppy.api.internal.library;
 
+import duppy.api.Event;
 import duppy.api.Handle;
 import duppy.api.Scheduler;
 import duppy.api.Task;
+import java.util.List;
 import java.util.function.Supplier;
 
 /**
@@ -17,6 +19,15 @@ public interface SchedulerSupport<P> {
    * then hold the only worker or slot, and must not wait for a task.
    */
   boolean inBlockingSection();
+
+  /**
+   * Does what {@link Scheduler#await} does, for a caller that is {@link #inBlockingSection}. Unless
+   * that is inside {@code blocking}, an interrupt cancels the wait.
+   *
+   * @param events what to wait for
+   * @return those that occurred
+   */
+  List<Event> blockUntil(Event... events);
 
   /** {@return whether the caller occupies a worker} Even a Threaded task does on some pools. */
   boolean holdsWorker();

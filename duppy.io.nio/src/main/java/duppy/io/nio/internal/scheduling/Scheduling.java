@@ -65,7 +65,7 @@ public record Scheduling<P>(Scheduler<P> scheduler, P quick, P slow) {
   public List<Event> await(Event... events) {
     SchedulerSupport<P> support = Thread.currentThread().isVirtual() ? null : supportIfAny();
     return support != null && support.inBlockingSection()
-        ? scheduler.blocking(() -> scheduler.await(events))
+        ? support.blockUntil(events)
         : scheduler.await(events);
   }
 
