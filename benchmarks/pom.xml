@@ -65,6 +65,16 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>duppy</groupId>
+      <artifactId>duppy-spring-boot-starter</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -1,6 +1,7 @@
 package duppy.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import duppy.benchmarks.harness.Case;
 import duppy.benchmarks.harness.Contender;
@@ -10,6 +11,7 @@ import duppy.benchmarks.harness.Sizes;
 import duppy.benchmarks.report.Docs;
 import duppy.benchmarks.report.Outcome;
 import duppy.benchmarks.report.Results;
+import duppy.benchmarks.report.ShopTargets;
 import duppy.benchmarks.report.Tables;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -55,8 +57,11 @@ public final class Bench implements Callable<Integer> {
       description = "Only these contenders.")
   private List<String> contenders = new ArrayList<>();
 
-  @Option(names = "--rounds", paramLabel = "N", description = "Measured rounds (default: 5).")
-  private int rounds = Outcome.ROUNDS_TO_PUBLISH;
+  @Option(
+      names = "--rounds",
+      paramLabel = "N",
+      description = "Measured rounds (default: 5; for web, 1).")
+  private @Nullable Integer rounds;
 
   @Option(
       names = "--stretch",
@@ -100,7 +105,8 @@ public final class Bench implements Callable<Integer> {
 
   @Option(
       names = "--update-docs",
-      description = "Merge the results into docs/benchmarks.md, its JSON and its charts.")
+      description =
+          "Merge the results into docs/benchmarks.json, and from it the manual and the README.")
   private boolean updateDocs;
 
   @Option(
@@ -111,6 +117,7 @@ public final class Bench implements Callable<Integer> {
 
   private final PrintWriter out;
   private final PrintWriter err;
+  private Results results = new Results(List.of());
   private boolean failed;
 
   private Bench(PrintWriter out, PrintWriter err) {
@@ -141,12 +148,19 @@ public final class Bench implements Callable<Integer> {
         rows.forEach(this::describe);
         return 0;
       }
-      Results results = saved == null ? measure(rows, sizes) : load(saved, rows);
-      out.print(Tables.targets(results, rows));
-      out.flush();
-      if (updateDocs) {
-        new Docs(checkout().resolve("docs")).update(results, catalog);
+      require(
+          !updateDocs || rows.stream().allMatch(this::isInFull),
+          "The docs take only full measurements: leave out --smoke, --rounds and, except for web, --only.");
+      if (saved == null) {
+        measure(rows, sizes);
+      } else {
+        load(saved, rows);
       }
+      // Merged with the published figures, a rerun of some contenders has its rivals.
+      Results judged =
+          updateDocs ? new Docs(checkout()).update(results, catalog).inOrderOf(rows) : results;
+      out.print(Tables.targets(judged, rows) + ShopTargets.of(judged));
+      out.flush();
       return failed ? 1 : 0;
     } catch (IllegalArgumentException misuse) {
       err.println(misuse.getMessage());
@@ -158,12 +172,19 @@ public final class Bench implements Callable<Integer> {
   }
 
   private void checkOptions() {
-    require(rounds >= 1 && rounds <= 1000, "--rounds must be from 1 to 1000.");
+    require(rounds == null || (rounds >= 1 && rounds <= 1000), "--rounds must be from 1 to 1000.");
     require(stretch >= 0.1 && stretch <= 100, "--stretch must be from 0.1 to 100.");
     require(serverThreads >= 1 && serverThreads <= 256, "--server-threads must be from 1 to 256.");
-    require(
-        !updateDocs || (!smoke && contenders.isEmpty() && rounds >= Outcome.ROUNDS_TO_PUBLISH),
-        "The docs take only full measurements: leave out --smoke and --only, and run at least 5 rounds.");
+  }
+
+  private boolean isInFull(Row row) {
+    return !smoke
+        && roundsOf(row) >= row.roundsToPublish()
+        && (contenders.isEmpty() || row.hasServers());
+  }
+
+  private int roundsOf(Row row) {
+    return smoke ? 1 : requireNonNullElse(rounds, row.roundsToPublish());
   }
 
   private static void require(boolean holds, String otherwise) {
@@ -175,44 +196,72 @@ public final class Bench implements Callable<Integer> {
   private void describe(Row row) {
     for (Case work : row.cases()) {
       List<String> all = work.contenders().stream().map(Contender::name).toList();
-      out.printf("%-14s %-30s %s%n", row.name(), work.name(), String.join(" ", all));
+      out.printf("%-14s %-33s %s%n", row.name(), work.name(), String.join(" ", all));
     }
   }
 
-  private Results load(Path file, List<Row> rows) throws IOException {
-    Results results = Results.read(file).inOrderOf(rows);
+  private void load(Path file, List<Row> rows) throws IOException {
+    results = Results.read(file).inOrderOf(rows);
     results.outcomes().forEach(outcome -> out.println(Tables.figures(outcome)));
-    return results;
   }
 
-  private Results measure(List<Row> rows, Sizes sizes) throws IOException {
-    Rounds runner =
-        smoke
-            ? new Rounds(sizes, 1, 1, null)
-            : new Rounds(sizes, rounds, stretch, new Jvm(wrapper, jvmFlags));
-    Results results = new Results(List.of());
+  private void measure(List<Row> rows, Sizes sizes) throws IOException {
+    Jvm jvm = new Jvm(wrapper, jvmFlags);
     for (Row row : rows) {
       if (!row.missingTools().isEmpty()) {
         err.println(
             row.name() + " was not run. Install " + String.join(" and ", row.missingTools()) + ".");
         failed = true;
-        continue;
-      }
-      for (Case work : row.cases()) {
-        try {
-          Outcome outcome = runner.run(row, work);
-          out.println(Tables.figures(outcome));
-          results = results.with(outcome);
-        } catch (IOException | IllegalStateException failure) {
-          err.println(row.name() + ", " + work.name() + " failed:");
-          failure.printStackTrace(err);
-          failed = true;
-        }
-        // After every case, so that an interrupted run keeps what it has.
-        results.write(json);
+      } else if (row.hasServers()) {
+        measure(row, new ServerRounds(sizes, roundsOf(row), stretch, jvm));
+      } else {
+        measure(row, new Rounds(sizes, roundsOf(row), stretch, smoke ? null : jvm));
       }
     }
-    return results;
+  }
+
+  private void measure(Row row, Rounds runner) throws IOException {
+    for (Case work : row.cases()) {
+      Outcome outcome;
+      try {
+        outcome = runner.run(row, work);
+      } catch (IOException | IllegalStateException failure) {
+        fail(row.name() + ", " + work.name(), failure);
+        continue;
+      }
+      out.println(Tables.figures(outcome));
+      save(outcome);
+    }
+  }
+
+  private void measure(Row row, ServerRounds runner) throws IOException {
+    runner.run(
+        row,
+        new ServerRounds.Listener() {
+          @Override
+          public void measured(Outcome outcome, String contender) throws IOException {
+            err.println(Tables.progress(outcome, contender));
+            save(outcome);
+          }
+
+          @Override
+          public void failed(String what, Exception cause) {
+            fail(what, cause);
+          }
+        });
+    results.inOrderOf(List.of(row)).outcomes().forEach(each -> out.println(Tables.figures(each)));
+  }
+
+  /** At once, so that an interrupted run keeps what it has. */
+  private void save(Outcome outcome) throws IOException {
+    results = results.with(outcome);
+    results.write(json);
+  }
+
+  private void fail(String what, Exception cause) {
+    err.println(what + " failed:");
+    cause.printStackTrace(err);
+    failed = true;
   }
 
   private static Path checkout() {

@@ -52,6 +52,12 @@ record Rounds(Sizes sizes, int count, double stretch, @Nullable Jvm jvm) {
     return new Outcome(row.name(), work.name(), Machine.describe(jvm), series);
   }
 
+  static Duration lengthOf(Case work, Sizes sizes, double stretch) {
+    return sizes.smoke()
+        ? SMOKE_LENGTH
+        : Duration.ofNanos((long) (work.length().toNanos() * stretch));
+  }
+
   /** Adds {@code rounds} more to the samples, which are in the order of the contenders. */
   private void runInNewJvms(Row row, Case work, List<List<Sample>> samples, int rounds)
       throws IOException {
@@ -66,10 +72,7 @@ record Rounds(Sizes sizes, int count, double stretch, @Nullable Jvm jvm) {
           entrant.measure(work.warmUp());
         }
       }
-      Duration length =
-          sizes.smoke()
-              ? SMOKE_LENGTH
-              : Duration.ofNanos((long) (work.length().toNanos() * stretch));
+      Duration length = lengthOf(work, sizes, stretch);
       Collections.rotate(entrants, samples.getFirst().size());
       for (int round = 0; round < rounds; round++) {
         entrants.forEach(entrant -> entrant.samples().add(entrant.measure(length)));

@@ -28,6 +28,7 @@ class BenchTest {
     "ivar --only=icecast, Choose from: duppy; completable-future",
     "--rounds=0, --rounds must be",
     "--update-docs --rounds=4, only full measurements",
+    "ivar --update-docs --only=duppy, only full measurements",
     "--update-docs --smoke, only full measurements"
   })
   void badUsageSaysWhatWouldDo(String arguments, String advice) {

@@ -25,14 +25,12 @@ class SmokeTest {
   /** These are infinite for a tick that starves. */
   private static final List<Metric> LATENESS = List.of(Metric.P50, Metric.P99, Metric.WORST);
 
-  /**
-   * The sockets' cases differ only in the number of connections, and wrk takes 0.1 s to stop. A
-   * shop takes seconds to start, and its last case begins with a round of the others.
-   */
-  private static final List<String> ONE_CASE_WILL_DO = List.of("tick-sockets", "sockets", "web");
+  /** Their cases differ only in the number of connections, and wrk takes 0.1 s to stop. */
+  private static final List<String> ONE_CASE_WILL_DO = List.of("tick-sockets", "sockets");
 
+  /** Servers take seconds to start, so {@link ShopSmokeIT} has them. */
   static Stream<String> names() {
-    return Catalog.rows(TINY).stream().map(Row::name);
+    return Catalog.rows(TINY).stream().filter(row -> !row.hasServers()).map(Row::name);
   }
 
   @ParameterizedTest

@@ -16,6 +16,16 @@ public record Row(String name, List<String> tools, List<Case> cases) {
     this(name, List.of(), cases);
   }
 
+  /** Whether each contender is a {@link Server} that lives through several cases. */
+  public boolean hasServers() {
+    return cases.getFirst().contenders().getFirst().workload() instanceof Server.Client;
+  }
+
+  /** A server's rounds are long, and it has many cases. */
+  public int roundsToPublish() {
+    return hasServers() ? 1 : 5;
+  }
+
   public List<String> missingTools() {
     return tools.stream().filter(tool -> !isOnPath(tool)).toList();
   }

@@ -16,7 +16,7 @@ record Pooling(List<Sample> rounds) {
           hasHistograms() ? Sample.ofUrgentRequests(pooled()).get(metric) : median(metric);
       case P99_IN_REQUESTS -> figure(Metric.P99) / figure(Metric.REQUEST_CPU);
       case TICKS, URGENT_REFUSED -> each(metric).sum();
-      case REQUEST_WORST, HEAP_GROWTH -> each(metric).max().orElseThrow();
+      case REQUEST_WORST -> each(metric).max().orElseThrow();
       default -> median(metric);
     };
   }

@@ -38,6 +38,10 @@ public record Results(List<Outcome> outcomes) {
             .toList());
   }
 
+  Stream<Outcome> of(String row) {
+    return outcomes.stream().filter(each -> each.benchmark().equals(row));
+  }
+
   Optional<Outcome> find(String row, String caseName) {
     return outcomes.stream().filter(each -> each.isOf(row, caseName)).findFirst();
   }

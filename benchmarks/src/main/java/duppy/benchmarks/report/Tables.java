@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Results as Markdown, padded so that it also reads well in a terminal. */
@@ -40,6 +41,14 @@ public final class Tables {
             table(lines));
   }
 
+  /** One contender's figures in a line, to show how far a long run has got. */
+  public static String progress(Outcome outcome, String contender) {
+    return outcome
+        .seriesOf(contender)
+        .map(each -> each.metric().label + " " + number(each.value()))
+        .collect(Collectors.joining(", ", outcome.work() + ", " + contender + ": ", ""));
+  }
+
   public static String targets(Results results, List<Row> rows) {
     List<List<String>> lines = new ArrayList<>();
     lines.add(
@@ -58,7 +67,7 @@ public final class Tables {
   private static List<String> line(Outcome outcome, Verdict verdict) {
     Target target = verdict.target();
     String subject = target.subject().equals(Contender.DUPPY) ? "" : " (" + target.subject() + ")";
-    String bound = BigDecimal.valueOf(target.bound()).stripTrailingZeros().toPlainString();
+    String bound = plain(target.bound());
     String result = number(verdict.value());
     return List.of(
         outcome.benchmark(),
@@ -80,7 +89,7 @@ public final class Tables {
         verdict.met() ? "met" : "**short**");
   }
 
-  private static List<String> line(String first, Stream<String> rest) {
+  static List<String> line(String first, Stream<String> rest) {
     return Stream.concat(Stream.of(first), rest).toList();
   }
 
@@ -94,17 +103,24 @@ public final class Tables {
         : value + " (" + number(series.min()) + " to " + number(series.max()) + ")";
   }
 
+  static String plain(double bound) {
+    return BigDecimal.valueOf(bound).stripTrailingZeros().toPlainString();
+  }
+
   /** Three significant digits. Only a starved tick's lateness, or its ratio, is not finite. */
   static String number(double value) {
     if (!Double.isFinite(value)) {
       return STARVED;
+    }
+    if (value == 0) {
+      return "0";
     }
     BigDecimal rounded = BigDecimal.valueOf(value).round(new MathContext(3));
     int decimals = Math.clamp(3L - rounded.precision() + rounded.scale(), 0, 5);
     return String.format(Locale.ROOT, "%,." + decimals + "f", rounded);
   }
 
-  private static String table(List<List<String>> lines) {
+  static String table(List<List<String>> lines) {
     int[] widths = new int[lines.getFirst().size()];
     Arrays.setAll(
         widths,

@@ -30,15 +30,11 @@ final class TickChart {
   static String of(Outcome tick) {
     List<Bar> bars =
         tick.contenders().stream()
-            .map(name ->
-                new Bar(name, figure(tick, name, Metric.P50), figure(tick, name, Metric.P99)))
+            .map(
+                name -> new Bar(name, tick.figure(name, Metric.P50), tick.figure(name, Metric.P99)))
             .sorted(Comparator.comparingDouble(Bar::p99Micros))
             .toList();
     return new TickChart().draw(bars);
-  }
-
-  private static double figure(Outcome tick, String contender, Metric metric) {
-    return Series.find(tick.series(), contender, metric).orElseThrow().value();
   }
 
   private String draw(List<Bar> bars) {

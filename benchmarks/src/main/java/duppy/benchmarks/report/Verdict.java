@@ -40,7 +40,11 @@ public record Verdict(
         switch (target.best()) {
           case FIGURE ->
               higherIsBetter ? Collections.max(peers, byValue) : Collections.min(peers, byValue);
-          case TAIL_AT_FULL_RATE -> lowestTailAtFullRate(peers, all);
+          case TAIL_AT_FULL_RATE ->
+              lowestTailAtFullRate(
+                  peers,
+                  peer -> figureOf(peer, Metric.URGENT_P99, all),
+                  peer -> figureOf(peer, Metric.BULK_STEPS, all));
         };
     boolean rateFromTime = target.rule() == Target.Rule.RATE_AT_LEAST && !higherIsBetter;
     double ratio = rateFromTime ? best.value() / own : own / best.value();
@@ -49,12 +53,12 @@ public record Verdict(
         new Verdict(target, own, best.contender(), best.value(), value, meets(target, value)));
   }
 
-  private static Series lowestTailAtFullRate(List<Series> peers, List<Series> all) {
-    ToDoubleFunction<Series> rate = peer -> figureOf(peer, Metric.BULK_STEPS, all);
+  static <P> P lowestTailAtFullRate(
+      List<P> peers, ToDoubleFunction<P> tail, ToDoubleFunction<P> rate) {
     double highest = peers.stream().mapToDouble(rate).max().orElseThrow();
     return peers.stream()
         .filter(peer -> rate.applyAsDouble(peer) >= FULL_RATE * highest)
-        .min(Comparator.comparingDouble(peer -> figureOf(peer, Metric.URGENT_P99, all)))
+        .min(Comparator.comparingDouble(tail))
         .orElseThrow();
   }
 

@@ -1,66 +1,75 @@
 package duppy.benchmarks.web;
 
+import static java.util.Objects.requireNonNull;
+
 import duppy.benchmarks.harness.Case;
 import duppy.benchmarks.harness.Contender;
-import duppy.benchmarks.harness.Metric;
 import duppy.benchmarks.harness.Row;
 import duppy.benchmarks.harness.Sizes;
-import duppy.benchmarks.harness.Target;
-import duppy.benchmarks.web.RunningShop.Plan;
-import duppy.benchmarks.web.RunningShop.Store;
+import duppy.benchmarks.web.Load.Arrivals;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 
-/** Prices from the example shop, while reports overload it. */
+/**
+ * Prices from the example shop, while reports overload it. Its targets compare cases with each
+ * other, so the report holds them.
+ */
 public final class WebRow {
-  private static final int QUERY_MILLIS = 1;
-  private static final int SLOW_QUERY_MILLIS = 10 * QUERY_MILLIS;
+  public static final String NAME = "web";
+
+  /** Few enough that none waits long enough to be refused, or for one of Tomcat's threads. */
+  public static final int LOOPING_CLIENTS = 36;
+
+  /** What a refused price adds to its latency, since its customer must ask again. */
+  public static final Duration REFUSAL_COST = Duration.ofSeconds(1);
+
+  private static final int ROUND_MILLIS = 4_500;
 
   private final Sizes sizes;
+  private final Map<ShopKind, RunningShop> shops = new EnumMap<>(ShopKind.class);
+  private final Capacity capacity = new Capacity();
 
-  /** Few enough that the shop's band admits them all, so that each contender has the same work. */
-  private final int reportClients;
-
-  private WebRow(Sizes sizes) {
+  private WebRow(Database database, Sizes sizes) {
     this.sizes = sizes;
-    reportClients = sizes.pick(256, 4);
+    for (ShopKind kind : ShopKind.values()) {
+      shops.put(kind, new RunningShop(kind, database, sizes));
+    }
   }
 
   public static Row of(Sizes sizes) {
-    WebRow row = new WebRow(sizes);
-    return new Row(
-        "web",
-        List.of(
-            row.saturated(Store.H2, QUERY_MILLIS),
-            row.saturated(Store.H2, SLOW_QUERY_MILLIS),
-            row.saturated(Store.POSTGRESQL, QUERY_MILLIS),
-            row.saturated(Store.POSTGRESQL, SLOW_QUERY_MILLIS),
-            row.flooded()));
+    List<Case> cases = new ArrayList<>();
+    for (Database database : Database.values()) {
+      WebRow row = new WebRow(database, sizes);
+      // The compiler is still at work in the first cases, where it matters least.
+      for (Arrivals arrivals : List.of(Arrivals.SCHEDULED, Arrivals.LOOPING)) {
+        Load.floods(database, arrivals).forEach(load -> cases.add(row.under(load)));
+      }
+      cases.add(row.under(Load.idle(database)));
+    }
+    return new Row(NAME, cases);
   }
 
-  private Case saturated(Store store, int queryMillis) {
-    return Case.of(
-        store.label + ", queries of " + queryMillis + " ms",
-        2_500,
-        2_500,
-        Contender.each(
-            List.of(ShopKind.values()),
-            kind ->
-                new ShopWorkload(
-                    new Plan(kind, store, queryMillis, sizes), new Saturation(reportClients))),
-        Target.ratio(Metric.URGENT_P99, 0.05, "virtual-threads"),
-        Target.rate(Metric.BULK_REQUESTS, 0.95, "virtual-threads"));
+  private Case under(Load load) {
+    List<Contender> contenders = new ArrayList<>();
+    for (ShopKind kind : ShopKind.values()) {
+      if (kind != ShopKind.SEMAPHORE) {
+        contenders.add(contender(kind.contender(), kind, load, 0));
+        continue;
+      }
+      // An idle shop never reaches its semaphore, so one size stands for all.
+      List<Integer> all = ShopKind.SEMAPHORE_SIZES;
+      for (int size : load.routes().isEmpty() ? all.subList(0, 1) : all) {
+        contenders.add(contender(ShopKind.semaphoreOf(size), kind, load, size));
+      }
+    }
+    return Case.of(load.name(), 0, ROUND_MILLIS, contenders);
   }
 
-  private Case flooded() {
-    Plan plan = new Plan(ShopKind.DUPPY, Store.H2, QUERY_MILLIS, sizes);
-    return Case.of(
-        "five times capacity",
-        3_000,
-        6_000,
-        List.of(
-            new Contender(
-                Contender.DUPPY, new ShopWorkload(plan, new Flood(new Saturation(reportClients))))),
-        Target.limit(Metric.URGENT_REFUSED, 0),
-        Target.limit(Metric.HEAP_GROWTH, 1.25));
+  private Contender contender(String name, ShopKind kind, Load load, int permits) {
+    return new Contender(
+        name, new ShopWorkload(requireNonNull(shops.get(kind)), load, permits, capacity, sizes));
   }
 }

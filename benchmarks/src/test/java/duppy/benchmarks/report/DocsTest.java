@@ -14,7 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
-import javax.xml.parsers.DocumentBuilderFactory;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -24,60 +24,53 @@ class DocsTest {
   private static final Case WORK =
       Case.brief("case", List.of(new Contender("duppy", _ -> null)), Target.limit(Metric.P99, 100));
   private static final List<Row> CATALOG =
-      List.of(new Row("tick", List.of(WORK)), new Row("other", List.of(WORK)));
+      Stream.of("tick", "radio", "gate", "unheard-of")
+          .map(row -> new Row(row, List.of(WORK)))
+          .toList();
+
+  private static final String BLOCK = "(?s)<!-- figures.*?end of figures -->";
 
   @TempDir Path folder;
   private Path page;
 
   @BeforeEach
-  void copyThePage() throws IOException {
-    page =
-        Files.copy(
-            Path.of(System.getProperty("checkout"), "docs/benchmarks.md"),
-            folder.resolve("benchmarks.md"));
+  void copyThePages() throws IOException {
+    Checkout.copyPagesTo(folder);
+    page = folder.resolve("docs/benchmarks.md");
   }
 
   @Test
   void aRerunReplacesItsRowAndKeepsTheOthersAndTheProse() throws IOException {
     String before = Files.readString(page);
 
-    update("other", 777, 5);
+    update("radio", 777, 5);
     update("tick", 555, 5);
     update("tick", 42.5, 5);
 
-    assertThat(Files.readString(page))
-        .containsSubsequence("**tick", "42.5", "**other", "777")
-        .doesNotContain("555", "Target", "Verdict")
-        .startsWith(before.substring(0, before.indexOf("<!-- results")))
-        .endsWith(before.substring(before.indexOf("<!-- end of results")));
+    String after = Files.readString(page);
+    assertThat(after).containsSubsequence("**tick", "42.5", "**radio", "777").doesNotContain("555");
+    assertThat(after.split(BLOCK)).hasSizeGreaterThan(10).isEqualTo(before.split(BLOCK));
+  }
+
+  @Test
+  void nanosecondsGoToTheirOwnPage() throws IOException {
+    update("gate", Sample.of(Metric.TIME, 777), 5);
+
+    assertThat(page).content().doesNotContain("777");
+    assertThat(folder.resolve("docs/microbenchmarks.md")).content().contains("777");
+  }
+
+  @Test
+  void aRowThatNoPageHasIsRefused() {
+    assertThatThrownBy(() -> update("unheard-of", 1, 5))
+        .hasMessageContaining("<!-- figures: unheard-of -->");
   }
 
   @Test
   void theChartIsWellFormedAndShowsTheFigure() throws Exception {
     update("tick", 4_200, 5);
 
-    assertThat(textOfChart("tick-lateness.svg")).contains("duppy", "4.20 ms");
-  }
-
-  @Test
-  void theShopsChartShowsItsLatencyAndItsRate() throws Exception {
-    Case shop = Case.brief("PostgreSQL & <more>", WORK.contenders());
-    Sample round = Sample.of(Metric.URGENT_P99, 12.5).and(Metric.BULK_REQUESTS, 321);
-    List<Series> series = Series.allOf("duppy", Collections.nCopies(5, round));
-    Results results = new Results(List.of(new Outcome("web", shop.name(), "a machine", series)));
-
-    new Docs(folder).update(results, List.of(new Row("web", List.of(shop))));
-
-    assertThat(textOfChart("web-overload.svg"))
-        .containsSubsequence(shop.name(), "duppy", "12.5 ms", "321");
-  }
-
-  private String textOfChart(String file) throws Exception {
-    return DocumentBuilderFactory.newInstance()
-        .newDocumentBuilder()
-        .parse(folder.resolve(file).toFile())
-        .getDocumentElement()
-        .getTextContent();
+    assertThat(Checkout.textOfChart(folder, "tick-lateness.svg")).contains("duppy", "4.20 ms");
   }
 
   @Test
@@ -97,10 +90,10 @@ class DocsTest {
   @Test
   void aStarvedTickNeedsNoTicksAndStaysStarvedWhenItIsReadBack() throws IOException {
     update("tick", ticks(50, 0), 5);
-    update("other", 777, 5);
+    update("radio", 777, 5);
 
     assertThat(Files.readString(page)).containsPattern("\\| duppy +\\| starved +\\| starved ");
-    assertThat(folder.resolve("tick-lateness.svg")).content().contains("starved");
+    assertThat(folder.resolve("docs/tick-lateness.svg")).content().contains("starved");
   }
 
   private static Sample ticks(double micros, int count) {

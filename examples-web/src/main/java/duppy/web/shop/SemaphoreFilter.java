@@ -9,13 +9,7 @@ import java.io.IOException;
 import java.util.concurrent.Semaphore;
 
 /** The usual remedy, for comparison: only so many requests run at once, and the rest wait. */
-final class SemaphoreFilter implements Filter {
-  private final Semaphore running;
-
-  SemaphoreFilter(int permits) {
-    running = new Semaphore(permits, true);
-  }
-
+record SemaphoreFilter(Semaphore running) implements Filter {
   @Override
   public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
       throws IOException, ServletException {

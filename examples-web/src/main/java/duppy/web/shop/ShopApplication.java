@@ -4,6 +4,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import duppy.web.demo.DemoConfiguration;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.concurrent.Semaphore;
 import javax.sql.DataSource;
 import org.hibernate.cfg.JdbcSettings;
 import org.springframework.boot.SpringApplication;
@@ -61,7 +62,8 @@ class ShopApplication {
 
   @Bean
   FilterRegistrationBean<SemaphoreFilter> reportSemaphore(Options options) {
-    var registration = new FilterRegistrationBean<>(new SemaphoreFilter(options.semaphore()));
+    var registration =
+        new FilterRegistrationBean<>(new SemaphoreFilter(new Semaphore(options.semaphore(), true)));
     registration.addUrlPatterns("/report/*");
     registration.setEnabled(options.semaphore() > 0);
     return registration;
