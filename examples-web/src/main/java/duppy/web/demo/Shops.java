@@ -8,7 +8,7 @@ import java.util.function.IntSupplier;
 
 /**
  * Finds the shop for each side. A twin starts when it is first needed, and stays for later floods,
- * so both sides have always served the same.
+ * so that it grows as warm as this shop.
  */
 class Shops implements AutoCloseable {
   private final IntSupplier ownPort;
