@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * {@code maxPending} counts those who wait and those inside. Gates of one priority share a line.
  *
  * <p>A <em>flow</em> is any key that would do for a map, such as a tenant's name; null is the flow
- * of all callers that give none. The flow that has lately used least of the places and permits goes
- * next, and a full band refuses from its largest flow.
+ * of all callers that give none. The flow that has lately used least of the places, and of permits
+ * that others wait for, goes next, and a full band refuses from its largest flow.
  *
  * <p>Any thread may enter, and waits as {@linkplain duppy.api.sync this package} says. Until it
  * leaves, {@link Scheduler#currentPriority}, permits, mutexes and channels see the gate's priority.

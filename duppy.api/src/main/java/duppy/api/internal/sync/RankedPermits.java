@@ -281,17 +281,25 @@ final class RankedPermits implements Permits {
     }
   }
 
-  /** Charges the flow that took the permit, here and at its gate. */
+  /**
+   * Charges the flow that took the permit, here and at its gate, if anybody waits for one.
+   * Otherwise work that mostly holds a permit would wait its turn for cores that it hardly uses.
+   */
   private void charge(int rank, Attachment.Ticket ticket, long nanos) {
     turnoverOf(rank).noteHold(nanos, now());
-    ticket.charge(nanos);
-    if (available.get() == IN_LINE) {
-      PermitLine locked = lockLine();
-      try {
-        locked.charge(rank, ticket.flow(), nanos);
-      } finally {
-        grantAndUnlock(locked);
-      }
+    if (available.get() != IN_LINE) {
+      return;
+    }
+    boolean isWanted;
+    PermitLine locked = lockLine();
+    try {
+      isWanted = locked.hasWaiters();
+      locked.charge(rank, ticket.flow(), nanos);
+    } finally {
+      grantAndUnlock(locked);
+    }
+    if (isWanted) {
+      ticket.charge(nanos);
     }
   }
 

@@ -14,6 +14,8 @@ import duppy.api.sync.Mutex;
 import duppy.api.sync.Permits;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who goes in next, and who is refused. */
 class GateOrderTest extends VirtualGateFixture {
@@ -116,10 +118,11 @@ class GateOrderTest extends VirtualGateFixture {
     assertThat(trace.stream().filter("cheap"::equals).count()).isBetween(90L, 111L);
   }
 
-  @Test
-  void aFlowPaysForItsPermitsAndNotForItsSleep() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aFlowPaysForPermitsThatOthersWaitForAndNotForItsSleep(boolean areWanted) {
     start(1, BAND);
-    Permits permits = Permits.of(s, 100);
+    Permits permits = Permits.of(s, areWanted ? 1 : 2);
     Runnable holding =
         () -> {
           permits.acquire();
@@ -128,14 +131,15 @@ class GateOrderTest extends VirtualGateFixture {
         };
     request("holder", "holder", holding);
     request("sleeper", "sleeper", sleeping(40));
+    request("waiter", "waiter", permits::acquire);
     request("long", "long", slicing(60));
     s.advance(ofMillis(5));
     request("holder again", "holder", () -> {});
     request("sleeper again", "sleeper", () -> {});
     IntStream.range(0, 9).forEach(i -> request("other", i, () -> {}));
     s.advance(ofMillis(100));
-    assertThat(trace).endsWith("holder again");
-    assertThat(trace.indexOf("sleeper again")).isEqualTo(3);
+    assertThat(trace.indexOf("holder again")).isEqualTo(areWanted ? trace.size() - 1 : 4);
+    assertThat(trace.indexOf("sleeper again")).isEqualTo(areWanted ? 4 : 5);
   }
 
   @Test
