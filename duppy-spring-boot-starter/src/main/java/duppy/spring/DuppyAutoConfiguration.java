@@ -29,10 +29,16 @@ import org.springframework.context.annotation.Role;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Gives an application its tiers, unless {@code duppy.enabled} is false. */
-@AutoConfiguration
+// Spring Boot asks the providers of a pool's metadata in the order of their definitions.
+@AutoConfiguration(
+    beforeName = "org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration")
 @Conditional(OnDuppyEnabled.class)
 @EnableConfigurationProperties(DuppyProperties.class)
-@Import({ServletConfiguration.class, PropagationConfiguration.class})
+@Import({
+  ServletConfiguration.class,
+  PropagationConfiguration.class,
+  HikariMetadataConfiguration.class
+})
 public final class DuppyAutoConfiguration {
   private static final Log log = LogFactory.getLog("duppy");
   private static final String OWN_SCHEDULER = "duppyScheduler";

@@ -17,7 +17,13 @@ import org.springframework.core.MethodClassKey;
 
 /** Takes a call of a marked method through its tier's gate. */
 final class JobAdvice implements MethodInterceptor {
-  private record Job(Gate gate, String name) {}
+  /** The attribute of a call that has its {@link Caller}. */
+  static final String CALLER = Caller.class.getName();
+
+  /** A request that has handed a call to another thread, and the tier in which it did so. */
+  record Caller(TierDefinition tier, Supplier<AutoCloseable> join) {}
+
+  private record Job(TierDefinition tier, Gate gate, String name) {}
 
   private final Supplier<Tiers> tiers;
   private final Map<MethodClassKey, Job> jobs = new ConcurrentHashMap<>();
@@ -28,9 +34,22 @@ final class JobAdvice implements MethodInterceptor {
 
   @Override
   public @Nullable Object invoke(MethodInvocation call) throws Throwable {
-    try (var _ = enter(jobOf(call))) {
+    Job job = jobOf(call);
+    try (var _ = joinCaller(call, job);
+        var _ = enter(job)) {
       return call.proceed();
     }
+  }
+
+  /**
+   * Inside its request's ticket, a job does not wait. Otherwise requests that wait for their jobs
+   * could fill the tier, and keep those out for ever.
+   */
+  private static @Nullable AutoCloseable joinCaller(MethodInvocation call, Job job) {
+    return ((ProxyMethodInvocation) call).getUserAttribute(CALLER) instanceof Caller caller
+            && caller.tier.equals(job.tier)
+        ? caller.join.get()
+        : null;
   }
 
   private Job jobOf(MethodInvocation call) {
@@ -44,7 +63,7 @@ final class JobAdvice implements MethodInterceptor {
       Class<?> marked = TierMarks.of(method, type) != null ? type : proxyClassOf(call);
       String name = method.getDeclaringClass().getSimpleName() + "." + method.getName();
       TierDefinition tier = tiers.get().require(requireNonNull(TierMarks.of(method, marked)), name);
-      job = new Job(tiers.get().gateOf(tier), name);
+      job = new Job(tier, tiers.get().gateOf(tier), name);
       jobs.put(key, job);
     }
     return job;

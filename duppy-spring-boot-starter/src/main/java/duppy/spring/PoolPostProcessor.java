@@ -18,9 +18,11 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.RawTargetAccess;
 import org.springframework.aop.framework.AopInfrastructureBean;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.core.InfrastructureProxy;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.util.ClassUtils;
 
@@ -41,6 +43,16 @@ final class PoolPostProcessor implements BeanPostProcessor, PriorityOrdered {
   /** A pool that is reached in two ways must have one line. A proxy holds its pool strongly. */
   private final Map<DataSource, WeakReference<DataSource>> proxies =
       Collections.synchronizedMap(new WeakHashMap<>());
+
+  /**
+   * Has Spring take the proxy and its pool for one resource, or a transaction on one would miss
+   * work on the other. It is public for the proxy's class, which is in the pool's package.
+   */
+  public interface PoolProxy extends InfrastructureProxy, RawTargetAccess {
+    /** Declared again, or Spring would put the proxy in place of the result. */
+    @Override
+    Object getWrappedObject();
+  }
 
   PoolPostProcessor(Supplier<Tiers> tiers) {
     this.tiers = tiers;
@@ -107,6 +119,7 @@ final class PoolPostProcessor implements BeanPostProcessor, PriorityOrdered {
             .reservePercent(PERCENT_RESERVED, tiers.get().normal.rank());
     ProxyFactory factory = new ProxyFactory(pool);
     factory.setProxyTargetClass(true);
+    factory.addInterface(PoolProxy.class);
     factory.addAdvice((MethodInterceptor) call -> answer(call, ranked));
     return (DataSource) factory.getProxy(pool.getClass().getClassLoader());
   }
@@ -127,6 +140,7 @@ final class PoolPostProcessor implements BeanPostProcessor, PriorityOrdered {
       }
       case "isWrapperFor" -> asksForLine ? true : call.proceed();
       case "unwrap" -> asksForLine ? ranked : call.proceed();
+      case "getWrappedObject" -> call.getThis();
       default -> call.proceed();
     };
   }

@@ -78,7 +78,21 @@ final class RequestThreads {
     if (!isInUse.getAndSet(true)) {
       announcement.run();
     }
-    return task -> newThread(task).start();
+    // A request's thread may hand the server work for another request, as by an async dispatch.
+    return task ->
+        newThread(Thread.currentThread().isVirtual() ? () -> startUninherited(task) : task).start();
+  }
+
+  /** A ranked factory's threads inherit thread-locals. A child need not, and is ranked too. */
+  private static void startUninherited(Runnable task) {
+    Thread parent = Thread.currentThread();
+    Thread child =
+        Thread.ofVirtual()
+            .name(parent.getName())
+            .inheritInheritableThreadLocals(false)
+            .unstarted(task);
+    child.setContextClassLoader(parent.getContextClassLoader());
+    child.start();
   }
 
   /** Says once that a server keeps threads which the application has chosen. */

@@ -1,5 +1,7 @@
 package duppy.spring;
 
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.ApplicationContext;
@@ -7,7 +9,9 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
+import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.context.WebApplicationContext;
 import org.springframework.web.servlet.DispatcherServlet;
 import org.springframework.web.servlet.handler.MappedInterceptor;
@@ -48,6 +52,12 @@ class ServletConfiguration {
     @Bean(autowireCandidate = false)
     MappedInterceptor duppyInterceptor(RequestGates gates, RefusalHandlers refusalHandlers) {
       return new MappedInterceptor(null, new TierInterceptor(gates, refusalHandlers));
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static AsyncCallers duppyAsyncCallers(ObjectProvider<RequestGates> gates) {
+      return new AsyncCallers(SingletonSupplier.of(gates::getObject));
     }
 
     @Bean

@@ -64,7 +64,7 @@ final class TierInterceptor implements AsyncHandlerInterceptor {
         return true;
       }
       boolean hasClient = gates.enter(entry, tier, flow, response);
-      if (hasClient && !isHealth) {
+      if (hasClient && !isActuator(handler)) {
         gates.limit.acquire(request);
       }
       return hasClient;
@@ -90,9 +90,13 @@ final class TierInterceptor implements AsyncHandlerInterceptor {
 
   /** Actuator has one class of handler for all endpoints, and only its text tells them apart. */
   private static boolean isHealth(Object handler) {
+    return isActuator(handler) && HEALTH.contains(handler.toString());
+  }
+
+  /** These must answer while the application's handlers are stuck, as on a port of their own. */
+  private static boolean isActuator(Object handler) {
     return handler instanceof HandlerMethod method
-        && method.getBeanType().getName().startsWith("org.springframework.boot.")
-        && HEALTH.contains(method.toString());
+        && method.getBeanType().getName().startsWith("org.springframework.boot.webmvc.actuate.");
   }
 
   private @Nullable TierDefinition markOf(Object handler) {

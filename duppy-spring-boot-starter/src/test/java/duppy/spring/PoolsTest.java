@@ -7,6 +7,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import duppy.api.Scheduler;
 import duppy.jdbc.RankedDataSource;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -19,8 +20,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
@@ -30,13 +33,19 @@ import org.springframework.boot.jdbc.autoconfigure.health.DataSourceHealthContri
 import org.springframework.boot.jdbc.autoconfigure.metrics.DataSourcePoolMetricsAutoConfiguration;
 import org.springframework.boot.micrometer.metrics.autoconfigure.MetricsAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
+import org.springframework.transaction.support.TransactionTemplate;
 
 class PoolsTest {
   private static final String URL = "jdbc:h2:mem:pools";
@@ -107,6 +116,11 @@ class PoolsTest {
           MeterRegistry meters = context.getBean(MeterRegistry.class);
           assertThat(meters.get("hikaricp.connections.max").gauge().value()).isEqualTo(6);
           assertThat(meters.get("jdbc.connections.max").gauge().value()).isEqualTo(6);
+          try (var _ = pool.getConnection()) {
+            // Spring Boot has this meter only for a pool that was started before it was bound.
+            context.getBean("dataSourcePoolMetadataMeterBinder", MeterBinder.class).bindTo(meters);
+            assertThat(meters.get("jdbc.connections.active").gauge().value()).isEqualTo(1);
+          }
           assertThat(meters.get("duppy.permits.waiting").tag("tier", "bulk").gauge()).isNotNull();
           assertThat(
                   context
@@ -136,6 +150,26 @@ class PoolsTest {
       return connection.isClosed();
     } catch (SQLException failure) {
       throw new AssertionError(failure);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aTransactionOnThePoolItselfCoversWorkOnTheBean(boolean isDelegate) {
+    try (HikariDataSource pool = pool(3)) {
+      var transactions = new TransactionTemplate(new DataSourceTransactionManager(pool));
+      PLAIN
+          .withBean(
+              DataSource.class, () -> isDelegate ? new TransactionAwareDataSourceProxy(pool) : pool)
+          .run(context -> {
+            JdbcTemplate database = new JdbcTemplate(context.getBean(DataSource.class));
+            database.execute("create or replace table orders(id int)");
+            transactions.executeWithoutResult(transaction -> {
+              database.execute("insert into orders values (1)");
+              transaction.setRollbackOnly();
+            });
+            assertThat(database.queryForList("select id from orders")).isEmpty();
+          });
     }
   }
 
@@ -266,6 +300,18 @@ class PoolsTest {
     public int getMaxPoolSize() {
       return 4;
     }
+  }
+
+  public static final class FinalPool extends OtherPool {}
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void aPoolOfAFinalClassKeepsItsTypeAndIsReported(CapturedOutput log) {
+    FinalPool pool = new FinalPool();
+    PLAIN
+        .withBean("orders", FinalPool.class, () -> pool)
+        .run(context -> assertThat(context).getBean(FinalPool.class).isSameAs(pool));
+    assertThat(log).contains("cannot rank the connections of the bean 'orders'");
   }
 
   @Test

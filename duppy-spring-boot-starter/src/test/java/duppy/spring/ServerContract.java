@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import duppy.api.Snapshot.FlowCount;
 import duppy.api.sync.Gate;
 import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.servlet.AsyncContext;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
@@ -20,6 +21,9 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -29,6 +33,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.web.servlet.ServletRegistrationBean;
@@ -36,9 +41,12 @@ import org.springframework.boot.webmvc.error.ErrorController;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.http.ResponseEntity;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.util.StringUtils;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 import org.springframework.web.servlet.config.annotation.ViewControllerRegistry;
@@ -166,6 +174,62 @@ abstract class ServerContract {
     }
   }
 
+  /** One user's request completes another's, as in a chat. */
+  @RestController
+  record Chat(Probe probe, BlockingQueue<Listener> listeners) {
+    record Listener(AsyncContext context, Thread thread) {}
+
+    private static final ThreadLocal<String> USER = new InheritableThreadLocal<>();
+
+    @Autowired
+    Chat(Probe probe) {
+      this(probe, new LinkedBlockingQueue<>());
+    }
+
+    @GetMapping("/listen")
+    void listen(HttpServletRequest request, HttpServletResponse response) {
+      listeners.add(new Listener(request.startAsync(request, response), Thread.currentThread()));
+    }
+
+    @GetMapping("/say")
+    String say(@RequestParam String user) throws InterruptedException {
+      Listener listener = listeners.take();
+      // Or that thread would do the next dispatch too.
+      listener.thread.join();
+      USER.set(user);
+      try {
+        listener.context.dispatch("/user");
+        return "said";
+      } finally {
+        USER.remove();
+      }
+    }
+
+    @GetMapping("/user")
+    String user() {
+      return USER.get() + " " + probe.thread();
+    }
+  }
+
+  @EnableAsync
+  static class Printer {
+    @Autowired Probe probe;
+
+    @Async
+    @Tier("bulk")
+    CompletableFuture<String> print() {
+      return CompletableFuture.completedFuture(probe.tier() + " " + probe.thread());
+    }
+  }
+
+  @RestController
+  record Printing(Printer printer) {
+    @GetMapping({"/print", "/export/print"})
+    String print() {
+      return printer.print().join();
+    }
+  }
+
   @BeforeAll
   void start() {
     service =
@@ -178,6 +242,9 @@ abstract class ServerContract {
                 ErrorPage.class,
                 CatchAll.class,
                 OwnRefusal.class,
+                Chat.class,
+                Printer.class,
+                Printing.class,
                 serverBeans()),
             "duppy.ranked-threads=" + (threads().equals("ranked") ? "auto" : "off"),
             "duppy.tiers.bulk.max-pending=2",
@@ -266,6 +333,13 @@ abstract class ServerContract {
   }
 
   @Test
+  void aRequestInheritsNoThreadLocalFromAnother() {
+    var heard = service.begin("/listen");
+    assertThat(service.get("/say?user=speaker")).isEqualTo("said");
+    assertThat(heard.join().body()).isEqualTo("null " + threads());
+  }
+
+  @Test
   void anErrorPageKeepsTheRankOfARankedThread() {
     HttpResponse<String> response = service.call("/fail");
     assertThat(response.statusCode()).isEqualTo(418);
@@ -349,6 +423,32 @@ abstract class ServerContract {
     try (var _ = service.hold(2, "/callable?hold=true")) {
       assertThat(service.call("/callable").statusCode()).isEqualTo(503);
     }
+  }
+
+  @Test
+  void aRequestInItsFullTierDoesNotKeepOutItsOwnJob() throws Exception {
+    try (var _ = service.hold(1, "/report?hold=true")) {
+      var answer = service.begin("/export/print");
+      Service.await(() -> answer.isDone() || waitsInFullBulk());
+      assertThat(answer).isDone();
+      assertThat(answer.join().body()).isEqualTo("bulk platform");
+    }
+  }
+
+  @Test
+  void aRequestsJobWaitsForRoomInAnotherTier() throws Exception {
+    CompletableFuture<HttpResponse<String>> answer;
+    try (var _ = service.hold(2, "/report?hold=true")) {
+      answer = service.begin("/print");
+      Service.await(() -> answer.isDone() || waitsInFullBulk());
+      assertThat(answer).isNotDone();
+    }
+    assertThat(answer.join().body()).isEqualTo("bulk platform");
+  }
+
+  private boolean waitsInFullBulk() {
+    DuppyEndpoint.TierReport bulk = service.tier("bulk");
+    return bulk.inside() == 2 && bulk.waits().atGate() == 1;
   }
 
   @Test

@@ -78,6 +78,16 @@ class SettingsTest {
         Service.await(() -> service.tier("bulk").waits().forPermits() == 1);
         assertThat(service.get("/app/api/thread")).isEqualTo("ranked");
         assertThat(third).isNotDone();
+        var _ = service.begin("/app/api/plain?hold=true");
+        Latch latch = service.context.getBean(Latch.class);
+        latch.awaitArrivals(1);
+        try {
+          var report = service.begin("/app/api/actuator/duppy");
+          Service.await(() -> report.isDone() || service.tier("normal").waits().forPermits() > 0);
+          assertThat(report).as("Actuator, while all handlers are stuck").isDone();
+        } finally {
+          latch.release(1);
+        }
       }
       assertThat(third.join().body()).isEqualTo("bulk");
     }

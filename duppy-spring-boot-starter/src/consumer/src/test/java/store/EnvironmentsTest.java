@@ -1,11 +1,14 @@
 package store;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.Mockito.atLeastOnce;
+import static org.mockito.Mockito.verify;
 
 import com.zaxxer.hikari.HikariDataSource;
 import duppy.api.Priority;
 import duppy.api.Scheduler;
 import duppy.spring.DuppyEndpoint;
+import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.ClassOrderer;
 import org.junit.jupiter.api.Nested;
@@ -21,6 +24,7 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.event.ContextRestartedEvent;
 import org.springframework.context.event.EventListener;
 import org.springframework.security.test.context.support.WithMockUser;
+import org.springframework.test.context.bean.override.mockito.MockitoSpyBean;
 import org.springframework.test.web.servlet.assertj.MockMvcTester;
 import org.springframework.web.client.RestClient;
 
@@ -96,15 +100,16 @@ class EnvironmentsTest {
   class NoWeb {
     @Autowired Stock stock;
     @Autowired Items items;
-    @Autowired HikariDataSource pool;
+    @MockitoSpyBean HikariDataSource pool;
     @Autowired Scheduler<Priority> scheduler;
 
     @Test
-    void jobsAndRepositoriesPassTheGates() {
+    void jobsAndRepositoriesPassTheGates() throws SQLException {
       long id = stock.restock().join();
       assertThat(items.countByIdGreaterThan(id - 1)).isEqualTo(1);
       assertThat(scheduler.snapshot().gates().getLast().admitted()).isEqualTo(2);
       assertThat(pool.getHikariPoolMXBean().getTotalConnections()).isPositive();
+      verify(pool, atLeastOnce()).getConnection();
     }
   }
 

@@ -19,7 +19,10 @@ import org.junit.jupiter.api.Timeout;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Two services on PostgreSQL, from one jar. The supplier is started past its manifest. */
+/**
+ * Two services on PostgreSQL, from one jar. The supplier is started past its manifest, and from the
+ * code that Spring generated ahead of time.
+ */
 @Timeout(120)
 class ExecutableJarIT {
   private static final String JAR = "target/store.jar";
@@ -36,6 +39,7 @@ class ExecutableJarIT {
     try (Postgres database = Postgres.create();
         Jvm supplier =
             new Jvm(
+                "-Dspring.aot.enabled=true",
                 "-cp",
                 JAR,
                 "org.springframework.boot.loader.launch.JarLauncher",
@@ -97,7 +101,10 @@ class ExecutableJarIT {
       assertThat(get(management, "/actuator/health/liveness").join().body()).contains("UP");
       assertThat(figure(management, "/critical/admitted")).isEqualTo(critical + 2);
       for (String meter :
-          List.of("duppy.permits.waiting?tag=tier:bulk", "hikaricp.connections.active")) {
+          List.of(
+              "duppy.permits.waiting?tag=tier:bulk",
+              "hikaricp.connections.active",
+              "jdbc.connections.active")) {
         assertThat(get(management, "/actuator/metrics/" + meter).join().statusCode())
             .isEqualTo(200);
       }
