@@ -65,10 +65,12 @@ final class Door extends Job {
     return workers.countFor(ownLevel);
   }
 
-  /** Returns whether only the time can tell if it is shut. */
-  boolean waitsForPermits() {
+  /** Returns whether {@link #lackOf} needs the time. */
+  boolean needsTime(Stay.Kind kind) {
     BandAccount band = section.band;
-    return band != null && hasMaxWait() && band.permitWaits.count() > 0;
+    return band != null
+        && hasMaxWait()
+        && (kind == Stay.Kind.PLAIN_VIRTUAL || band.permitWaits.count() > 0);
   }
 
   /** Returns whether anybody waits here, or at a more urgent gate of the band. */
@@ -94,7 +96,7 @@ final class Door extends Job {
       return Lack.PLACE;
     }
     if (hasMaxWait() && kind == Stay.Kind.PLAIN_VIRTUAL) {
-      return section.cores.isBelow(cores()) ? Lack.NOTHING : Lack.CORE;
+      return section.cores.isBelow(cores(), nowNanos) ? Lack.NOTHING : Lack.CORE;
     }
     // One at a time, or the whole line would be on its way before the first had reached the
     // permits.

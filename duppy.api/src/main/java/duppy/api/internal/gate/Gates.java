@@ -33,6 +33,9 @@ public final class Gates implements Housekeeping, Abortable {
   private static final Consumer<Wait> RESUME = Wait::resume;
   private static final long CORE_LOOK_NANOS = 500 * Nanos.MICRO;
 
+  /** For work inside that wakes all at once, such as the holders of a pool's connections. */
+  private static final int SPARE_CARRIERS = 16;
+
   final Parking parking;
   final Tracer tracer;
   private final RunState state;
@@ -125,8 +128,8 @@ public final class Gates implements Housekeeping, Abortable {
   /** Called for a plain virtual thread, before it enters a band with a {@code maxWait}. */
   synchronized void addCarriersFor(Door door) {
     if (!door.section.hasCarriers && !state.isClosed() && parking.platform().isRealTime()) {
-      JdkParallelism.change(door.cores());
-      addedCarriers += door.cores();
+      JdkParallelism.change(door.cores() + SPARE_CARRIERS);
+      addedCarriers += door.cores() + SPARE_CARRIERS;
     }
     door.section.hasCarriers = true;
   }

@@ -151,7 +151,7 @@ final class RankedGate implements Gate {
   }
 
   private boolean hasRoom(Stay stay, boolean hasPlace) {
-    long now = door.waitsForPermits() ? parking.platform().nowNanos() : Nanos.NEVER;
+    long now = door.needsTime(stay.kind) ? parking.platform().nowNanos() : Nanos.NEVER;
     return !door.isBehindOthers() && door.lackOf(stay.kind, hasPlace, now) == Lack.NOTHING;
   }
 

@@ -5,7 +5,7 @@ import duppy.api.internal.fair.NodeList;
 import org.jspecify.annotations.Nullable;
 
 /** One thread that is attached to a ticket, as the gates see it. Their lock guards it. */
-final class Stay {
+final class Stay implements CoreDemand.User {
   enum Kind {
     /** A ranked thread or a computation, which needs a place. */
     PARKING,
@@ -21,7 +21,7 @@ final class Stay {
   @Nullable Stay next;
 
   /** Set if its band counts who wants a core. */
-  NodeList.@Nullable Node<Stay> inDemand;
+  NodeList.@Nullable Node<CoreDemand.User> inDemand;
 
   /** Whether it was let in from the line, and its thread has not yet gone on. */
   boolean isWaking;
@@ -34,7 +34,8 @@ final class Stay {
     this.kind = kind;
   }
 
-  boolean wantsCore() {
+  @Override
+  public boolean wantsCore() {
     return isWaking || thread.getState() == Thread.State.RUNNABLE;
   }
 }
