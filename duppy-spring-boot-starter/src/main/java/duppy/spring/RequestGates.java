@@ -67,8 +67,8 @@ final class RequestGates {
       if (entry.enter(tier.priority(), flow)) {
         return true;
       }
-      // For the access log.
-      response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
+      // For the access log, and for a client that has only shut its output.
+      beginRefusal(response);
       return false;
     } catch (Gate.Refused refused) {
       throwUnlessStopped(tier, refused);

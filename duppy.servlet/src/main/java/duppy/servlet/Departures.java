@@ -2,9 +2,11 @@ package duppy.servlet;
 
 import static java.lang.invoke.MethodType.methodType;
 
+import duppy.api.sync.Gate;
 import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletRequestWrapper;
+import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -12,10 +14,11 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Learns from the container that a client has left. The Servlet API tells only async requests. Over
- * HTTP/1.1 the containers themselves do not know, since they do not read while a request is served.
+ * HTTP/1.1 the containers do not read while a request is served, so Tomcat is asked to look.
  */
 final class Departures {
   /** Adds a failure listener to Jetty's own request. By reflection, so that Jetty is not needed. */
@@ -43,16 +46,18 @@ final class Departures {
         }
       };
 
+  private static final long LONG_WAIT_NANOS = 100_000_000;
+
   private Departures() {}
 
   /** Returns whether the client of a request that has not begun is known to have left by then. */
-  static BooleanSupplier watch(ServletRequest request) {
+  static BooleanSupplier watch(ServletRequest request, Supplier<Gate> gate) {
     ServletRequest original = request;
     while (original instanceof ServletRequestWrapper wrapper) {
       original = wrapper.getRequest();
     }
     if ("HTTP/1.1".equals(original.getProtocol())) {
-      return () -> false;
+      return watchSocket(original, gate);
     }
     Optional<MethodHandle> jetty = JETTY_LISTENERS.get(original.getClass());
     if (jetty.isPresent()) {
@@ -60,6 +65,22 @@ final class Departures {
     }
     // Tomcat sets this when the stream is reset or its connection ends.
     return () -> request.getAttribute(RequestDispatcher.ERROR_EXCEPTION) instanceof IOException;
+  }
+
+  /**
+   * A client that has only shut its output looks like one that has left. So this is for a request
+   * that is safe to repeat, and has waited at a gate that may refuse it anyway.
+   */
+  private static BooleanSupplier watchSocket(ServletRequest original, Supplier<Gate> gate) {
+    long sinceNanos = System.nanoTime();
+    return () ->
+        System.nanoTime() - sinceNanos >= LONG_WAIT_NANOS
+            && gate.get().maxWait().isPresent()
+            && original instanceof HttpServletRequest http
+            && http.getMethod().equals("GET")
+            && http.getContentLengthLong() < 0
+            && http.getHeader("Transfer-Encoding") == null
+            && TomcatSockets.hasInputEnded(original);
   }
 
   private static BooleanSupplier listen(MethodHandle addFailureListener, ServletRequest request) {

@@ -23,6 +23,10 @@ final class Entrance<P> {
     this.scheduler = scheduler;
   }
 
+  Gate gateOf(P priority) {
+    return gates.apply(priority);
+  }
+
   Gate.Ticket enter(P priority, @Nullable Object flow) {
     return pass(priority, gate -> makeRoomAndEnter(gate, priority, flow));
   }
@@ -46,7 +50,7 @@ final class Entrance<P> {
 
   /** An interrupt from before is the application's business: it stays set, and changes nothing. */
   private Gate.Ticket pass(P priority, Function<Gate, Gate.Ticket> entry) {
-    Gate gate = gates.apply(priority);
+    Gate gate = gateOf(priority);
     boolean wasInterrupted = Thread.interrupted();
     try {
       return entry.apply(gate);

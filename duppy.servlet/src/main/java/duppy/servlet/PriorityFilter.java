@@ -36,7 +36,9 @@ import org.jspecify.annotations.Nullable;
  * tasks. Each thread has its earlier priority again afterwards.
  *
  * <p>A refused request gets status 503 and {@code Retry-After: 1}, and nothing after this filter
- * runs. Nor does anything run for a request whose HTTP/2 stream was reset while it waited.
+ * runs. Nor does anything run for a request whose client left while it waited. That is known over
+ * HTTP/2; and on Tomcat for a GET over HTTP/1.1 that has waited 100 ms in a band with a {@code
+ * maxWait}.
  *
  * <p>A full band turns out a request that is waiting for its body, unless 8 KB of that came in the
  * last second. A form shows no progress, so it keeps its place from its first read for a second for
@@ -166,8 +168,9 @@ public final class PriorityFilter<P> implements Filter {
     }
     try {
       if (!hasClient) {
-        // For the access log.
+        // For the access log, and for a client that has only shut its output.
         response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
+        response.setHeader("Retry-After", "1");
       } else {
         visit.keepIn(request);
         dispatches.serve(visit, request, response, chain);

@@ -79,11 +79,16 @@ final class Visit<P> {
 
   /** Waits at the gate, and returns false if the client has left meanwhile. */
   boolean enter(ServletRequest request, P priority, @Nullable Object flow) {
-    BooleanSupplier hasClientLeft = Departures.watch(request);
+    BooleanSupplier hasClientLeft = Departures.watch(request, () -> entrance.gateOf(priority));
     this.flow = flow;
     this.priority = priority;
-    ticket = entrance.enter(priority, flow);
-    return !hasClientLeft.getAsBoolean();
+    Gate.Ticket given = entrance.enter(priority, flow);
+    ticket = given;
+    if (hasClientLeft.getAsBoolean()) {
+      given.abandon();
+      return false;
+    }
+    return true;
   }
 
   /** Returns whether it has not been to the gate, and still could go. */

@@ -78,6 +78,10 @@ final class Wire implements AutoCloseable {
     return line.toString().strip();
   }
 
+  void shutOutput() throws IOException {
+    socket.shutdownOutput();
+  }
+
   /** Ends it with a reset, as a client that has crashed does. */
   void abort() throws IOException {
     socket.setSoLinger(true, 0);

@@ -5,6 +5,7 @@ import duppy.api.Scheduler;
 import duppy.api.internal.engine.Engine;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
@@ -73,6 +74,9 @@ public interface Gate {
    */
   Ticket enterWhenFree(@Nullable Object flow);
 
+  /** {@return the longest that {@link #enter} waits, if its band has a {@code maxWait}} */
+  Optional<Duration> maxWait();
+
   /**
    * One piece of work that was let in. It counts until it is closed, and a drain waits for that.
    */
@@ -89,6 +93,12 @@ public interface Gate {
      * or the ticket is closed.
      */
     void attach();
+
+    /**
+     * Closes the ticket of work that will not begin, since its client left while it waited. The
+     * next in line have waited about as long, so the gate first gives four turns to the newest.
+     */
+    void abandon();
 
     /**
      * Ends the count, and gives each attached thread its earlier priority. Any thread may call it,

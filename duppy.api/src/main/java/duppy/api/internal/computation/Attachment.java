@@ -20,7 +20,7 @@ public final class Attachment {
     @Nullable Object flow();
 
     /** Ends an attachment whose thread has ended. */
-    void abandon(Attachment attachment);
+    void endAttachment(Attachment attachment);
   }
 
   /** A permit that was taken under a ticket. */
@@ -104,11 +104,11 @@ public final class Attachment {
     return firstOpen(outer);
   }
 
-  static void abandonAll(@Nullable Attachment innermost) {
+  static void endAll(@Nullable Attachment innermost) {
     for (Attachment each = innermost; each != null; each = each.outer) {
       Ticket open = each.ticket;
       if (open != null) {
-        open.abandon(each);
+        open.endAttachment(each);
       }
     }
   }

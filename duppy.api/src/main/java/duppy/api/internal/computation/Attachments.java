@@ -62,7 +62,7 @@ public final class Attachments {
 
   /** A task's tickets stay open, but must not pass to the next task of its thread. */
   private void leaveAll() {
-    Attachment.abandonAll(ofOthers.get());
+    Attachment.endAll(ofOthers.get());
     ofOthers.set(null);
   }
 

@@ -147,7 +147,7 @@ public abstract class Parkable implements Cancellable {
 
   /** Called once the body has ended, and before it is counted out. Its tickets stay open. */
   protected final void leaveTickets() {
-    Attachment.abandonAll(attachment);
+    Attachment.endAll(attachment);
   }
 
   /** Returns the rank that it has from the waiters of its mutexes, or 64. */

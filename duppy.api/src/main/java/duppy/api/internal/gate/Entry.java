@@ -39,6 +39,9 @@ class Entry {
 
     long age;
 
+    /** Whether it was let in ahead of an older one of its flow. */
+    boolean wentAhead;
+
     Standing(Entry entry, long sinceNanos, long deadlineNanos, boolean isJob) {
       place = new FairQueue.Place<>(entry);
       inOverflow = new NodeList.Node<>(entry);

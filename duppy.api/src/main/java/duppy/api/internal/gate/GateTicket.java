@@ -144,6 +144,17 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
     leave(true);
   }
 
+  @Override
+  public void abandon() {
+    FullStack.requireRoomToEnd();
+    gates.lock();
+    if (!isClosed) {
+      door.line.noteAbandoned(this);
+    }
+    gates.unlock();
+    close();
+  }
+
   private void leave(boolean closes) {
     FullStack.requireRoomToEnd();
     gates.lock();
@@ -211,7 +222,7 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
   }
 
   @Override
-  public void abandon(Attachment attachment) {
+  public void endAttachment(Attachment attachment) {
     gates.lock();
     for (Stay stay = stays; stay != null; stay = stay.next) {
       if (stay.attachment.equals(attachment)) {

@@ -28,6 +28,9 @@ final class Line {
    */
   static final int PARTS_TO_CATCH_UP = 4;
 
+  /** Each client that left gives the newest this many turns, so one alone changes little. */
+  static final int TURNS_PER_ABANDONED = 4;
+
   final FairQueue<Entry> queue = new FairQueue<>();
 
   // What a snapshot shows.
@@ -66,6 +69,9 @@ final class Line {
   private long reviewEveryNanos;
   private long reviewAtNanos;
   private long turnsAtReview;
+
+  /** How many more turns go to the newest of a flow, since a client has left. */
+  private int turnsForNewest;
 
   // When it last moved; those that went in without room since one found room, and the last of them.
   private long movedNanos;
@@ -212,6 +218,7 @@ final class Line {
     unbounded -= standing.isUnbounded() ? 1 : 0;
     if (queue.isEmpty()) {
       isRefusing = hasForcedLeft = false;
+      turnsForNewest = 0;
     }
   }
 
@@ -249,7 +256,17 @@ final class Line {
     }
     Flow<Entry> flow = requireNonNull(queue.next(isRefusing));
     Entry first = requireNonNull(flow.oldest());
-    return isRefusing && !standingOf(first).isUnbounded() ? requireNonNull(flow.newest()) : first;
+    boolean isNewestFirst = isRefusing || turnsForNewest > 0;
+    return isNewestFirst && !standingOf(first).isUnbounded()
+        ? requireNonNull(flow.newest())
+        : first;
+  }
+
+  /** Notes that one which was let in had lost its client. Only the oldest tells of the others. */
+  void noteAbandoned(Entry entry) {
+    if (entry.standing != null && !entry.standing.wentAhead && !queue.isEmpty()) {
+      turnsForNewest = TURNS_PER_ABANDONED;
+    }
   }
 
   private static boolean isLate(Entry entry, long nowNanos) {
@@ -291,7 +308,9 @@ final class Line {
 
   /** Lets in the waiter that {@link #next} gave. */
   void admit(Entry entry, boolean hasRoom, long nowNanos) {
+    standingOf(entry).wentAhead = !entry.equals(requireNonNull(entry.flow).oldest());
     dequeue(entry, true);
+    turnsForNewest = Math.max(0, turnsForNewest - 1);
     movedNanos = nowNanos;
     forced = hasRoom ? 0 : forced + 1;
     lastForced = hasRoom ? null : entry;

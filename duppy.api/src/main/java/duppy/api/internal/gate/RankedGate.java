@@ -18,6 +18,7 @@ import duppy.api.sync.Gate;
 import duppy.api.sync.Gate.Refused.Reason;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a caller does to enter: it passes at once, or waits in the line until that decides. */
@@ -54,6 +55,13 @@ final class RankedGate implements Gate {
   @Override
   public Ticket enterWhenFree(@Nullable Object flow) {
     return enter(flow, Nanos.NEVER, true);
+  }
+
+  @Override
+  public Optional<Duration> maxWait() {
+    return door.hasMaxWait()
+        ? Optional.of(Duration.ofNanos(door.line.maxWaitNanos()))
+        : Optional.empty();
   }
 
   private Ticket enter(@Nullable Object flow, long boundNanos, boolean isJob) {

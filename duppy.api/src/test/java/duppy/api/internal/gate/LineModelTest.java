@@ -30,6 +30,7 @@ class LineModelTest {
     boolean isJob;
     boolean foundFull;
     boolean isWaking;
+    boolean wasOldest;
     long turn;
     long cameToOverflow;
 
@@ -101,6 +102,12 @@ class LineModelTest {
     List<Work> inside = live.stream().filter(work -> work.expected == State.INSIDE).toList();
     if (!inside.isEmpty()) {
       Work work = inside.get(random.nextInt(inside.size()));
+      if (random.nextInt(6) == 0) {
+        work.at.real.noteAbandoned(work);
+        if (work.wasOldest && !work.at.queue.all().isEmpty()) {
+          work.at.newestUntilTurn = work.at.turns + 4;
+        }
+      }
       work.at.real.leave(work);
       work.at.leave(work);
     }
@@ -152,6 +159,7 @@ class LineModelTest {
     final PlainFairQueue<Work> queue = new PlainFairQueue<>(work -> work.key, work -> work.number);
     final List<Work> forced = new ArrayList<>();
     long turns;
+    long newestUntilTurn;
     long admitted;
     long waited;
     long full;
@@ -247,6 +255,7 @@ class LineModelTest {
       if (queue.all().isEmpty()) {
         refusing = null;
         mayFollowForced = false;
+        newestUntilTurn = 0;
       }
     }
 
@@ -314,8 +323,10 @@ class LineModelTest {
         return;
       }
       real.admit(next, hasRoom, now);
+      next.wasOldest = next.equals(queue.of(next.key).getFirst());
       queue.serve(next);
       refusing = queue.all().isEmpty() ? null : refusing;
+      newestUntilTurn = queue.all().isEmpty() ? 0 : newestUntilTurn;
       next.expected = State.INSIDE;
       expectedDecided.add(next);
       next.isWaking = true;
@@ -356,7 +367,9 @@ class LineModelTest {
         refusing = caughtUp ? null : new long[] {refusing[0], now, turns};
       }
       if (refusing == null) {
-        return queue.next(false).getFirst();
+        List<Work> flow = queue.next(false);
+        boolean takesNewest = turns < newestUntilTurn && flow.getFirst().deadline != NEVER;
+        return takesNewest ? flow.getLast() : flow.getFirst();
       }
       if (oldest.deadline == NEVER && queue.debtOf(oldest.key) == 0) {
         return oldest;

@@ -100,6 +100,34 @@ class GateOrderTest extends VirtualGateFixture {
   }
 
   @Test
+  void clientsThatGiveUpLongBeforeMaxWaitStillGetNearlyAllOfTheCapacity() {
+    start(1, BAND.maxWait(ofSeconds(10)));
+    int[] inTime = {0};
+    for (int i = 0; i < 1_000; i++) {
+      long givesUpAt = 5L * i + 500;
+      s.schedule(
+          ARRIVAL,
+          ofMillis(5L * i),
+          () ->
+              s.launch(
+                  ARRIVAL,
+                  () -> {
+                    try (Gate.Ticket ticket = gate.enter()) {
+                      if (s.now().toMillis() > givesUpAt) {
+                        ticket.abandon();
+                      } else {
+                        computing(10).run();
+                        inTime[0] += s.now().toMillis() <= givesUpAt ? 1 : 0;
+                      }
+                    }
+                  }));
+    }
+    s.advance(ofSeconds(6));
+    assertThat(inTime[0]).isGreaterThan(480);
+    assertNothingIsCounted();
+  }
+
+  @Test
   void oneWhoseTurnCameTooLateToUseIsRefused() {
     start(1, BAND.maxWait(ofMillis(50)));
     s.launch(direct(20), () -> s.spend(ofMillis(80)));
