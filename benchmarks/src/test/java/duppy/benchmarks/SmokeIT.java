@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each benchmark runs at a tiny size and passes its own checks. No figure is judged. */
-class SmokeTest {
+class SmokeIT {
   private static final Sizes TINY = new Sizes(true, 1);
 
   /** These are infinite for a tick that starves. */

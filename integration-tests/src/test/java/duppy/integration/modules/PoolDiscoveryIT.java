@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** One program, compiled once, is launched with different modules beside it. */
 @ParameterizedClass
 @EnumSource(Launch.Mode.class)
-class PoolDiscoveryTest {
+class PoolDiscoveryIT {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
   private static Path program;
 

@@ -47,7 +47,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each program fills the heap of its own JVM for a while, and then lets go. */
-class FullHeapTest {
+class FullHeapIT {
   private static final long HOUR = 3_600 * SECOND;
 
   @Test
