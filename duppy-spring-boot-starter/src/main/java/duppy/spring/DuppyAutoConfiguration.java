@@ -62,7 +62,8 @@ public final class DuppyAutoConfiguration {
             .stallAfter(STALL)
             .onFatal(
                 cause -> AvailabilityChangeEvent.publish(context, cause, LivenessState.BROKEN));
-    TierDefinitions.of(properties).forEach(tier -> tier.band().ifPresent(builder::band));
+    List<TierDefinition> tiers = TierDefinitions.of(properties);
+    tiers.forEach(tier -> tier.band(tiers).ifPresent(builder::band));
     if (properties.pool() == null) {
       return builder.build();
     }
@@ -82,6 +83,11 @@ public final class DuppyAutoConfiguration {
     List<TierDefinition> tiers = TierDefinitions.of(properties);
     if (context.containsBean(OWN_SCHEDULER) && context.getBean(OWN_SCHEDULER).equals(scheduler)) {
       return new Tiers(scheduler, tiers);
+    }
+    if (properties.pool() != null) {
+      throw new SetupException(
+          "duppy.pool cannot reach the application's own Scheduler bean.",
+          "Remove that bean, or choose the pool in its builder in place of the property.");
     }
     properties
         .tiers()

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.util.StringUtils;
@@ -24,6 +26,9 @@ record TierDefinition(
     @Nullable Integer maxPending,
     @Nullable Double minShare) {
   private static final int LAST_RANK = 63;
+  private static final Pattern NUMBER_AND_UNIT =
+      Pattern.compile(
+          "(\\d*\\.?\\d+)(ms|milli|s|m|h)(?:s|seconds?|ecs?|econds?|ins?|inutes?|rs?|ours?)?");
 
   static TierDefinition unlimited(String name, int rank) {
     return new TierDefinition(name, Priority.direct(rank), List.of(), null, null, null);
@@ -43,9 +48,12 @@ record TierDefinition(
 
   /**
    * A tier with no limits has no band, which would cost each request some readings of the clock.
+   * Its band has the next rank too unless one of {@code all} does, since costly flows run there.
    */
-  Optional<Band> band() {
-    Band band = Band.ranks(rank(), rank());
+  Optional<Band> band(List<TierDefinition> all) {
+    boolean isNextFree =
+        rank() < LAST_RANK && all.stream().noneMatch(tier -> tier.rank() == rank() + 1);
+    Band band = Band.ranks(rank(), isNextFree ? rank() + 1 : rank());
     band = maxWait == null ? band : band.maxWait(maxWait);
     band = maxPending == null ? band : band.maxPending(maxPending);
     band = minShare == null ? band : band.minShare(minShare);
@@ -108,7 +116,20 @@ record TierDefinition(
   }
 
   private static @Nullable Duration waitOf(String text) {
-    Duration wait = DurationStyle.detectAndParse(text);
+    // Spring Boot knows neither fractions nor words.
+    Matcher typed = NUMBER_AND_UNIT.matcher(text);
+    Duration wait =
+        typed.matches()
+            ? Duration.ofNanos(
+                new BigDecimal(typed.group(1))
+                    .multiply(
+                        BigDecimal.valueOf(
+                            DurationStyle.detectAndParse(
+                                    "1" + typed.group(2).replace("milli", "ms"))
+                                .toNanos()))
+                    .toBigInteger()
+                    .longValueExact())
+            : DurationStyle.detectAndParse(text);
     return wait.toNanos() > 0 ? wait : null;
   }
 

@@ -5,6 +5,7 @@ import duppy.api.Snapshot;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
@@ -18,13 +19,22 @@ record RankRange(int from, int to, Tags name) {
     this(from, to, Tags.empty());
   }
 
-  /** Returns the band of a rank, or the rank alone if it is in none. */
-  static RankRange around(int rank, List<Snapshot.BandCount> bands, Tags name) {
+  /**
+   * Returns the band of a rank. If it is in none, that is the rank and the next, where its costly
+   * flows run, unless the next is in a band or among the {@code named}.
+   */
+  static RankRange around(
+      int rank, Collection<Integer> named, List<Snapshot.BandCount> bands, Tags name) {
+    int next = rank + 1;
+    boolean isNextFree =
+        next <= LAST_RANK
+            && !named.contains(next)
+            && bands.stream().noneMatch(band -> band.from() == next);
     return bands.stream()
         .map(band -> new RankRange(band.from(), band.to(), name))
         .filter(range -> range.includes(rank))
         .findAny()
-        .orElseGet(() -> new RankRange(rank, rank, name));
+        .orElseGet(() -> new RankRange(rank, isNextFree ? next : rank, name));
   }
 
   /** Returns the bands and the gaps around them, so that each rank is in exactly one. */

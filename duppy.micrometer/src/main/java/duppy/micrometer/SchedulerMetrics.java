@@ -72,7 +72,8 @@ public final class SchedulerMetrics implements MeterBinder, AutoCloseable {
 
   /**
    * {@return a binder that shows only some ranks, each with its name in the tag {@code tier}} A
-   * rank that is in a band stands for that band.
+   * rank that is in a band stands for that band. Any other stands for the next rank too, if that is
+   * in no band and has no name.
    *
    * @param ranks the rank of each name
    */
@@ -84,7 +85,8 @@ public final class SchedulerMetrics implements MeterBinder, AutoCloseable {
         bands ->
             named.entrySet().stream()
                 .map(tier ->
-                    RankRange.around(tier.getValue(), bands, Tags.of("tier", tier.getKey())))
+                    RankRange.around(
+                        tier.getValue(), named.values(), bands, Tags.of("tier", tier.getKey())))
                 .toList());
   }
 

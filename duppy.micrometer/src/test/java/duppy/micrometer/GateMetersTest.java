@@ -75,13 +75,16 @@ class GateMetersTest {
   @Test
   void byTierShowsTheNamedRanksAlone() {
     MeterRegistry named = new SimpleMeterRegistry();
-    try (var metrics = new SchedulerMetrics(scheduler).byTier(Map.of("normal", 10, "bulk", 45));
+    try (var metrics =
+            new SchedulerMetrics(scheduler)
+                .byTier(Map.of("high", 9, "normal", 10, "low", 39, "bulk", 45));
         var _ = open(gate)) {
       metrics.bindTo(named);
       assertThat(named.get("duppy.gate.inside").gauges())
           .extracting(each ->
               each.getId().getTag("tier") + " " + each.getId().getTag("ranks") + " " + each.value())
-          .containsExactlyInAnyOrder("normal 10 0.0", "bulk 40-49 1.0");
+          .containsExactlyInAnyOrder(
+              "high 9 0.0", "normal 10-11 0.0", "low 39 0.0", "bulk 40-49 1.0");
       assertThat(named.get("duppy.band.pending").tag("tier", "bulk").gauge().value()).isOne();
     }
   }

@@ -24,7 +24,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A <em>flow</em> is any key that would do for a map, such as a tenant's name; null is the flow
  * of all callers that give none. The flow that has lately used least of the places, and of permits
- * that others wait for, goes next, and a full band refuses from its largest flow.
+ * that others wait for, goes next, and a full band refuses from its largest flow. Ranked threads of
+ * a flow whose work computes for long run one rank lower if nothing else has that rank, so that the
+ * other flows preempt them.
  *
  * <p>Any thread may enter, and waits as {@linkplain duppy.api.sync this package} says. Until it
  * leaves, {@link Scheduler#currentPriority}, permits, mutexes and channels see the gate's priority.

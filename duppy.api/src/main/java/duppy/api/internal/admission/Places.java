@@ -51,6 +51,16 @@ public final class Places {
     return true;
   }
 
+  /** A hint. */
+  public boolean anyRunsAt(int rank) {
+    for (Place place = newest; place != null; place = place.older) {
+      if (place.rank == rank && place.isRunning()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Returns the bitmap of the ranks that {@code worker} may start. */
   long openRanks(int worker) {
     int closed = summaries.get(worker) & CLOSED_RANKS;

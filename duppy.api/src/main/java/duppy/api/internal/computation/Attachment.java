@@ -19,6 +19,9 @@ public final class Attachment {
   public interface Ticket extends Payer {
     @Nullable Object flow();
 
+    /** Returns the level for a ranked thread's stretch. That is lower while its flow gives way. */
+    PriorityLevel levelToRunAt(PriorityLevel level);
+
     /** Ends an attachment whose thread has ended. */
     void endAttachment(Attachment attachment);
   }

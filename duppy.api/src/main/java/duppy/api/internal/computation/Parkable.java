@@ -89,6 +89,10 @@ public abstract class Parkable implements Cancellable {
     return false;
   }
 
+  public boolean isRankedThread() {
+    return false;
+  }
+
   public final boolean isBlocking() {
     return blocking;
   }
@@ -102,6 +106,13 @@ public abstract class Parkable implements Cancellable {
   public final PriorityLevel level() {
     Attachment inside = Attachment.firstInside(attachment);
     return inside != null ? inside.level : level;
+  }
+
+  /** Returns its {@link #level}, or the lower one at which its ticket gives way. */
+  public final PriorityLevel levelToRunAt() {
+    Attachment inside = Attachment.firstInside(attachment);
+    Attachment.Ticket ticket = inside == null ? null : inside.ticket();
+    return inside == null || ticket == null ? level() : ticket.levelToRunAt(inside.level);
   }
 
   /** Returns the level that it has outside its tickets. */

@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,7 @@ public final class FairQueue<W> {
   private static final Consumer<FairQueue<?>> SHRINK = FairQueue::shrink;
   private static final int LEAST_CAPACITY = 8;
   private static final int SAMPLED = 256;
+  static final int MOST_SEARCHED = 63;
   static final long TURN_NANOS = 50;
 
   /** A waiter's place in one queue at most. */
@@ -135,6 +137,14 @@ public final class FairQueue<W> {
     }
   }
 
+  /** Forgives what a flow owes beyond that, which is above 0. */
+  public void limitDebt(Flow<W> flow, long nanos) {
+    if (flow.paidAtNanos - fairNanos > nanos) {
+      flow.paidAtNanos = fairNanos + nanos;
+      file(flow);
+    }
+  }
+
   private void chargeFlow(Flow<W> flow, long nanos) {
     flow.paidAtNanos = Math.max(flow.paidAtNanos, fairNanos) + nanos;
     file(flow);
@@ -199,6 +209,28 @@ public final class FairQueue<W> {
     return inTurn.size() == 0
         ? waitingDebtors.first()
         : newestFirst ? inTurn.last() : inTurn.first();
+  }
+
+  /**
+   * As {@link #next}, among the flows whose keys {@code mayGo} accepts. It looks only at some that
+   * are near the front.
+   */
+  public @Nullable Flow<W> nextOf(Predicate<@Nullable Object> mayGo, boolean newestFirst) {
+    NodeList.Node<Flow<W>> node = newestFirst ? inTurn.tail() : inTurn.head();
+    for (int seen = 0; node != null && seen < MOST_SEARCHED; seen++) {
+      if (mayGo.test(node.item.key)) {
+        return node.item;
+      }
+      node = newestFirst ? node.before() : node.after();
+    }
+    Flow<W> least = null;
+    for (int i = 0; i < Math.min(MOST_SEARCHED, waitingDebtors.size()); i++) {
+      Flow<W> flow = waitingDebtors.get(i);
+      if ((least == null || flow.byDebt.precedes(least.byDebt)) && mayGo.test(flow.key)) {
+        least = flow;
+      }
+    }
+    return least;
   }
 
   /** Returns the largest flow that has waiters. */

@@ -31,7 +31,7 @@ final class NodeHeap<T> {
       }
     }
 
-    private boolean precedes(Node<T> other) {
+    boolean precedes(Node<T> other) {
       return key < other.key || (key == other.key && age < other.age);
     }
   }

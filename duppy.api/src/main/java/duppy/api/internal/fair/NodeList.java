@@ -22,6 +22,10 @@ public final class NodeList<T> {
       return after;
     }
 
+    @Nullable Node<T> before() {
+      return before;
+    }
+
     public long order() {
       return order;
     }
@@ -85,6 +89,10 @@ public final class NodeList<T> {
 
   public @Nullable Node<T> head() {
     return head;
+  }
+
+  @Nullable Node<T> tail() {
+    return tail;
   }
 
   public @Nullable T first() {

@@ -1,26 +1,25 @@
 package duppy.api.internal.gate;
 
 import duppy.api.internal.band.BandAccount;
-import duppy.api.internal.queue.Job;
-import duppy.api.internal.queue.Lane;
 import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.support.Nanos;
 import duppy.api.internal.worker.Shared;
 import duppy.api.internal.worker.Workers;
+import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Whether there is room for the next of one {@link Line}. The lock of the gates guards it.
- *
- * <p>It is also a job, which stands last in its rank while the next needs a place. So the rules
- * that choose among jobs say when a place is free, and a band's share holds for its gate too.
- */
-final class Door extends Job {
-  /** What the next waiter lacks. */
+/** Whether there is room for a waiter of one {@link Line}. The lock of the gates guards it. */
+final class Door {
+  /** What a waiter lacks. */
   enum Lack {
     NOTHING,
-    /** This job must run. */
+    /** The door's own turn must run. */
     PLACE,
+    /** Its lower turn must run, since the waiter gives way. */
+    LOWER_PLACE,
+    /** The waiter is costly, and too soon after the last such. */
+    TIME,
     /** Nothing will announce that it has come. */
     CORE,
     /** Another waiter must go on, here or at the permits. */
@@ -38,23 +37,27 @@ final class Door extends Job {
 
   Lack lack = Lack.NOTHING;
 
-  /** From the decision to queue this job until it runs. */
-  boolean isQueued;
+  final Turn ownTurn;
+  final @Nullable Turn lowerTurn;
+  final CostlyFlows costly;
 
-  @Nullable Door nextToQueue;
+  /** Kept, so that a search takes no memory. */
+  private final Predicate<@Nullable Object> isCheap;
 
-  private final Gates gates;
   private final Shared shared;
   private final Workers workers;
 
   Door(Gates gates, Section section, Object priority, PriorityLevel level) {
-    super(priority, level.outsideBatch());
-    this.gates = gates;
     this.section = section;
     ownLevel = level;
     shared = gates.parking.tasks().shared();
     workers = gates.parking.waits().workers();
     line = new Line(section.band, section.lines, gates::noteDecided);
+    costly = new CostlyFlows(shared, level);
+    isCheap = costly::isCheap;
+    ownTurn = new Turn(gates, this, priority, level.outsideBatch());
+    PriorityLevel lower = costly.lowerLevel;
+    lowerTurn = lower == null ? null : new Turn(gates, this, priority, lower);
   }
 
   boolean hasMaxWait() {
@@ -84,10 +87,25 @@ final class Door extends Job {
     return false;
   }
 
-  Lack lackOf(Stay.Kind kind, boolean hasPlace, long nowNanos) {
+  /** Returns the turn whose place a waiter needs. */
+  Turn turnOf(GateTicket ticket) {
+    return lowerTurn != null && costly.givesWay(ticket) ? lowerTurn : ownTurn;
+  }
+
+  /** If a turn is given, a place is free at its rank. */
+  Lack lackOf(GateTicket ticket, @Nullable Turn withPlace, long nowNanos) {
+    Stay.Kind kind = ticket.firstStay().kind;
+    boolean hasPlace = withPlace != null;
+
     BandAccount band = section.band;
     if (band != null && hasMaxWait() && band.permitWaits.areMoving(nowNanos)) {
       return Lack.PROGRESS;
+    }
+    if (costly.isCostly(ticket) && costly.isTooSoon()) {
+      return Lack.TIME;
+    }
+    if (!turnOf(ticket).equals(ownTurn) && !Objects.equals(withPlace, lowerTurn)) {
+      return Lack.LOWER_PLACE;
     }
     if (kind == Stay.Kind.PARKING) {
       return hasPlace ? Lack.NOTHING : Lack.PLACE;
@@ -103,18 +121,27 @@ final class Door extends Job {
     return hasMaxWait() && section.waking > 0 ? Lack.PROGRESS : Lack.NOTHING;
   }
 
+  /** Returns a cheap waiter that may go ahead of the next, which lacks that. */
+  @Nullable GateTicket nextToPass(Lack lack, long nowNanos) {
+    // The time of other callers does not count against the allowance.
+    return mayBePassed(lack, nowNanos)
+            && line.nextOf(isCheap, nowNanos) instanceof GateTicket cheap
+            && cheap.isPreemptible
+        ? cheap
+        : null;
+  }
+
+  /** Until its turn has had a chance, or with no costly work in its way, both want one place. */
+  private boolean mayBePassed(Lack lack, long nowNanos) {
+    return (lack == Lack.TIME
+            || (lack == Lack.LOWER_PLACE
+                && lowerTurn != null
+                && lowerTurn.isQueued
+                && workers.anyRunsAt(lowerTurn.level.rank)))
+        && costly.mayCheapGoAhead(nowNanos);
+  }
+
   private boolean hasBacklog(BandAccount band) {
-
     return shared.chooser().hasReady(band.limits.ranks() & ownLevel.ranksAsUrgent());
-  }
-
-  @Override
-  public void run() {
-    gates.placeIsFree(this);
-  }
-
-  @Override
-  public Lane lane() {
-    return Lane.GATE;
   }
 }

@@ -1,9 +1,11 @@
 package duppy.api.internal.gate;
 
+import duppy.api.Execution;
 import duppy.api.internal.computation.Attachment;
 import duppy.api.internal.computation.Attachments;
 import duppy.api.internal.computation.Parkable;
 import duppy.api.internal.fair.NodeList;
+import duppy.api.internal.queue.PriorityLevel;
 import duppy.api.internal.runner.Runner;
 import duppy.api.internal.support.FullHeap;
 import duppy.api.internal.support.FullStack;
@@ -18,6 +20,9 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
   private static final Consumer<GateTicket> SETTLE = GateTicket::settle;
 
   final RankedGate gate;
+
+  /** Whether a ranked thread took it, at a priority whose work computes on the workers. */
+  final boolean isPreemptible;
 
   /** Set until it is let in or refused, if its thread waits for that. */
   @Nullable Wait wait;
@@ -41,11 +46,22 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
   /** Time that its flow has not been charged for yet. */
   private long owedNanos;
 
-  GateTicket(RankedGate gate, @Nullable Object flow) {
+  /** Whether it is counted as costly work that is inside. */
+  private boolean isPaced;
+
+  /** A hint, written by whoever has run one of its threads. */
+  private long computedNanos;
+
+  GateTicket(RankedGate gate, @Nullable Object flow, @Nullable Parkable caller) {
     super(flow);
     this.gate = gate;
     gates = gate.gates;
     door = gate.door;
+    isPreemptible =
+        caller != null
+            && caller.isRankedThread()
+            && !caller.isBlocking()
+            && door.ownLevel.execution == Execution.DIRECT;
   }
 
   /** Makes the caller's stay, which it must then {@link #begin}. */
@@ -102,10 +118,15 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
   }
 
   /** Under the lock, when the line has let it in. */
+  void noteLetIn() {
+    goInside(firstStay());
+    isPaced = door.costly.noteEntered(this, door);
+  }
+
+  /** As {@link #noteLetIn}, for one whose thread waits. */
   void noteAdmitted() {
-    Stay stay = firstStay();
-    goInside(stay);
-    setWaking(stay, stay.kind != Stay.Kind.PARKING);
+    noteLetIn();
+    setWaking(firstStay(), firstStay().kind != Stay.Kind.PARKING);
   }
 
   void setWaking(Stay stay, boolean isWaking) {
@@ -136,12 +157,25 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
 
   @Override
   public void detach() {
-    leave(false);
+    var _ = leave(false);
   }
 
   @Override
   public void close() {
-    leave(true);
+    // Afterwards, since leaving charges for the caller's last stretch.
+    if (leave(true) && isPreemptible && equals(piece())) {
+      door.costly.noteEnded(this, computedNanos);
+    }
+  }
+
+  /** Returns the ticket of the whole piece of work: an outer one of the same door, or this. */
+  private GateTicket piece() {
+    return counted.door.equals(door) ? counted : this;
+  }
+
+  /** Closes one whose work never began, and so says nothing of what its flow costs. */
+  void closeUnused() {
+    var _ = leave(true);
   }
 
   @Override
@@ -152,18 +186,20 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
       door.line.noteAbandoned(this);
     }
     gates.unlock();
-    close();
+    closeUnused();
   }
 
-  private void leave(boolean closes) {
+  /** Returns whether this call has closed it. */
+  private boolean leave(boolean closes) {
     FullStack.requireRoomToEnd();
     gates.lock();
+    boolean closesNow = closes && !isClosed;
     Stay own = stayOfCaller();
     try {
       if (own != null) {
         end(own);
       }
-      if (closes && !isClosed) {
+      if (closesNow) {
         closeLocked();
       }
     } finally {
@@ -174,6 +210,7 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
     if (own != null || (caller != null && Attachments.hasEnded(caller))) {
       follow(caller, true);
     }
+    return closesNow;
   }
 
   private void closeLocked() {
@@ -182,6 +219,9 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
       end(stays);
     }
     wait = null;
+    if (isPaced) {
+      door.costly.noteLeft();
+    }
     if (--counted.sharers == 0) {
       counted.door.line.leave(counted);
     }
@@ -235,6 +275,17 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
   @Override
   public @Nullable Object flow() {
     return key;
+  }
+
+  @Override
+  public PriorityLevel levelToRunAt(PriorityLevel level) {
+    return isPreemptible && level.equals(door.ownLevel) ? door.turnOf(piece()).level : level;
+  }
+
+  @Override
+  public void noteComputed(long nanos, long nowNanos) {
+    piece().computedNanos += nanos;
+    door.costly.noteComputed(piece(), nanos, nowNanos);
   }
 
   @Override

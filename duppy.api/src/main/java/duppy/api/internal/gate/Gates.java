@@ -48,7 +48,7 @@ public final class Gates implements Housekeeping, Abortable {
   // What is left to do when the lock is free.
   private @Nullable GateTicket firstDecided;
   private @Nullable GateTicket lastDecided;
-  private @Nullable Door toQueue;
+  private @Nullable Turn toQueue;
 
   /** The longest that the event thread may now stay away. Written under the lock. */
   private volatile long lookWithinNanos = Nanos.NEVER;
@@ -147,9 +147,9 @@ public final class Gates implements Housekeeping, Abortable {
     admitAndUnlock(null);
   }
 
-  void placeIsFree(Door door) {
+  void placeIsFree(Turn turn) {
     lock.lock();
-    admitAndUnlock(door);
+    admitAndUnlock(turn);
   }
 
   /** Called after a change outside the gates that may have made room. */
@@ -166,7 +166,7 @@ public final class Gates implements Housekeeping, Abortable {
     hasWaiters = true;
   }
 
-  private void admitAndUnlock(@Nullable Door withPlace) {
+  private void admitAndUnlock(@Nullable Turn withPlace) {
     if (withPlace != null) {
       withPlace.isQueued = false;
     }
@@ -177,12 +177,12 @@ public final class Gates implements Housekeeping, Abortable {
     long lookedWithin = lookWithinNanos;
     long lookWithin = Nanos.NEVER;
     GateTicket decided;
-    Door queued;
+    Turn queued;
     try {
       boolean anyWait = false;
       long now = parking.platform().nowNanos();
       for (Door door : doors) {
-        admit(door, door.equals(withPlace), now);
+        admit(door, withPlace != null && door.equals(withPlace.door) ? withPlace : null, now);
         anyWait |= door.hasWaiters;
         if (door.lack != Lack.NOTHING) {
           lookWithin =
@@ -208,28 +208,41 @@ public final class Gates implements Housekeeping, Abortable {
     }
   }
 
-  private void admit(Door door, boolean hasPlace, long nowNanos) {
+  private void admit(Door door, @Nullable Turn withPlace, long nowNanos) {
     Line line = door.line;
     if (state.isEnding()) {
       line.refuseAll(Gate.Refused.Reason.DRAINING);
     }
     door.lack = Lack.NOTHING;
-    for (GateTicket next; (next = (GateTicket) line.next(nowNanos)) != null; hasPlace = false) {
-      Lack lack = door.lackOf(next.firstStay().kind, hasPlace, nowNanos);
-      if (lack != Lack.NOTHING && !line.isStuck(nowNanos)) {
+    Lack ofCheap = Lack.NOTHING;
+    for (GateTicket next; (next = (GateTicket) line.next(nowNanos)) != null; withPlace = null) {
+      Lack lack = door.lackOf(next, withPlace, nowNanos);
+      if (lack == Lack.NOTHING || line.isStuck(nowNanos)) {
+        line.admit(next, lack == Lack.NOTHING, nowNanos);
+        next.noteAdmitted();
+        continue;
+      }
+      GateTicket cheap = door.nextToPass(lack, nowNanos);
+      ofCheap = cheap == null ? Lack.NOTHING : door.lackOf(cheap, withPlace, nowNanos);
+      if (cheap == null || ofCheap != Lack.NOTHING) {
         door.lack = lack;
         break;
       }
-      line.admit(next, lack == Lack.NOTHING, nowNanos);
-      next.noteAdmitted();
+      line.admitOutOfTurn(cheap);
+      cheap.noteAdmitted();
     }
-    if (door.lack == Lack.PLACE && !door.isQueued) {
-      door.isQueued = true;
-      door.nextToQueue = toQueue;
-      toQueue = door;
-    }
+    queueIf(door.lack == Lack.PLACE || ofCheap == Lack.PLACE, door.ownTurn);
+    queueIf(door.lack == Lack.LOWER_PLACE, door.lowerTurn);
     if (door.hasWaiters != line.waiting() > 0) {
       door.hasWaiters = line.waiting() > 0;
+    }
+  }
+
+  private void queueIf(boolean isNeeded, @Nullable Turn turn) {
+    if (isNeeded && turn != null && !turn.isQueued) {
+      turn.isQueued = true;
+      turn.nextToQueue = toQueue;
+      toQueue = turn;
     }
   }
 
@@ -260,8 +273,8 @@ public final class Gates implements Housekeeping, Abortable {
     }
   }
 
-  private void queue(@Nullable Door first) {
-    for (Door each = first, next; each != null; each = next) {
+  private void queue(@Nullable Turn first) {
+    for (Turn each = first, next; each != null; each = next) {
       next = each.nextToQueue;
       parking.tasks().dispatcher().enqueue(each, Dispatcher.NOW);
     }

@@ -12,6 +12,7 @@ import duppy.api.internal.support.Nanos;
 import duppy.api.sync.Gate.Refused.Reason;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,9 @@ final class Line {
 
   /** Each client that left gives the newest this many turns, so one alone changes little. */
   static final int TURNS_PER_ABANDONED = 4;
+
+  /** A flow that goes out of turn again and again would owe more than it could ever pay. */
+  static final long MOST_DEBT_OUT_OF_TURN_NANOS = Nanos.SECOND;
 
   final FairQueue<Entry> queue = new FairQueue<>();
 
@@ -254,7 +258,20 @@ final class Line {
         && !queue.isInDebt(requireNonNull(oldest.flow))) {
       return oldest;
     }
-    Flow<Entry> flow = requireNonNull(queue.next(isRefusing));
+    return nextIn(requireNonNull(queue.next(isRefusing)));
+  }
+
+  /**
+   * Returns the waiter whose turn it would be, were there only the flows whose keys {@code mayGo}
+   * accepts. It is called after {@link #next}, and leaves one that is late to its timer.
+   */
+  @Nullable Entry nextOf(Predicate<@Nullable Object> mayGo, long nowNanos) {
+    Flow<Entry> flow = queue.nextOf(mayGo, isRefusing);
+    Entry next = flow == null ? null : nextIn(flow);
+    return next == null || isLate(next, nowNanos) ? null : next;
+  }
+
+  private Entry nextIn(Flow<Entry> flow) {
     Entry first = requireNonNull(flow.oldest());
     boolean isNewestFirst = isRefusing || turnsForNewest > 0;
     return isNewestFirst && !standingOf(first).isUnbounded()
@@ -308,13 +325,25 @@ final class Line {
 
   /** Lets in the waiter that {@link #next} gave. */
   void admit(Entry entry, boolean hasRoom, long nowNanos) {
-    standingOf(entry).wentAhead = !entry.equals(requireNonNull(entry.flow).oldest());
-    dequeue(entry, true);
-    turnsForNewest = Math.max(0, turnsForNewest - 1);
     movedNanos = nowNanos;
     forced = hasRoom ? 0 : forced + 1;
     lastForced = hasRoom ? null : entry;
     hasForcedLeft = false;
+    letIn(entry);
+  }
+
+  /**
+   * Lets in the waiter that {@link #nextOf} gave. For those ahead of it, the line has not moved.
+   */
+  void admitOutOfTurn(Entry entry) {
+    queue.limitDebt(requireNonNull(entry.flow), MOST_DEBT_OUT_OF_TURN_NANOS);
+    letIn(entry);
+  }
+
+  private void letIn(Entry entry) {
+    standingOf(entry).wentAhead = !entry.equals(requireNonNull(entry.flow).oldest());
+    dequeue(entry, true);
+    turnsForNewest = Math.max(0, turnsForNewest - 1);
     goInside(entry);
     onDecided.accept(entry);
   }

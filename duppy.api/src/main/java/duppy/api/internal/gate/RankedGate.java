@@ -72,7 +72,7 @@ final class RankedGate implements Gate {
       return enterInside(caller, outer, flow);
     }
     parking.beforeWait(caller != null ? caller : Parkable.ofCaller());
-    GateTicket ticket = new GateTicket(this, flow);
+    GateTicket ticket = new GateTicket(this, flow, caller);
     Stay stay = ticket.newStay(caller);
     boolean isIn = false;
     try {
@@ -88,7 +88,7 @@ final class RankedGate implements Gate {
       return ticket;
     } finally {
       if (!isIn) {
-        ticket.close();
+        ticket.closeUnused();
       }
     }
   }
@@ -103,7 +103,7 @@ final class RankedGate implements Gate {
         sameBand = other.gate.door.section.equals(door.section) ? other : sameBand;
       }
     }
-    GateTicket ticket = new GateTicket(this, flow);
+    GateTicket ticket = new GateTicket(this, flow, caller);
     Stay stay = ticket.newStay(caller);
     gates.lock();
     try {
@@ -128,17 +128,19 @@ final class RankedGate implements Gate {
 
   private boolean tryPass(GateTicket ticket, Stay stay, @Nullable Runner runner, boolean isJob) {
     boolean parks = stay.kind == Stay.Kind.PARKING;
+    door.costly.noteCaller(ticket, stay.kind);
+    Turn turn = door.turnOf(ticket);
     boolean hasPlace =
         parks
             && !door.hasWaiters
-            && (keepsItsPlace(ticket, runner)
-                || parking.waits().workers().hasRoomFor(door.level, runner));
+            && (keepsItsPlace(ticket, turn, runner)
+                || parking.waits().workers().hasRoomFor(turn.level, runner));
     // It would wait behind those who need the worker or the slot that it blocks.
     boolean blocksRoom =
         !parks
             && runner != null
             && runner.isInJob()
-            && (Carrier.of(runner) != null || door.level.execution == Execution.THREADED);
+            && (Carrier.of(runner) != null || door.ownLevel.execution == Execution.THREADED);
     gates.lock();
     try {
       ticket.begin(stay);
@@ -147,8 +149,9 @@ final class RankedGate implements Gate {
         door.line.refuse(ticket, Reason.DRAINING);
       } else if (!isJob && parking.tasks().admission().isFull()) {
         door.line.refuse(ticket, Reason.FULL);
-      } else if ((blocksRoom || hasRoom(stay, hasPlace)) && door.line.tryPass(ticket)) {
-        ticket.goInside(stay);
+      } else if ((blocksRoom || hasRoom(ticket, hasPlace ? turn : null))
+          && door.line.tryPass(ticket)) {
+        ticket.noteLetIn();
         return true;
       }
     } finally {
@@ -158,17 +161,19 @@ final class RankedGate implements Gate {
     return false;
   }
 
-  private boolean hasRoom(Stay stay, boolean hasPlace) {
+  private boolean hasRoom(GateTicket ticket, @Nullable Turn withPlace) {
+    Stay stay = ticket.firstStay();
     long now = door.needsTime(stay.kind) ? parking.platform().nowNanos() : Nanos.NEVER;
-    return !door.isBehindOthers() && door.lackOf(stay.kind, hasPlace, now) == Lack.NOTHING;
+    return !door.isBehindOthers() && door.lackOf(ticket, withPlace, now) == Lack.NOTHING;
   }
 
   /**
    * With no flow to order and no wait to bound, the line would only give a ranked thread the place
    * that it has.
    */
-  private boolean keepsItsPlace(GateTicket ticket, @Nullable Runner runner) {
+  private boolean keepsItsPlace(GateTicket ticket, Turn turn, @Nullable Runner runner) {
     return ticket.key == null
+        && turn.equals(door.ownTurn)
         && door.section.band == null
         && runner != null
         && runner.outerJob() instanceof ThreadJob own

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,9 @@ public final class Partitions {
   private final Classifier<Object> classifier;
   private final List<Predicate<? super Object>> predicates;
   private final Map<Long, Partition> byRefusers = new ConcurrentHashMap<>();
+
+  /** Bit r is set once a priority of rank r has been seen. */
+  private final AtomicLong ranksInUse = new AtomicLong();
 
   /** The one partition of a pool whose workers all accept everything. */
   private final @Nullable Partition only;
@@ -121,7 +125,16 @@ public final class Partitions {
     if (execution == null) {
       throw new IllegalArgumentException("The classifier gave no class for " + priority + ".");
     }
+
+    for (long seen; ((seen = ranksInUse.get()) & 1L << rank) == 0; ) {
+      var _ = ranksInUse.compareAndSet(seen, seen | 1L << rank);
+    }
     return (only != null ? only : partitionOf(priority)).level(execution, rank);
+  }
+
+  /** Returns whether any work, gate or thread factory has had a priority of that rank. */
+  public boolean isInUse(int rank) {
+    return (ranksInUse.get() & 1L << rank) != 0;
   }
 
   public int rankOf(Object priority) {

@@ -338,7 +338,7 @@ final class RankedThread extends Parkable
 
   @Override
   protected PriorityLevel queuedLevel() {
-    return Stretch.queuedAt(level(), inheritedRank());
+    return Stretch.queuedAt(levelToRunAt(), inheritedRank());
   }
 
   private static @Nullable Job runningStretch() {
@@ -407,6 +407,11 @@ final class RankedThread extends Parkable
   private boolean isInterrupted() {
     Thread own = thread;
     return own != null && own.isInterrupted();
+  }
+
+  @Override
+  public boolean isRankedThread() {
+    return true;
   }
 
   @Override

@@ -10,7 +10,7 @@ final class Stretch extends ThreadJob {
 
   final RankedThread owner;
 
-  /** The level of the thread's own priority. This may be queued at a more urgent one. */
+  /** The level without what the thread has inherited. This may be queued at a more urgent one. */
   final PriorityLevel ownLevel;
 
   // Set by its carrier, and published through the chooser.
@@ -18,7 +18,7 @@ final class Stretch extends ThreadJob {
   private int wakeUpsSeen;
 
   Stretch(RankedThread owner, Thread thread, int inheritedRank, Lane lane) {
-    this(owner, thread, owner.level(), inheritedRank, lane);
+    this(owner, thread, owner.levelToRunAt(), inheritedRank, lane);
   }
 
   private Stretch(RankedThread owner, Thread thread, PriorityLevel own, int inherited, Lane lane) {

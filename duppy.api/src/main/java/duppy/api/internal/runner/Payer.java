@@ -4,4 +4,7 @@ package duppy.api.internal.runner;
 public interface Payer {
   /** It throws nothing, and never parks. */
   void charge(long nanos);
+
+  /** As {@link #charge}, and beside it, for time in which the job was not seen to be blocked. */
+  void noteComputed(long nanos, long nowNanos);
 }

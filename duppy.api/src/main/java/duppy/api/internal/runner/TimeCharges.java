@@ -23,6 +23,9 @@ public final class TimeCharges {
   /** Whether the job is timed by the real clock, as it is if anybody paid from its start. */
   private boolean isExact;
 
+  /** Whether the job was seen to be blocked since it was last charged. */
+  private volatile boolean wasBlocked;
+
   TimeCharges(Platform platform, RoundClock rounds) {
     this.platform = platform;
     this.rounds = rounds;
@@ -58,6 +61,11 @@ public final class TimeCharges {
     }
   }
 
+  /** Called by the event thread. If that job has just ended, the next is taken for it. */
+  public void noteBlocked() {
+    wasBlocked = true;
+  }
+
   void end() {
     if (isExact || share != null || payer != null) {
       settle(true);
@@ -81,6 +89,12 @@ public final class TimeCharges {
     }
     if (payer != null && nanos > 0) {
       payer.charge(nanos);
+      if (!wasBlocked) {
+        payer.noteComputed(nanos, now);
+      }
+    }
+    if (wasBlocked) {
+      wasBlocked = false;
     }
   }
 

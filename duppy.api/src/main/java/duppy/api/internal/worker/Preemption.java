@@ -152,6 +152,9 @@ public final class Preemption implements Housekeeping {
     boolean isOnFloor = job != null && chooser.isOnFloor(job);
     boolean isLong = carrier != null && chooser.hasRankedThreads && isLong(carrier.run, nowNanos);
     boolean isBlocked = (place != null || isOnFloor || isLong) && runner.isBlocked(nowNanos);
+    if (isBlocked) {
+      runner.charges.noteBlocked();
+    }
     if (carrier != null && isLong && isBlocked) {
       var _ = askSuccessor(carrier.worker, mayStartCarrier());
     }

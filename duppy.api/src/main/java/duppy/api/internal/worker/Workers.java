@@ -214,6 +214,17 @@ public final class Workers implements Housekeeping {
     return false;
   }
 
+  /** A hint of whether a job of that rank runs, on its worker or preempted. */
+  public boolean anyRunsAt(int rank) {
+    for (Worker worker : all) {
+      long run = worker.carrier.run;
+      if (run > Run.NONE && Run.rank(run) == rank) {
+        return true;
+      }
+    }
+    return shared.chooser().places.anyRunsAt(rank);
+  }
+
   /** Returns how many workers accept {@code level}. */
   public int countFor(PriorityLevel level) {
     int count = 0;

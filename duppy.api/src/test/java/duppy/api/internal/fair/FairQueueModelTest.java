@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -91,6 +93,12 @@ class FairQueueModelTest {
     List<Waiter> next = model.next(newestFirst);
     assertThat(queue.next(newestFirst).oldest()).isSameAs(next.getFirst());
     assertThat(queue.next(newestFirst).newest()).isSameAs(next.getLast());
+    if (model.keys().size() <= FairQueue.MOST_SEARCHED) {
+      Predicate<Object> some = key -> Objects.hashCode(key) % 3 == 0;
+      Flow<Waiter> flow = queue.nextOf(some, newestFirst);
+      assertThat(flow == null ? null : flow.oldest())
+          .isSameAs(model.nextOf(some, newestFirst).stream().findFirst().orElse(null));
+    }
     assertThat(queue.oldest()).isSameAs(model.all().getFirst());
     assertThat(queue.largest().size())
         .isEqualTo(model.all().stream().mapToInt(each -> each.flow.size()).max().orElseThrow());

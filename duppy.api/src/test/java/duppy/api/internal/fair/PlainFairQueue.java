@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
 /** The reference for a fair queue: one list, which is searched from end to end for each answer. */
@@ -69,16 +70,26 @@ public final class PlainFairQueue<W> {
     }
   }
 
+  public void limitDebt(Object key, long nanos) {
+    if (debtOf(key) > nanos) {
+      addDebt(key, nanos - debtOf(key));
+    }
+  }
+
   /** Returns the waiters of the flow whose turn it is. */
   public List<W> next(boolean newestFirst) {
-    List<Object> keys = inOrder(keys());
+    return nextOf(_ -> true, newestFirst);
+  }
+
+  public List<W> nextOf(Predicate<Object> mayGo, boolean newestFirst) {
+    List<Object> keys = inOrder(keys().stream().filter(mayGo).toList());
     List<Object> even = keys.stream().filter(key -> debtOf(key) == 0).toList();
     return keys.isEmpty()
         ? List.of()
         : of(newestFirst && !even.isEmpty() ? even.getLast() : keys.getFirst());
   }
 
-  private List<Object> keys() {
+  List<Object> keys() {
     return waiters.stream().map(keyOf).distinct().toList();
   }
 

@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
+import java.util.function.Predicate;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -80,7 +81,7 @@ class LineModelTest {
           }
         }
         case 7 -> {
-          long nanos = random.nextLong(20 * MILLI);
+          long nanos = random.nextLong(random.nextInt(4) == 0 ? 3_000 * MILLI : 20 * MILLI);
           line.real.queue.charge(key, nanos);
           line.queue.charge(key, nanos);
         }
@@ -319,10 +320,28 @@ class LineModelTest {
           queue.all().stream().anyMatch(work -> work.deadline == NEVER)
               && (mayFollowForced || now - moved >= (forced.size() + 1) * Line.STUCK_NANOS);
       assertThat(real.isStuck(now)).isEqualTo(isStuck);
-      if (next == null || !(hasRoom || isStuck)) {
-        return;
+      if (next != null && (hasRoom || isStuck)) {
+        real.admit(next, hasRoom, now);
+        letIn(next);
+        noteMoved(next, hasRoom);
+      } else if (next != null) {
+        admitOutOfTurn(key -> key != null && (Integer) key % 2 == 1);
       }
-      real.admit(next, hasRoom, now);
+    }
+
+    void admitOutOfTurn(Predicate<Object> mayGo) {
+      List<Work> flow = queue.nextOf(mayGo, refusing != null);
+      Work next = flow.isEmpty() || now >= nextIn(flow).deadline ? null : nextIn(flow);
+      assertThat(real.nextOf(mayGo, now)).isSameAs(next);
+      if (next != null) {
+        real.admitOutOfTurn(next);
+        queue.limitDebt(next.key, 1_000 * MILLI);
+        letIn(next);
+        mayFollowForced &= !queue.all().isEmpty();
+      }
+    }
+
+    void letIn(Work next) {
       next.wasOldest = next.equals(queue.of(next.key).getFirst());
       queue.serve(next);
       refusing = queue.all().isEmpty() ? null : refusing;
@@ -331,6 +350,9 @@ class LineModelTest {
       expectedDecided.add(next);
       next.isWaking = true;
       turns++;
+    }
+
+    void noteMoved(Work next, boolean hasRoom) {
       moved = now;
       mayFollowForced = false;
       lastForced = hasRoom ? null : next;
@@ -366,16 +388,15 @@ class LineModelTest {
         boolean caughtUp = turns - refusing[2] >= 4L * queue.all().size();
         refusing = caughtUp ? null : new long[] {refusing[0], now, turns};
       }
-      if (refusing == null) {
-        List<Work> flow = queue.next(false);
-        boolean takesNewest = turns < newestUntilTurn && flow.getFirst().deadline != NEVER;
-        return takesNewest ? flow.getLast() : flow.getFirst();
-      }
-      if (oldest.deadline == NEVER && queue.debtOf(oldest.key) == 0) {
+      if (refusing != null && oldest.deadline == NEVER && queue.debtOf(oldest.key) == 0) {
         return oldest;
       }
-      List<Work> flow = queue.next(true);
-      return flow.getFirst().deadline == NEVER ? flow.getFirst() : flow.getLast();
+      return nextIn(queue.next(refusing != null));
+    }
+
+    Work nextIn(List<Work> flow) {
+      boolean takesNewest = refusing != null || turns < newestUntilTurn;
+      return takesNewest && flow.getFirst().deadline != NEVER ? flow.getLast() : flow.getFirst();
     }
   }
 }
