@@ -25,10 +25,10 @@ record CallableThreads(RequestThreads threads, ConfigurableApplicationContext co
     implements WebMvcConfigurer, Ordered {
   private static final String EXECUTOR = "applicationTaskExecutor";
 
-  /** After Spring Boot's, and before the application's. */
+  /** After Spring Boot's if that sets an executor, and before the application's. */
   @Override
   public int getOrder() {
-    return 1;
+    return context.containsBean(EXECUTOR) ? 1 : HIGHEST_PRECEDENCE;
   }
 
   @Override

@@ -12,25 +12,42 @@ import org.springframework.core.env.Environment;
  * handlers run at once. A pool of that size would serve in order of arrival; these wait by rank.
  */
 final class HandlerLimit {
+  /** What Tomcat and Jetty have by default. */
+  static final int USUAL_THREADS = 200;
+
   private static final String ATTRIBUTE = HandlerLimit.class.getName();
   private static final int PARTS_TO_RESERVE_ONE = 5;
 
   private final Tiers tiers;
   private final Environment environment;
   private volatile @Nullable Permits permits;
+  private boolean isDecided;
 
   HandlerLimit(Tiers tiers, Environment environment) {
     this.tiers = tiers;
     this.environment = environment;
   }
 
-  /** Called as each server is made. */
-  void follow(String property) {
-    int most = Binder.get(environment).bind(property, Integer.class).orElseGet(() -> 0);
-    if (most > 0 && permits == null) {
+  /**
+   * Called as each connector or server is made, with the threads that it would have had. The first
+   * is the application's main one, and decides.
+   */
+  synchronized void follow(String property, int threads) {
+    int most =
+        Binder.get(environment)
+            .bind(property, Integer.class)
+            .orElseGet(() -> threads == USUAL_THREADS ? 0 : threads);
+    boolean isFirst = !isDecided;
+    isDecided = true;
+    if (isFirst && most > 0) {
       int reserved = Math.min(most - 1, Math.ceilDiv(most, PARTS_TO_RESERVE_ONE));
       permits = Permits.of(tiers.scheduler, most).reserve(reserved, tiers.normal.rank());
     }
+  }
+
+  /** Called in place of {@link #follow} for one that keeps its own threads, and so its limit. */
+  synchronized void decline() {
+    isDecided = true;
   }
 
   void acquire(ServletRequest request) {

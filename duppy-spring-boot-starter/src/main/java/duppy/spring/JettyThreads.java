@@ -45,9 +45,10 @@ record JettyThreads(RequestThreads threads, HandlerLimit limit)
   private void customize(Server server) {
     if (server.getThreadPool() instanceof Pool pool && pool.getVirtualThreadsExecutor() == null) {
       pool.setVirtualThreadsExecutor(threads.use());
-      limit.follow("server.jetty.threads.max");
+      limit.follow("server.jetty.threads.max", pool.getMaxThreads());
     } else {
       threads.decline();
+      limit.decline();
     }
     // Spring Boot takes the connectors away, and adds them again when the application is ready.
     server.addEventListener(

@@ -11,11 +11,12 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 
 /** Makes a virtual thread for each request: a ranked one where the JVM allows it. */
-final class RequestThreads {
+final class RequestThreads implements DisposableBean {
   private static final Log log = LogFactory.getLog("duppy");
   private static final String VIRTUAL = "spring.threads.virtual.enabled";
   private static final String HOW_TO_RANK =
@@ -27,14 +28,17 @@ final class RequestThreads {
 
   private final ThreadFactory threads;
   private final boolean areRanked;
+  private final boolean areRequired;
   private final Runnable announcement;
+  private final JdkCarriers carriers = new JdkCarriers();
   private final AtomicLong made = new AtomicLong();
   private final AtomicBoolean isInUse = new AtomicBoolean();
   private final AtomicBoolean wasDeclined = new AtomicBoolean();
 
   RequestThreads(Tiers tiers, RankedThreads mode, Environment environment) {
     wantsVirtual = Binder.get(environment).bind(VIRTUAL, Boolean.class).orElse(null);
-    if (mode == RankedThreads.REQUIRED && !areAllowed()) {
+    areRequired = mode == RankedThreads.REQUIRED;
+    if (areRequired && !areAllowed()) {
       throw new SetupException(
           "duppy.ranked-threads is required, but " + VIRTUAL + " is false.",
           "Ranked threads are virtual threads, so remove one of the two properties.");
@@ -49,7 +53,7 @@ final class RequestThreads {
     } catch (IllegalStateException unavailable) {
       boolean hasFlag = Object.class.getModule().isOpen("java.lang", Scheduler.class.getModule());
       String mend = hasFlag ? String.valueOf(unavailable.getMessage()) : HOW_TO_RANK;
-      if (mode == RankedThreads.REQUIRED) {
+      if (areRequired) {
         throw new SetupException(
             "duppy.ranked-threads is required, but they are not available.", mend);
       }
@@ -77,6 +81,8 @@ final class RequestThreads {
   Executor use() {
     if (!isInUse.getAndSet(true)) {
       announcement.run();
+      // An application that has asked for virtual threads has had no more carriers before.
+      carriers.setAdded(!areRanked && wantsVirtual == null);
     }
     // A request's thread may hand the server work for another request, as by an async dispatch.
     return task ->
@@ -97,11 +103,21 @@ final class RequestThreads {
 
   /** Says once that a server keeps threads which the application has chosen. */
   void decline() {
+    if (areRequired) {
+      throw new SetupException(
+          "duppy.ranked-threads is required, but the application gives the server an executor of its own.",
+          "Remove that executor, or the property.");
+    }
     if (!wasDeclined.getAndSet(true)) {
       log.info(
           "Duppy leaves the server the threads that the application chose, by %s. A request that waits at a gate holds one."
               .formatted(areAllowed() ? "an executor of its own" : VIRTUAL + "=false"));
     }
+  }
+
+  @Override
+  public void destroy() {
+    carriers.setAdded(false);
   }
 
   /** This class is no {@code ThreadFactory}, which the application might inject for its own. */

@@ -43,12 +43,14 @@ record TomcatThreads(RequestThreads threads, HandlerLimit limit, Environment env
         given instanceof VirtualThreadExecutor && Boolean.TRUE.equals(threads.wantsVirtual);
     if (!threads.areAllowed() || (given != null && !isBootsVirtual)) {
       threads.decline();
+      limit.decline();
       return;
     }
-    connector.getProtocolHandler().setExecutor(threads.use());
-    if (!isBootsVirtual) {
-      limit.follow("server.tomcat.threads.max");
+    // Before the executor is set, after which it tells no number.
+    if (!isBootsVirtual && connector.getProtocolHandler() instanceof AbstractProtocol<?> protocol) {
+      limit.follow("server.tomcat.threads.max", protocol.getMaxThreads());
     }
+    connector.getProtocolHandler().setExecutor(threads.use());
     for (UpgradeProtocol protocol : connector.findUpgradeProtocols()) {
       // By default 20 streams of a connection run, and the rest wait in order of arrival.
       if (protocol instanceof Http2Protocol http2

@@ -117,6 +117,12 @@ class AutoConfigurationTest {
         .run(context ->
             assertThat(Runners.reportOf(context.getStartupFailure()))
                 .contains("duppy.tiers.bulk", "own Scheduler"));
+    SERVLET
+        .withUserConfiguration(OwnBeans.class)
+        .withPropertyValues("duppy.pool=domains:4")
+        .run(context ->
+            assertThat(Runners.reportOf(context.getStartupFailure()))
+                .contains("duppy.pool", "own Scheduler"));
   }
 
   record Injected(ThreadFactory threads, HandlerInterceptor interceptor) {}

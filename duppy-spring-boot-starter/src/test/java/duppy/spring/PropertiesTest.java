@@ -44,6 +44,8 @@ class PropertiesTest {
         "bulk.max-wait=2s         | bulk.max-pending=2000   | bulk.min-share=0.1",
         "BULK.MAX-WAIT=2S         | Bulk.maxPending=2,000   | bulk.min_share=10%",
         "bulk.max-wait=2000 MS    | bulk.max-pending=2_000  | bulk.min-share=10 %",
+        "bulk.max-wait=2 Seconds  | bulk.max-pending=2000   | bulk.min-share=0.10",
+        "bulk.max-wait=2.0sec     | bulk.max-pending=2000   | bulk.min-share=10.0%",
         "bulk.max-wait=pt2s       | bulk.max-pending=+2000  | bulk.min-share=.1"
       })
   void limitsAreReadAsPeopleTypeThem(String wait, String pending, String share) {

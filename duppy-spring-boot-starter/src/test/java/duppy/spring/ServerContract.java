@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import duppy.api.Snapshot.FlowCount;
 import duppy.api.sync.Gate;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServlet;
@@ -49,11 +50,13 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
+import org.springframework.web.context.request.async.DeferredResult;
 import org.springframework.web.servlet.config.annotation.ViewControllerRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 import org.springframework.web.servlet.function.RouterFunction;
 import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerResponse;
+import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 
 /** What holds on each server and each kind of thread. Bulk has room for two requests. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -230,6 +233,38 @@ abstract class ServerContract {
     }
   }
 
+  @RestController
+  record Later(Probe probe, ObservationRegistry observations, BlockingQueue<Runnable> endings) {
+    @Autowired
+    Later(Probe probe, ObservationRegistry observations) {
+      this(probe, observations, new LinkedBlockingQueue<>());
+    }
+
+    @Tier("bulk")
+    @GetMapping("/deferred")
+    DeferredResult<String> deferred() {
+      DeferredResult<String> result = new DeferredResult<>();
+      endings.add(() -> result.setResult("done"));
+      return result;
+    }
+
+    @Tier("bulk")
+    @GetMapping("/events")
+    SseEmitter events() throws IOException {
+      SseEmitter events = new SseEmitter();
+      events.send("done");
+      endings.add(events::complete);
+      return events;
+    }
+
+    /** A tracer's span lives in the observation, and is current for as long as that is. */
+    @Tier("bulk")
+    @GetMapping("/observed")
+    String observed() {
+      return observations.getCurrentObservation().getContext().getName() + " " + probe.tier();
+    }
+  }
+
   @BeforeAll
   void start() {
     service =
@@ -245,6 +280,7 @@ abstract class ServerContract {
                 Chat.class,
                 Printer.class,
                 Printing.class,
+                Later.class,
                 serverBeans()),
             "duppy.ranked-threads=" + (threads().equals("ranked") ? "auto" : "off"),
             "duppy.tiers.bulk.max-pending=2",
@@ -423,6 +459,22 @@ abstract class ServerContract {
     try (var _ = service.hold(2, "/callable?hold=true")) {
       assertThat(service.call("/callable").statusCode()).isEqualTo(503);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/deferred", "/events"})
+  void anAnswerThatAnotherThreadGivesCountsUntilItIsComplete(String path) throws Exception {
+    var answer = service.begin(path);
+    Runnable ending = service.context.getBean(Later.class).endings.take();
+    assertThat(service.get("/plain")).isEqualTo("normal");
+    assertThat(service.tier("bulk").inside()).isOne();
+    ending.run();
+    assertThat(answer.join().body()).contains("done");
+  }
+
+  @Test
+  void aHandlerIsInsideTheObservationOfItsRequest() {
+    assertThat(service.get("/observed")).isEqualTo("http.server.requests bulk");
   }
 
   @Test

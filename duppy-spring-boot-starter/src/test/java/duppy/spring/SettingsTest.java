@@ -1,6 +1,7 @@
 package duppy.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import duppy.api.Band;
 import duppy.api.Priority;
@@ -8,30 +9,44 @@ import duppy.api.Scheduler;
 import duppy.servlet.PriorityFilter;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
+import java.lang.management.ManagementFactory;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import jdk.management.VirtualThreadSchedulerMXBean;
 import org.apache.catalina.connector.Connector;
 import org.apache.coyote.http2.Http2Protocol;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.MDC;
+import org.springframework.boot.jetty.JettyServerCustomizer;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.tomcat.TomcatConnectorCustomizer;
 import org.springframework.boot.tomcat.TomcatWebServer;
+import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
+import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.boot.web.server.context.WebServerApplicationContext;
 import org.springframework.boot.web.servlet.FilterRegistration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.servlet.config.annotation.AsyncSupportConfigurer;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
 /** The application's own settings and beans hold. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -91,6 +106,105 @@ class SettingsTest {
       }
       assertThat(third.join().body()).isEqualTo("bulk");
     }
+  }
+
+  static class FewThreads {
+    /** Spring Boot would overwrite what a bean that customizes connectors has set. */
+    @Bean
+    WebServerFactoryCustomizer<TomcatServletWebServerFactory> onTomcat() {
+      return factory ->
+          factory.addConnectorCustomizers(connector -> connector.setProperty("maxThreads", "8"));
+    }
+
+    @Bean
+    JettyServerCustomizer onJetty() {
+      return server -> ((QueuedThreadPool) server.getThreadPool()).setMaxThreads(8);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aThreadLimitThatIsSetInCodeHolds(Service.Server server) throws Exception {
+    try (Service service = new Service(server, List.of(Routes.class, FewThreads.class))) {
+      CompletableFuture<HttpResponse<String>> ninth;
+      try (var _ = service.hold(8, "/plain?hold=true")) {
+        ninth = service.begin("/plain");
+        Service.await(() -> ninth.isDone() || service.tier("normal").waits().forPermits() == 1);
+        assertThat(ninth).isNotDone();
+      }
+      assertThat(ninth.join().body()).isEqualTo("normal");
+    }
+  }
+
+  @RestController
+  static class Computing {
+    final AtomicInteger began = new AtomicInteger();
+    volatile boolean isOver;
+
+    @GetMapping("/compute")
+    void compute() {
+      began.incrementAndGet();
+      while (!isOver) {
+        Thread.onSpinWait();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"auto", "off"})
+  void unmarkedHandlersThatNeverWaitLeaveTheServiceAlive(String rankedThreads) {
+    var jdk = ManagementFactory.getPlatformMXBean(VirtualThreadSchedulerMXBean.class);
+    int carriers = jdk.getParallelism();
+    try (Service service =
+        Service.of(List.of(Computing.class), "duppy.ranked-threads=" + rankedThreads)) {
+      Computing computing = service.context.getBean(Computing.class);
+      try {
+        for (int i = 0; i < carriers; i++) {
+          var _ = service.begin("/compute");
+        }
+        Service.await(() -> computing.began.get() == carriers);
+        var health =
+            Service.request(service.port, "/actuator/health").timeout(Duration.ofSeconds(20));
+        assertThat(service.send(health).join().body()).contains("UP");
+      } finally {
+        computing.isOver = true;
+      }
+    }
+    assertThat(jdk.getParallelism()).isEqualTo(carriers);
+  }
+
+  @Order(0)
+  static class OwnCallableThreads implements WebMvcConfigurer {
+    @Bean
+    static Executor own() {
+      return Runnable::run;
+    }
+
+    @Override
+    public void configureAsyncSupport(AsyncSupportConfigurer async) {
+      async.setTaskExecutor(new SimpleAsyncTaskExecutor());
+    }
+  }
+
+  @Test
+  void theApplicationsExecutorOfCallablesHoldsWhateverItsOrder() {
+    try (Service service = Service.of(List.of(OwnCallableThreads.class))) {
+      assertThat(service.get("/callable")).isEqualTo("bulk platform");
+    }
+  }
+
+  @Test
+  void rankedThreadsThatAreRequiredCannotYieldToTheApplicationsExecutor() {
+    assertThat(
+            Runners.reportOf(
+                catchThrowable(() ->
+                    Service.of(
+                            List.of(ThreeBeans.class),
+                            "duppy.ranked-threads=required",
+                            "logging.level.org.springframework.boot=off",
+                            "logging.level.org.apache=off")
+                        .close())))
+        .contains("required", "executor of its own");
   }
 
   @ParameterizedTest
