@@ -7,6 +7,7 @@ import duppy.benchmarks.harness.Case;
 import duppy.benchmarks.harness.Contender;
 import duppy.benchmarks.harness.Jvm;
 import duppy.benchmarks.harness.Row;
+import duppy.benchmarks.harness.Sample;
 import duppy.benchmarks.harness.Sizes;
 import duppy.benchmarks.report.Docs;
 import duppy.benchmarks.report.Outcome;
@@ -60,7 +61,7 @@ public final class Bench implements Callable<Integer> {
   @Option(
       names = "--rounds",
       paramLabel = "N",
-      description = "Measured rounds (default: 5; for web, 1).")
+      description = "Measured rounds (default: 5; for web, 2).")
   private @Nullable Integer rounds;
 
   @Option(
@@ -150,16 +151,16 @@ public final class Bench implements Callable<Integer> {
       }
       require(
           !updateDocs || rows.stream().allMatch(this::isInFull),
-          "The docs take only full measurements: leave out --smoke, --rounds and, except for web, --only.");
+          "The docs take only full measurements: leave out --smoke, --rounds and --only.");
       if (saved == null) {
         measure(rows, sizes);
       } else {
         load(saved, rows);
       }
-      // Merged with the published figures, a rerun of some contenders has its rivals.
-      Results judged =
-          updateDocs ? new Docs(checkout()).update(results, catalog).inOrderOf(rows) : results;
-      out.print(Tables.targets(judged, rows) + ShopTargets.of(judged));
+      if (updateDocs) {
+        new Docs(checkout()).update(results, catalog);
+      }
+      out.print(Tables.targets(results, rows) + ShopTargets.of(results));
       out.flush();
       return failed ? 1 : 0;
     } catch (IllegalArgumentException misuse) {
@@ -178,9 +179,7 @@ public final class Bench implements Callable<Integer> {
   }
 
   private boolean isInFull(Row row) {
-    return !smoke
-        && roundsOf(row) >= row.roundsToPublish()
-        && (contenders.isEmpty() || row.hasServers());
+    return !smoke && roundsOf(row) >= row.roundsToPublish() && contenders.isEmpty();
   }
 
   private int roundsOf(Row row) {
@@ -239,8 +238,12 @@ public final class Bench implements Callable<Integer> {
         row,
         new ServerRounds.Listener() {
           @Override
-          public void measured(Outcome outcome, String contender) throws IOException {
-            err.println(Tables.progress(outcome, contender));
+          public void measured(String work, String contender, Sample round) {
+            err.println(work + ", " + contender + ": " + Tables.progress(round));
+          }
+
+          @Override
+          public void finished(Outcome outcome) throws IOException {
             save(outcome);
           }
 

@@ -1,7 +1,5 @@
 package duppy.benchmarks;
 
-import static java.util.Objects.requireNonNull;
-
 import duppy.benchmarks.harness.Case;
 import duppy.benchmarks.harness.Contender;
 import duppy.benchmarks.harness.Jvm;
@@ -14,51 +12,35 @@ import duppy.benchmarks.report.Outcome;
 import duppy.benchmarks.report.Series;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 
 /**
- * Runs a row one server at a time: each is started once, and does all its cases.
+ * Runs a row whose contenders are servers. Each is started for its first case, and closed after its
+ * last. Within a case they take turns, forwards and then backwards, so that a steady drift of the
+ * machine's speed cancels out.
  *
  * @param stretch by how much to lengthen each round
  */
 record ServerRounds(Sizes sizes, int count, double stretch, Jvm jvm) {
-  /** Hears of each contender in each case, as soon as it is done. */
+  /** Hears of each round and each case, as soon as it is done. */
   interface Listener {
-    /** {@code outcome} has the contenders of its case so far, and {@code contender} is the last. */
-    void measured(Outcome outcome, String contender) throws IOException;
+    void measured(String work, String contender, Sample round);
+
+    void finished(Outcome outcome) throws IOException;
 
     void failed(String what, Exception cause);
   }
 
-  private record Turn(Case work, Contender contender) {
-    Server server() {
-      return ((Server.Client) contender.workload()).server();
-    }
-  }
+  private record Entrant(Contender contender, List<Sample> samples) {}
 
   void run(Row row, Listener listener) throws IOException {
-    Map<Server, List<Turn>> turns = new LinkedHashMap<>();
-    Map<String, Outcome> outcomes = new LinkedHashMap<>();
-    for (Case work : row.cases()) {
-      outcomes.put(work.name(), new Outcome(row.name(), work.name(), machine(), List.of()));
-      for (Contender contender : work.contenders()) {
-        Turn turn = new Turn(work, contender);
-        turns.computeIfAbsent(turn.server(), _ -> new ArrayList<>()).add(turn);
-      }
-    }
-    for (var entry : turns.entrySet()) {
-      try (Server server = entry.getKey()) {
-        // A failure ends a server's turns, since its backlog would spoil the next.
-        server.start(jvm);
-        for (Turn turn : entry.getValue()) {
-          Outcome outcome = requireNonNull(outcomes.get(turn.work.name())).with(measure(turn));
-          outcomes.put(turn.work.name(), outcome);
-          listener.measured(outcome, turn.contender.name());
-        }
-      } catch (Exception failure) {
-        listener.failed(row.name() + ", " + entry.getKey(), failure);
+    try (Run run = new Run(this, row.name(), listener)) {
+      List<Case> cases = row.cases();
+      for (int i = 0; i < cases.size(); i++) {
+        run.measure(cases.get(i));
+        run.closeAllBut(serversOf(cases.subList(i + 1, cases.size())));
       }
     }
   }
@@ -69,11 +51,91 @@ record ServerRounds(Sizes sizes, int count, double stretch, Jvm jvm) {
         + (stretch == 1 ? "" : ", with `--stretch " + stretch + "`");
   }
 
-  private List<Series> measure(Turn turn) throws Exception {
-    List<Sample> samples = new ArrayList<>();
-    for (int round = 0; round < count; round++) {
-      samples.add(turn.contender.workload().measure(Rounds.lengthOf(turn.work, sizes, stretch)));
+  private static List<Server> serversOf(List<Case> cases) {
+    return cases.stream()
+        .flatMap(work -> work.contenders().stream())
+        .map(ServerRounds::serverOf)
+        .toList();
+  }
+
+  private static Server serverOf(Contender contender) {
+    return ((Server.Client) contender.workload()).server();
+  }
+
+  /** The servers of one row, while it runs. */
+  private static final class Run implements AutoCloseable {
+    private final ServerRounds rounds;
+    private final String row;
+    private final Listener listener;
+    private final Set<Server> started = new HashSet<>();
+    private final List<Server> open = new ArrayList<>();
+
+    Run(ServerRounds rounds, String row, Listener listener) {
+      this.rounds = rounds;
+      this.row = row;
+      this.listener = listener;
     }
-    return Series.allOf(turn.contender.name(), samples);
+
+    void measure(Case work) throws IOException {
+      serversOf(List.of(work)).forEach(this::startOnce);
+      List<Entrant> entrants =
+          work.contenders().stream().map(each -> new Entrant(each, new ArrayList<>())).toList();
+      for (int round = 0; round < rounds.count; round++) {
+        (round % 2 == 0 ? entrants : entrants.reversed()).forEach(each -> takeTurn(work, each));
+      }
+      List<Series> series =
+          entrants.stream()
+              .filter(each -> each.samples.size() == rounds.count)
+              .flatMap(each -> Series.allOf(each.contender.name(), each.samples).stream())
+              .toList();
+      if (!series.isEmpty()) {
+        listener.finished(new Outcome(row, work.name(), rounds.machine(), series));
+      }
+    }
+
+    private void startOnce(Server server) {
+      try {
+        if (started.add(server)) {
+          open.add(server);
+          server.start(rounds.jvm);
+        }
+      } catch (Exception failure) {
+        fail(server, failure);
+      }
+    }
+
+    private void takeTurn(Case work, Entrant entrant) {
+      Contender contender = entrant.contender;
+      try {
+        if (open.contains(serverOf(contender))) {
+          Sample round =
+              contender.workload().measure(Rounds.lengthOf(work, rounds.sizes, rounds.stretch));
+          entrant.samples.add(round);
+          listener.measured(work.name(), contender.name(), round);
+        }
+      } catch (Exception failure) {
+        fail(serverOf(contender), failure);
+      }
+    }
+
+    /** A failure ends a server's turns, since its backlog would spoil the next. */
+    private void fail(Server server, Exception failure) {
+      close(server);
+      listener.failed(row + ", " + server, failure);
+    }
+
+    void closeAllBut(List<Server> needed) {
+      open.stream().filter(each -> !needed.contains(each)).toList().forEach(this::close);
+    }
+
+    private void close(Server server) {
+      open.remove(server);
+      server.close();
+    }
+
+    @Override
+    public void close() {
+      closeAllBut(List.of());
+    }
   }
 }

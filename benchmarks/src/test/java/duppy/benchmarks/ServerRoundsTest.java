@@ -12,6 +12,7 @@ import duppy.benchmarks.harness.Server;
 import duppy.benchmarks.harness.Sizes;
 import duppy.benchmarks.harness.Verify;
 import duppy.benchmarks.report.Outcome;
+import duppy.benchmarks.report.Series;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -47,29 +48,25 @@ class ServerRoundsTest implements ServerRounds.Listener {
   }
 
   @Test
-  void eachServerStartsOnceAndOneThatFailsCostsOnlyItsOwnTurns() throws IOException {
-    Server bad = server("bad");
-    Server good = server("good");
-    List<Contender> contenders =
-        List.of(
-            new Contender("a", new Client(bad, false)),
-            new Contender("b", new Client(good, true)),
-            new Contender("c", new Client(good, true)));
-    Row row = new Row("row", List.of(Case.brief("one", contenders), Case.brief("two", contenders)));
+  void serversTakeTurnsBothWaysAndOneThatFailsCostsOnlyItsOwn() throws IOException {
+    Contender bad = new Contender("a", new Client(server("bad"), false));
+    Contender brief = new Contender("b", new Client(server("brief"), true));
+    Server shared = server("shared");
+    Contender c = new Contender("c", new Client(shared, true));
+    Contender d = new Contender("d", new Client(shared, true));
+    Row row =
+        new Row(
+            "row",
+            List.of(
+                Case.brief("one", List.of(bad, brief, c)), Case.brief("two", List.of(bad, c, d))));
 
-    new ServerRounds(new Sizes(false, 1), 1, 1, new Jvm(List.of(), List.of())).run(row, this);
+    new ServerRounds(new Sizes(false, 1), 2, 1, new Jvm(List.of(), List.of())).run(row, this);
 
-    assertThat(events)
-        .containsExactly(
-            "start bad",
-            "close bad",
-            "row, bad: no reply",
-            "start good",
-            "one has 1 after b",
-            "one has 2 after c",
-            "two has 1 after b",
-            "two has 2 after c",
-            "close good");
+    assertThat(String.join("; ", events))
+        .isEqualTo(
+            "start bad; start brief; start shared; close bad; row, bad: no reply;"
+                + " b; c; c; b; one has [b, c]; close brief;"
+                + " c; d; d; c; two has [c, d]; close shared");
   }
 
   private Server server(String name) {
@@ -78,8 +75,14 @@ class ServerRoundsTest implements ServerRounds.Listener {
   }
 
   @Override
-  public void measured(Outcome outcome, String contender) {
-    events.add(outcome.work() + " has " + outcome.series().size() + " after " + contender);
+  public void measured(String work, String contender, Sample round) {
+    events.add(contender);
+  }
+
+  @Override
+  public void finished(Outcome outcome) {
+    events.add(
+        outcome.work() + " has " + outcome.series().stream().map(Series::contender).toList());
   }
 
   @Override

@@ -40,6 +40,6 @@ class ShopSmokeIT {
 
     assertThat(status).as("%s", err).isZero();
     assertThat(out.toString())
-        .containsSubsequence("scheduled, all", "| " + contender, "looping, all", "| " + contender);
+        .containsSubsequence("looping, all", "| " + contender, "scheduled, all", "| " + contender);
   }
 }

@@ -39,7 +39,11 @@ final class GatedThreads implements Limiter {
   @Override
   public void offer(Request request) {
     start(() -> {
-      try (var _ = gate.enter(request.flow())) {
+      try (Gate.Ticket ticket = gate.enter(request.flow())) {
+        // Between rounds work is free, from which the gate would learn that its flow is cheap.
+        if (request.isAfterItsRound()) {
+          ticket.abandon();
+        }
         request.serve();
       } catch (Gate.Refused _) {
         request.refuse();

@@ -39,6 +39,10 @@ final class Request {
     round.end(this, isLate() ? End.LATE : End.IN_TIME);
   }
 
+  boolean isAfterItsRound() {
+    return round.slowdown() == 0;
+  }
+
   void refuse() {
     round.end(this, End.REFUSED);
   }

@@ -23,7 +23,7 @@ public record Row(String name, List<String> tools, List<Case> cases) {
 
   /** A server's rounds are long, and it has many cases. */
   public int roundsToPublish() {
-    return hasServers() ? 1 : 5;
+    return hasServers() ? 2 : 5;
   }
 
   public List<String> missingTools() {

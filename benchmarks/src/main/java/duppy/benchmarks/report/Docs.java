@@ -18,15 +18,16 @@ import java.util.stream.Collectors;
  * tables go in the block that has its name.
  */
 public record Docs(Path checkout) {
-  /** Replaces what {@code fresh} has, keeps the rest, and returns it all. */
-  public Results update(Results fresh, List<Row> catalog) throws IOException {
+  /** Replaces what {@code fresh} has, and keeps the rest. */
+  public void update(Results fresh, List<Row> catalog) throws IOException {
     Path json = docs("benchmarks.json");
     Results all = Files.exists(json) ? Results.read(json) : new Results(List.of());
     for (Row row : catalog) {
       for (Case work : row.cases()) {
         Outcome outcome = fresh.find(row.name(), work.name()).orElse(null);
         if (outcome != null) {
-          all = all.with(complete(outcome, all, row, work));
+          requireComplete(outcome, row, work);
+          all = all.with(outcome);
         }
       }
     }
@@ -37,31 +38,16 @@ public record Docs(Path checkout) {
       page.write();
     }
     drawCharts(all);
-    return all;
   }
 
-  /** Servers run one after another in any case, so some may be run again without the others. */
-  private static Outcome complete(Outcome fresh, Results published, Row row, Case work) {
-    Predicate<Outcome> lacksSome = each -> each.contenders().size() < work.contenders().size();
-    Outcome outcome =
-        published
-            .find(row.name(), work.name())
-            .filter(earlier -> row.hasServers() && lacksSome.test(fresh))
-            .filter(earlier -> earlier.machine().equals(fresh.machine()))
-            .filter(earlier -> earlier.rounds() == fresh.rounds())
-            .map(earlier -> earlier.withRerun(fresh))
-            .orElse(fresh);
+  private static void requireComplete(Outcome outcome, Row row, Case work) {
     if (outcome.rounds() < row.roundsToPublish()
         || outcome.hasTooFewTicks()
-        || lacksSome.test(outcome)) {
-      String needs =
-          row.hasServers()
-              ? "every contender, from one machine and with the same options"
-              : row.roundsToPublish() + " rounds of every contender, and 5,000 of each tick";
+        || outcome.contenders().size() < work.contenders().size()) {
       throw new IllegalArgumentException(
-          "The docs need %s. Run %s, %s in full.".formatted(needs, row.name(), work.name()));
+          "The docs need %d rounds of every contender, and 5,000 of each tick. Run %s, %s in full."
+              .formatted(row.roundsToPublish(), row.name(), work.name()));
     }
-    return outcome;
   }
 
   private List<Page> pages(Results all) throws IOException {

@@ -1,55 +1,13 @@
 package duppy.benchmarks.report;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import duppy.benchmarks.harness.Case;
 import duppy.benchmarks.harness.Metric;
 import duppy.benchmarks.harness.Sample;
 import java.util.List;
-import java.util.stream.Stream;
 
-/**
- * All that was measured for one case.
- *
- * @param rerun the contenders whose figures are from a later invocation than the others'
- */
-public record Outcome(
-    String benchmark,
-    String work,
-    String machine,
-    List<Series> series,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> rerun) {
+/** All that was measured for one case. */
+public record Outcome(String benchmark, String work, String machine, List<Series> series) {
   static final int TICKS_TO_PUBLISH = 5_000;
-
-  public Outcome {
-    rerun = rerun == null ? List.of() : rerun;
-  }
-
-  public Outcome(String benchmark, String work, String machine, List<Series> series) {
-    this(benchmark, work, machine, series, List.of());
-  }
-
-  /** Adds the figures of another contender. */
-  public Outcome with(List<Series> more) {
-    return new Outcome(
-        benchmark, work, machine, Stream.concat(series.stream(), more.stream()).toList(), rerun);
-  }
-
-  /** Replaces the figures of the contenders that {@code later} has, and notes which they are. */
-  Outcome withRerun(Outcome later) {
-    List<String> again = later.contenders();
-    return new Outcome(
-        benchmark,
-        work,
-        machine,
-        contenders().stream()
-            .flatMap(name -> (again.contains(name) ? later : this).seriesOf(name))
-            .toList(),
-        Stream.concat(rerun.stream(), again.stream()).distinct().toList());
-  }
-
-  Stream<Series> seriesOf(String contender) {
-    return series.stream().filter(each -> each.contender().equals(contender));
-  }
 
   double figure(String contender, Metric metric) {
     return Series.find(series, contender, metric).orElseThrow().value();

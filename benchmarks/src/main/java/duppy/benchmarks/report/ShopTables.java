@@ -42,11 +42,7 @@ record ShopTables(ShopResults shop) {
               "`" + contender + "`" + (isBestForAll ? ", the best single size" : ""),
               loads.stream().map(load -> cell(load, contender))));
     }
-    boolean hasRerun = outcomes.stream().anyMatch(outcome -> !outcome.rerun().isEmpty());
-    return Tables.table(lines)
-        + (hasRerun
-            ? "\n† From a later run than the rest of its column, on the same machine.\n"
-            : "");
+    return Tables.table(lines);
   }
 
   private String cell(Load load, String contender) {
@@ -70,7 +66,7 @@ record ShopTables(ShopResults shop) {
     if (refused > 0) {
       cell += "; " + whole(refused) + " prices refused";
     }
-    return cell + (shop.outcome(load).orElseThrow().rerun().contains(contender) ? " †" : "");
+    return cell;
   }
 
   private static String whole(double value) {

@@ -4,6 +4,7 @@ import duppy.benchmarks.harness.Case;
 import duppy.benchmarks.harness.Contender;
 import duppy.benchmarks.harness.Metric;
 import duppy.benchmarks.harness.Row;
+import duppy.benchmarks.harness.Sample;
 import duppy.benchmarks.harness.Target;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -42,11 +43,10 @@ public final class Tables {
   }
 
   /** One contender's figures in a line, to show how far a long run has got. */
-  public static String progress(Outcome outcome, String contender) {
-    return outcome
-        .seriesOf(contender)
-        .map(each -> each.metric().label + " " + number(each.value()))
-        .collect(Collectors.joining(", ", outcome.work() + ", " + contender + ": ", ""));
+  public static String progress(Sample round) {
+    return round.figures().entrySet().stream()
+        .map(each -> each.getKey().label + " " + number(each.getValue()))
+        .collect(Collectors.joining(", "));
   }
 
   public static String targets(Results results, List<Row> rows) {

@@ -12,11 +12,11 @@ import java.util.concurrent.Future;
  */
 final class WarmUp {
   private static final Duration STEP = Duration.ofSeconds(2);
-  private static final int LEAST_STEPS = 6;
-  private static final int MOST_STEPS = 14;
+  private static final int LEAST_STEPS = 21;
+  private static final int MOST_STEPS = 26;
 
   /** The share of a step's time for which the compiler may still be at work. */
-  private static final double QUIET = 0.15;
+  private static final double QUIET = 0.06;
 
   private WarmUp() {}
 
@@ -24,13 +24,26 @@ final class WarmUp {
     Meters before = shop.awaitDrained();
     for (int step = 1; step <= MOST_STEPS; step++) {
       // Only an overload reaches the code in which requests wait.
-      step(shop, step == 2 ? 4 : 1, STEP);
+      step(shop, step % 4 == 2 ? 4 : 1, STEP);
+      if (step % 8 == 3) {
+        hangUp(shop);
+      }
       Meters after = shop.awaitDrained();
       if (step >= LEAST_STEPS && after.secondsCompilingSince(before) < QUIET * STEP.toSeconds()) {
         return;
       }
       before = after;
     }
+  }
+
+  /** Reaches the code for new connections, and for clients that give up. */
+  private static void hangUp(RunningShop shop) throws Exception {
+    Window window = Window.startingNow(Duration.ZERO, Duration.ofMillis(500));
+    List<Route> routes = List.of(Route.CATALOGUE, Route.STOCKTAKE, Route.STOCKTAKE);
+    var _ =
+        new Schedule(
+                200, i -> shop.uri(routes.get(i % routes.size()).path()), Duration.ofMillis(200))
+            .send(shop.clients, window.startNanos(), window::endsAfter);
   }
 
   static void step(RunningShop shop, int clients, Duration length) throws Exception {

@@ -43,11 +43,11 @@ public final class WebRow {
     List<Case> cases = new ArrayList<>();
     for (Database database : Database.values()) {
       WebRow row = new WebRow(database, sizes);
-      // The compiler is still at work in the first cases, where it matters least.
-      for (Arrivals arrivals : List.of(Arrivals.SCHEDULED, Arrivals.LOOPING)) {
+      cases.add(row.under(Load.idle(database)));
+      // Scheduled last, since its many connections leave the collector more to copy for a while.
+      for (Arrivals arrivals : List.of(Arrivals.LOOPING, Arrivals.SCHEDULED)) {
         Load.floods(database, arrivals).forEach(load -> cases.add(row.under(load)));
       }
-      cases.add(row.under(Load.idle(database)));
     }
     return new Row(NAME, cases);
   }

@@ -33,7 +33,7 @@ class ShopReportTest {
   @BeforeEach
   void publishAFullRun() throws IOException {
     Checkout.copyPagesTo(folder);
-    publish(run(MACHINE, ShopReportTest::usual));
+    publish(run(ShopReportTest::usual));
   }
 
   /** Two is the best size where the cores are the limit, nine for the pool, and four for all. */
@@ -73,7 +73,7 @@ class ShopReportTest {
   @CsvSource({"5, 37, true", "6, 37, false", "10, 56, true", "11, 99, false", "1, 36, false"})
   void togetherDuppyMustWinOneFigureByHalfAndLoseNeither(double p99, double rate, boolean met) {
     Results results =
-        run(MACHINE, (work, name) -> name.equals("duppy") ? figures(p99, rate) : usual(work, name));
+        run((work, name) -> name.equals("duppy") ? figures(p99, rate) : usual(work, name));
 
     assertThat(ShopTargets.of(results).lines().filter(line -> line.contains("`semaphore-2`")))
         .singleElement()
@@ -91,22 +91,9 @@ class ShopReportTest {
   }
 
   @Test
-  void aRerunOfOneContenderIsMergedAndMarked() throws IOException {
-    publish(only("duppy", run(MACHINE, (_, _) -> figures(7, 41))));
-
-    assertThat(page())
-        .contains("| `duppy` | 7.00 ms † | 7.00 ms, 41.0/s † |", "† From a later run")
-        .contains("| `netflix` | 4.00 ms | 500 ms, 30.0/s |");
-
-    publish(run(MACHINE, ShopReportTest::usual));
-
-    assertThat(page()).doesNotContain("/s †", "† From a later run");
-  }
-
-  @Test
-  void aRerunOnAnotherMachineIsNotMerged() {
-    assertThatThrownBy(() -> publish(only("duppy", run("another", ShopReportTest::usual))))
-        .hasMessageContaining("from one machine");
+  void aRunOfOneContenderIsNotPublished() {
+    assertThatThrownBy(() -> publish(only("duppy", run(ShopReportTest::usual))))
+        .hasMessageContaining("2 rounds of every contender");
   }
 
   private String page() throws IOException {
@@ -122,20 +109,24 @@ class ShopReportTest {
         results.outcomes().stream()
             .map(all ->
                 new Outcome(
-                    all.benchmark(), all.work(), all.machine(), all.seriesOf(contender).toList()))
+                    all.benchmark(),
+                    all.work(),
+                    all.machine(),
+                    all.series().stream()
+                        .filter(each -> each.contender().equals(contender))
+                        .toList()))
             .toList());
   }
 
-  private static Results run(String machine, BiFunction<String, String, Sample> figures) {
+  private static Results run(BiFunction<String, String, Sample> figures) {
     List<Outcome> outcomes = new ArrayList<>();
     for (Case work : WEB.cases()) {
-      Outcome outcome = new Outcome(WEB.name(), work.name(), machine, List.of());
+      List<Series> series = new ArrayList<>();
       for (Contender each : work.contenders()) {
-        outcome =
-            outcome.with(
-                Series.allOf(each.name(), List.of(figures.apply(work.name(), each.name()))));
+        Sample round = figures.apply(work.name(), each.name());
+        series.addAll(Series.allOf(each.name(), List.of(round, round)));
       }
-      outcomes.add(outcome);
+      outcomes.add(new Outcome(WEB.name(), work.name(), MACHINE, series));
     }
     return new Results(outcomes);
   }
