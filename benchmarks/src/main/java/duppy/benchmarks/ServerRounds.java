@@ -11,9 +11,11 @@ import duppy.benchmarks.report.Machine;
 import duppy.benchmarks.report.Outcome;
 import duppy.benchmarks.report.Series;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -80,6 +82,9 @@ record ServerRounds(Sizes sizes, int count, double stretch, Jvm jvm) {
       serversOf(List.of(work)).forEach(this::startOnce);
       List<Entrant> entrants =
           work.contenders().stream().map(each -> new Entrant(each, new ArrayList<>())).toList();
+      if (work.warmUp().isPositive()) {
+        work.contenders().forEach(each -> measure(each, work.warmUp()));
+      }
       for (int round = 0; round < rounds.count; round++) {
         (round % 2 == 0 ? entrants : entrants.reversed()).forEach(each -> takeTurn(work, each));
       }
@@ -105,17 +110,22 @@ record ServerRounds(Sizes sizes, int count, double stretch, Jvm jvm) {
     }
 
     private void takeTurn(Case work, Entrant entrant) {
-      Contender contender = entrant.contender;
+      measure(entrant.contender, Rounds.lengthOf(work, rounds.sizes, rounds.stretch))
+          .ifPresent(round -> {
+            entrant.samples.add(round);
+            listener.measured(work.name(), entrant.contender.name(), round);
+          });
+    }
+
+    private Optional<Sample> measure(Contender contender, Duration length) {
       try {
         if (open.contains(serverOf(contender))) {
-          Sample round =
-              contender.workload().measure(Rounds.lengthOf(work, rounds.sizes, rounds.stretch));
-          entrant.samples.add(round);
-          listener.measured(work.name(), contender.name(), round);
+          return Optional.of(contender.workload().measure(length));
         }
       } catch (Exception failure) {
         fail(serverOf(contender), failure);
       }
+      return Optional.empty();
     }
 
     /** A failure ends a server's turns, since its backlog would spoil the next. */

@@ -65,7 +65,9 @@ public final class WebRow {
         contenders.add(contender(ShopKind.semaphoreOf(size), kind, load, size));
       }
     }
-    return Case.of(load.name(), 0, ROUND_MILLIS, contenders);
+    // The idle case is the first, and a shop has stood still while the others warmed up.
+    int warmUpMillis = load.routes().isEmpty() ? sizes.pick(ROUND_MILLIS, 0) : 0;
+    return Case.of(load.name(), warmUpMillis, ROUND_MILLIS, contenders);
   }
 
   private Contender contender(String name, ShopKind kind, Load load, int permits) {
