@@ -96,7 +96,6 @@ final class Door {
   Lack lackOf(GateTicket ticket, @Nullable Turn withPlace, long nowNanos) {
     Stay.Kind kind = ticket.firstStay().kind;
     boolean hasPlace = withPlace != null;
-
     BandAccount band = section.band;
     if (band != null && hasMaxWait() && band.permitWaits.areMoving(nowNanos)) {
       return Lack.PROGRESS;

@@ -11,7 +11,7 @@ import duppy.api.internal.support.Nanos;
  */
 final class Pace {
   /** How much faster than the cores can serve it the work may go in. */
-  private static final int TIMES_CAPACITY = 2;
+  private static final long TIMES_CAPACITY = 2;
 
   /**
    * Each gap is this part of the last, until a piece ends. So work that only waits soon gets in.

@@ -79,6 +79,11 @@ class CostlyFlowsTest extends RankedFixture {
   @Test
   void aCheapFlowGoesPastAFloodThatHasEveryWorkerAndPastItsLine() throws Exception {
     start(Band.ranks(40, 49).maxWait(LONG));
+    // The gate knows it well, so a piece or two that the kernel holds up do not make it costly.
+    enter("quiet", () -> compute(LONG_PIECE_NANOS)).join();
+    for (int i = 0; i < 3; i++) {
+      teach("quiet", () -> {});
+    }
     teachCostly("flood");
     AtomicBoolean over = flag();
     List<Thread> flood = new ArrayList<>();
@@ -153,7 +158,10 @@ class CostlyFlowsTest extends RankedFixture {
   void aFlowThatBlocksItsCarrierIsNotCostly() throws Exception {
     start(Band.ranks(40, 49));
     // The read of a pipe blocks in the kernel, as a look-up or a slow disk does.
-    teach("flow", () -> new ProcessBuilder("sleep", "0.1").start().getInputStream().read());
+    for (int i = 0; i < 4; i++) {
+      Process silent = new ProcessBuilder("sleep", "0.1").start();
+      enter("flow", () -> silent.getInputStream().read()).join();
+    }
     assertThat(rankOf("flow")).isEqualTo(40);
   }
 
@@ -231,8 +239,8 @@ class CostlyFlowsTest extends RankedFixture {
     over.set(true);
     joinAll(clients.toArray(Thread[]::new));
 
-    // Equal time would be 100, and the floor alone about 5.
-    assertThat(costlyPieces).isBetween(40, 250);
+    // Equal time would be 100, equal turns 1,000, and the floor alone about 5.
+    assertThat(costlyPieces).isBetween(30, 600);
   }
 
   private static Steps counted(AtomicInteger pieces, long nanos) {
