@@ -33,13 +33,15 @@ final class HandlerLimit {
    * is the application's main one, and decides.
    */
   synchronized void follow(String property, int threads) {
+    if (isDecided) {
+      return;
+    }
+    isDecided = true;
     int most =
         Binder.get(environment)
             .bind(property, Integer.class)
             .orElseGet(() -> threads == USUAL_THREADS ? 0 : threads);
-    boolean isFirst = !isDecided;
-    isDecided = true;
-    if (isFirst && most > 0) {
+    if (most > 0) {
       int reserved = Math.min(most - 1, Math.ceilDiv(most, PARTS_TO_RESERVE_ONE));
       permits = Permits.of(tiers.scheduler, most).reserve(reserved, tiers.normal.rank());
     }

@@ -116,21 +116,19 @@ record TierDefinition(
   }
 
   private static @Nullable Duration waitOf(String text) {
-    // Spring Boot knows neither fractions nor words.
     Matcher typed = NUMBER_AND_UNIT.matcher(text);
     Duration wait =
         typed.matches()
-            ? Duration.ofNanos(
-                new BigDecimal(typed.group(1))
-                    .multiply(
-                        BigDecimal.valueOf(
-                            DurationStyle.detectAndParse(
-                                    "1" + typed.group(2).replace("milli", "ms"))
-                                .toNanos()))
-                    .toBigInteger()
-                    .longValueExact())
+            ? durationOf(typed.group(1), typed.group(2))
             : DurationStyle.detectAndParse(text);
     return wait.toNanos() > 0 ? wait : null;
+  }
+
+  /** Spring Boot knows neither fractions nor words. */
+  private static Duration durationOf(String number, String unit) {
+    Duration one = DurationStyle.detectAndParse("1" + unit.replace("milli", "ms"));
+    BigDecimal nanos = new BigDecimal(number).multiply(BigDecimal.valueOf(one.toNanos()));
+    return Duration.ofNanos(nanos.toBigInteger().longValueExact());
   }
 
   private static @Nullable Integer countOf(String text) {

@@ -40,7 +40,7 @@ final class Request {
   }
 
   boolean isAfterItsRound() {
-    return round.slowdown() == 0;
+    return round.isOver();
   }
 
   void refuse() {

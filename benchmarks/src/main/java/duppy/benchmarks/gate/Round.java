@@ -82,6 +82,10 @@ final class Round {
     return new Window(nanoTime - beganNanos, elapsedNanos());
   }
 
+  boolean isOver() {
+    return isOver;
+  }
+
   int slowdown() {
     if (isOver) {
       return 0;

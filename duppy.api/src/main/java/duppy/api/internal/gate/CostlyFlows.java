@@ -51,7 +51,11 @@ final class CostlyFlows {
   }
 
   boolean isCostly(GateTicket ticket) {
-    return ticket.isPreemptible && !isCheap(ticket.key);
+    return costNanos(ticket) > 0;
+  }
+
+  private long costNanos(GateTicket ticket) {
+    return ticket.isPreemptible ? costs.costNanos(ticket.key) : 0;
   }
 
   boolean isCheap(@Nullable Object key) {
@@ -79,7 +83,7 @@ final class CostlyFlows {
 
   /** Returns whether it counts the ticket, until {@link #noteLeft}. */
   boolean noteEntered(GateTicket ticket, Door door) {
-    long costNanos = ticket.isPreemptible ? costs.costNanos(ticket.key) : 0;
+    long costNanos = costNanos(ticket);
     if (costNanos > 0) {
       cores = Math.max(1, door.cores());
       pace.noteEntered(costNanos, cores, shared.getAsLong());

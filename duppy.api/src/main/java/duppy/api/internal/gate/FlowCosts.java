@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
  * <p>Any thread may use it. A race loses a vote, and the answers only decide an order.
  */
 final class FlowCosts {
-  static final long COSTLY_NANOS = 5 * Nanos.MILLI;
+  private static final long COSTLY_NANOS = 5 * Nanos.MILLI;
 
   // A long piece is a vote for, and a short one a vote against. A pause of the collector makes
   // several pieces of a cheap flow long at once, so that one can be far from the threshold.
-  static final int FEWEST_VOTES = -8;
-  static final int VOTES_OF_COSTLY = 2;
-  static final int MOST_VOTES = 4;
+  private static final int FEWEST_VOTES = -8;
+  private static final int VOTES_OF_COSTLY = 2;
+  private static final int MOST_VOTES = 4;
 
   /** A flow may be in any of this many records, and takes the one with the fewest votes. */
   static final int WAYS = 4;
