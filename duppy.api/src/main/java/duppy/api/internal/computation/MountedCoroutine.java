@@ -1,6 +1,7 @@
 package duppy.api.internal.computation;
 
 import duppy.api.internal.jdk.VirtualThreads;
+import duppy.api.internal.support.Stacks;
 import duppy.api.internal.worker.Carrier;
 import java.util.Objects;
 import java.util.concurrent.Executor;
@@ -44,6 +45,8 @@ final class MountedCoroutine implements Coroutine {
     VirtualThreads.require(coroutine[0].runSlice() && steps[0] == 0, "parking a thread");
     VirtualThreads.require(
         coroutine[0].thread.getState() == Thread.State.WAITING, "showing it as waiting");
+    // The first walk of a parked thread links lambdas in the JDK, which a full heap could break.
+    var _ = Stacks.of(coroutine[0].thread);
     VirtualThreads.require(!coroutine[0].runSlice() && steps[0] == 1, "resuming it");
   }
 

@@ -18,6 +18,7 @@ import duppy.api.internal.support.FullStack;
 import duppy.api.internal.support.JvmExit;
 import duppy.api.internal.support.Log;
 import duppy.api.internal.support.Nanos;
+import duppy.api.internal.support.Stacks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -166,7 +167,7 @@ public final class EngineBuilder<P> implements Scheduler.Builder<P> {
     SystemPlatform platform = new SystemPlatform(classLoader());
     // These are needed when descriptors or memory have run out, and loading them then would fail.
     var _ = platform.pollers();
-    Classes.initialize(Log.class, JvmExit.class, FullHeap.class, FullStack.class);
+    Classes.initialize(Log.class, JvmExit.class, FullHeap.class, FullStack.class, Stacks.class);
     return build(platform, ComputationEngine.choose());
   }
 

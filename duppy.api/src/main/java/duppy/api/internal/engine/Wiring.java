@@ -39,6 +39,7 @@ import duppy.api.internal.runner.ThreadRegistry;
 import duppy.api.internal.runner.TickGate;
 import duppy.api.internal.runner.Tracer;
 import duppy.api.internal.support.Housekeeping;
+import duppy.api.internal.support.Reporting;
 import duppy.api.internal.sync.Synchronizers;
 import duppy.api.internal.task.Tasks;
 import duppy.api.internal.task.UserThreads;
@@ -146,15 +147,15 @@ final class Wiring implements Chooser.Workers {
             workers.blockingPool,
             reports,
             workers,
-            stalls,
+            new Reporting(stalls),
             growth,
-            lateness,
+            new Reporting(lateness),
             threads,
             workers.preemption,
             rankedThreads,
             gates,
-            synchronizers,
-            lateTicks,
+            new Reporting(synchronizers),
+            new Reporting(lateTicks),
             carriers);
     var eventLoop = new EventLoop(shared, workers, housekeeping, stallAfter);
     var shutdown =

@@ -15,6 +15,7 @@ import duppy.api.internal.worker.Worker;
 import duppy.api.internal.worker.Workers;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * The event thread's loop. It takes over the timers, sockets and Immediate jobs that a busy worker
@@ -22,6 +23,8 @@ import java.util.function.Consumer;
  */
 public final class EventLoop {
   private static final Consumer<EventLoop> ROUND = EventLoop::roundThenSleep;
+  private static final Predicate<Housekeeping> NEEDS_EVERY_ROUND = Housekeeping::needsEveryRound;
+  private static final Predicate<Housekeeping> IS_PENDING = Housekeeping::isPending;
 
   private static final long ROUND_NANOS = 2 * Nanos.MILLI;
 
@@ -186,7 +189,7 @@ public final class EventLoop {
     }
     // Say so before looking. Pairs with a worker, which wakes and then reads the depth.
     waker.depth = EventThreadWaker.DORMANT;
-    if (!workers.areAllAsleep() || housekeeping.stream().anyMatch(Housekeeping::needsEveryRound)) {
+    if (!workers.areAllAsleep() || any(NEEDS_EVERY_ROUND)) {
       waker.depth = EventThreadWaker.ALERT;
       return false;
     }
@@ -204,12 +207,21 @@ public final class EventLoop {
     }
     // Say so before looking. Pairs with a worker, which takes a slot and then reads the depth.
     waker.depth = EventThreadWaker.IDLE;
-    if (housekeeping.stream().anyMatch(Housekeeping::isPending)) {
+    if (any(IS_PENDING)) {
       waker.depth = EventThreadWaker.DORMANT;
       return false;
     }
     // Otherwise every task of a trickle would have to wake this thread.
     mayIdleAtNanos = now + DORMANT_ROUND_NANOS;
     return true;
+  }
+
+  private boolean any(Predicate<Housekeeping> test) {
+    for (int i = 0; i < housekeeping.size(); i++) {
+      if (test.test(housekeeping.get(i))) {
+        return true;
+      }
+    }
+    return false;
   }
 }

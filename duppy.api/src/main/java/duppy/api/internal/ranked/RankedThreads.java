@@ -19,12 +19,14 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one scheduler's ranked threads, knows those that are alive, and lets them go at a stop. */
 public final class RankedThreads implements Abortable, Housekeeping {
   private static final String THREAD_NAME = "duppy-ranked";
+  private static final Consumer<RankedThread> WAKE_IF_RUNNABLE = RankedThread::wakeIfRunnable;
 
   final Tasks tasks;
   final Tracer tracer;
@@ -143,7 +145,7 @@ public final class RankedThreads implements Abortable, Housekeeping {
   public void keep(long nowNanos) {
     if (missedWakeUp) {
       missedWakeUp = false;
-      alive.forEach(RankedThread::wakeIfRunnable);
+      alive.forEach(WAKE_IF_RUNNABLE);
     }
   }
 

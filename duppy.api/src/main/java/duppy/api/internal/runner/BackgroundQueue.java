@@ -18,6 +18,7 @@ public final class BackgroundQueue implements Housekeeping {
 
   private final OnDemandPool pool;
   private final ThreadRegistry registry;
+  private final OnDemandPool.Work drain = this::drain;
 
   /** Linked, since an {@code ArrayDeque} that finds no memory to grow loses all that it holds. */
   private final Queue<OnDemandPool.Work> queue = new LinkedBlockingQueue<>();
@@ -77,7 +78,7 @@ public final class BackgroundQueue implements Housekeeping {
 
   private void startThread() {
     try {
-      pool.execute(this::drain);
+      pool.execute(drain);
     } catch (RejectedExecutionException stopIsComplete) {
       // Only a caller that raced with the stop gets here, and it may run user code.
       registry.runOnCaller(this::drain);

@@ -5,6 +5,7 @@ import duppy.api.internal.platform.SpinLock;
 import duppy.api.internal.support.Nanos;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Threads of one role. It reuses an idle one or starts another, and idle ones leave in time. */
@@ -105,13 +106,14 @@ public final class OnDemandPool {
     }
   }
 
-  private final class Member {
-    final EngineThread thread = threads.create(role, this::loop);
+  private final class Member implements Consumer<Runner> {
+    final EngineThread thread = threads.create(role, this);
     @Nullable Member nextIdle;
     volatile @Nullable Work work;
     volatile boolean dismissed;
 
-    private void loop(Runner runner) {
+    @Override
+    public void accept(Runner runner) {
       long leaveAtNanos = Nanos.NEVER;
       while (!dismissed) {
         if (work != null) {

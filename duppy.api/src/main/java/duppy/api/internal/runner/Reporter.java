@@ -11,7 +11,7 @@ public record Reporter(BackgroundQueue queue, @Nullable Consumer<? super String>
   public boolean report(Runnable notification) {
     boolean hasRoom = queue.size() < MOST_QUEUED;
     if (hasRoom) {
-      queue.add(_ -> notification.run());
+      queue.add(new Notification(notification));
     }
     return hasRoom;
   }
@@ -19,6 +19,14 @@ public record Reporter(BackgroundQueue queue, @Nullable Consumer<? super String>
   public void log(String message) {
     if (log != null) {
       report(() -> log.accept(message));
+    }
+  }
+
+  /** Not a lambda, which a full heap could break for every later report. */
+  private record Notification(Runnable body) implements OnDemandPool.Work {
+    @Override
+    public void run(Runner runner) {
+      body.run();
     }
   }
 }

@@ -290,8 +290,8 @@ public final class Runner {
     }
     long age = count == seenCount ? Math.max(0, context.platform.nowNanos() - seenSinceNanos) : 0;
     List<StackTraceElement> stack = List.of(Stacks.of(threadOf(job)));
-    return Optional.of(new RunningTask<>(job.priority, nameOf(job), Duration.ofNanos(age), stack))
-        .filter(_ -> jobCount() == count && job.equals(running()));
+    var task = new RunningTask<>(job.priority, nameOf(job), Duration.ofNanos(age), stack);
+    return jobCount() == count && job.equals(running()) ? Optional.of(task) : Optional.empty();
   }
 
   /** Returns the name of a ranked thread or a named computation, or else of this thread. */

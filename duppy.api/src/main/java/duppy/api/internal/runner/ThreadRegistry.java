@@ -18,6 +18,7 @@ import java.util.function.Predicate;
 /** Starts a scheduler's threads and keeps their runners, so that a stop can wait for them all. */
 public final class ThreadRegistry implements Housekeeping {
   private static final AtomicInteger SCHEDULERS = new AtomicInteger();
+  private static final Predicate<Runner> HAS_ENDED = ThreadRegistry::hasEnded;
   private static final int STARTS_BETWEEN_SWEEPS = 256;
 
   public final String namePrefix = "duppy-" + SCHEDULERS.incrementAndGet() + "-";
@@ -123,7 +124,11 @@ public final class ThreadRegistry implements Housekeeping {
   /** Forgets the threads that have ended. */
   @Override
   public void keep(long nowNanos) {
-    runners.removeIf(runner -> isFinished(runner) && !runner.thread.isAlive());
+    runners.removeIf(HAS_ENDED);
+  }
+
+  private static boolean hasEnded(Runner runner) {
+    return isFinished(runner) && !runner.thread.isAlive();
   }
 
   /** If only the event thread is still at work, refuses new threads and joins the others. */

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * body or call that met it. A step of the engine's own is either needed, and then tried {@link
  * #untilDone}; or it can be done without, and is then only an {@link #attempt}.
  *
- * <p>Making a lambda takes memory too. So each step is a constant, and is given its arguments. So
- * does the first run of each call of a {@code VarHandle}, which is why fields have updaters.
+ * <p>Making a lambda takes memory too. So does the first run of each call of a {@code VarHandle}.
+ * So each step is a constant that is given its arguments, and fields have updaters.
  */
 public final class FullHeap {
   private static final long PAUSE_NANOS = 5 * Nanos.MILLI;
@@ -56,6 +56,18 @@ public final class FullHeap {
       return true;
     } catch (OutOfMemoryError full) {
       return false;
+    }
+  }
+
+  /**
+   * An attempt at a step that only reports. A class or a lambda that met a full heap at its first
+   * use may stay broken. That ends the scheduler in any other step, since a retry would hang.
+   */
+  public static <A> void report(Consumer<A> step, A on) {
+    try {
+      step.accept(on);
+    } catch (OutOfMemoryError | LinkageError | InternalError full) {
+      // The JDK gives the last two for a class or a lambda that it had no memory to make ready.
     }
   }
 

@@ -22,6 +22,8 @@ public final class Stacks {
     // Linking the calls takes memory too.
     UNWALKED.compareAndSet(null, null);
     Classes.initialize(FullHeap.class);
+    // If the JVM's first walk met a full heap, nobody could ever take or print a stack trace again.
+    var _ = WALK.apply(Thread.currentThread());
   }
 
   private Stacks() {}
@@ -31,9 +33,17 @@ public final class Stacks {
    * wake-up during a walk, and passes it on only at the end of one that succeeds.
    */
   public static StackTraceElement[] of(Thread thread) {
-    StackTraceElement[] stack = finishFailedWalk() ? FullHeap.make(WALK, thread) : NONE;
-    if (stack == null && thread.isVirtual()) {
-      walkLater(thread);
+    if (!finishFailedWalk()) {
+      return NONE;
+    }
+    StackTraceElement[] stack = null;
+    try {
+      stack = FullHeap.make(WALK, thread);
+    } finally {
+      // Also after an error that a report drops, or the thread could hang with no word of why.
+      if (stack == null && thread.isVirtual()) {
+        walkLater(thread);
+      }
     }
     return stack == null ? NONE : stack;
   }

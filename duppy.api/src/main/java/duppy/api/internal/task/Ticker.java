@@ -105,7 +105,7 @@ public final class Ticker extends Job implements Handle {
     dueNanos = missedNanos;
     beganNanos = now;
     // The clock matters more than its report.
-    FullHeap.attempt(REPORT, this);
+    FullHeap.report(REPORT, this);
     setNextTimer();
   }
 

@@ -12,6 +12,7 @@ public final class PoolGrowth implements Housekeeping {
   private final Runner.Context context;
   private final Workers workers;
   private final Reporter reporter;
+  private final Runnable ask = this::ask;
   private final String poolName;
   private final long growAfterNanos;
   private long saturatedSinceNanos = Nanos.NEVER;
@@ -37,7 +38,7 @@ public final class PoolGrowth implements Housekeeping {
     } else if (nowNanos - saturatedSinceNanos >= growAfterNanos) {
       // Reset first, or a report that finds the heap full would be tried again in every round.
       saturatedSinceNanos = Nanos.NEVER;
-      asked += reporter.report(this::ask) ? 1 : 0;
+      asked += reporter.report(ask) ? 1 : 0;
     }
   }
 

@@ -116,7 +116,12 @@ public final class Workers implements Housekeeping {
 
   @Override
   public boolean isPending() {
-    return Arrays.stream(all).anyMatch(worker -> worker.driver.hasDeferredWatches());
+    for (Worker worker : all) {
+      if (worker.driver.hasDeferredWatches()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Returns whether any job is ready and lacks only a worker. */

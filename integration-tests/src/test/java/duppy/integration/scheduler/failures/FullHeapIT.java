@@ -21,6 +21,7 @@ import duppy.api.internal.timer.Timer;
 import duppy.api.internal.timer.Timers;
 import duppy.api.ivar.IVar;
 import duppy.api.sync.Gate;
+import duppy.api.sync.Mutex;
 import duppy.api.sync.Permits;
 import duppy.api.sync.Scope;
 import duppy.integration.scheduler.fixtures.Fixture;
@@ -31,6 +32,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -124,6 +126,12 @@ class FullHeapIT {
   @Test
   void theFirstReleaseImmediateWakeUpAndCloseOfATicketNeedNoMemory() throws Exception {
     assertThat(outputOf(FirstOfTheirKind.class, "")).contains("3 free, woke, and 0 inside");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"stall", "tick", "deadlock"})
+  void aFirstReportOnAFullHeapEndsNeitherTheSchedulerNorStackTraces(String first) throws Exception {
+    assertThat(outputOf(FirstReport.class, first)).contains("went on, with stack traces");
   }
 
   private static String outputOf(Class<?> program, String argument) throws Exception {
@@ -470,6 +478,42 @@ class FullHeapIT {
     }
   }
 
+  /** At some point there is room to load a class or a lambda, but not to make it ready. */
+  static final class FirstReport {
+    public static void main(String[] args) throws Exception {
+      Scheduler<Priority> s = Scheduler.standard().pool("domains:1").onError((_, _) -> {}).build();
+      s.start();
+      CountDownLatch relieved = new CountDownLatch(1);
+      switch (args[0]) {
+        case "tick" -> s.every(direct(0), ofMillis(100), _ -> {});
+        case "deadlock" -> {
+          Mutex one = Mutex.of(s);
+          Mutex other = Mutex.of(s);
+          s.launch(direct(0), () -> takeBoth(s, one, other));
+          s.launch(direct(0), () -> takeBoth(s, other, one));
+        }
+        default -> {}
+      }
+      s.launch(
+          direct(1),
+          () -> {
+            Ballast.fillAndRelieveSlowly();
+            relieved.countDown();
+          });
+      relieved.await();
+      String then = s.spawn(immediate(), () -> "went on").join();
+      boolean hasTrace = new Throwable().getStackTrace().length > 0;
+      System.out.println(then + (hasTrace ? ", with stack traces" : ""));
+      s.stop();
+    }
+
+    private static void takeBoth(Scheduler<Priority> s, Mutex first, Mutex second) {
+      first.acquire();
+      s.reschedule(direct(0));
+      second.acquire();
+    }
+  }
+
   /** Clocks, sleepers, calls and socket reads, with the default collector and handlers. */
   static final class Busy {
     private static volatile boolean over;
@@ -585,6 +629,21 @@ class FullHeapIT {
         }
       }
       filled = true;
+    }
+
+    /** Gives back 128 bytes at a time, then more and more, and at last all. */
+    static void fillAndRelieveSlowly() {
+      Object[] crumbs = new Object[150];
+      Arrays.setAll(crumbs, i -> new byte[112 + i * i / 32]);
+      // Linking these calls takes memory too.
+      drop();
+      QueuedTasks.spin(0);
+      fill();
+      for (int i = 0; i < crumbs.length; i++) {
+        QueuedTasks.spin(20 * MILLI);
+        crumbs[i] = null;
+      }
+      drop();
     }
 
     /** For a program whose own threads will all be waiting for memory. */
