@@ -20,7 +20,6 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -660,9 +659,9 @@ class RankedLivenessTest extends RankedFixture {
     List<AtomicBoolean> spins = Stream.generate(() -> spin(direct(0))).limit(workers).toList();
     threads.add(ranked(direct(2), goOn));
     threads.add(ranked(immediate(), goOn));
-    s.stop(Duration.ZERO);
-    spins.forEach(over -> over.set(true));
+    // With no deadline. That would interrupt a thread whose carrier is still ending its stretch.
     s.stop();
+    spins.forEach(over -> over.set(true));
     threads.add(ranked(direct(2), goOn));
     latch.open();
     monitorGate.open();
