@@ -82,10 +82,9 @@ final class CostlyFlows {
   }
 
   /** Returns whether it counts the ticket, until {@link #noteLeft}. */
-  boolean noteEntered(GateTicket ticket, Door door) {
+  boolean noteEntered(GateTicket ticket) {
     long costNanos = costNanos(ticket);
     if (costNanos > 0) {
-      cores = Math.max(1, door.cores());
       pace.noteEntered(costNanos, cores, shared.getAsLong());
     }
     return costNanos > 0;
@@ -101,7 +100,11 @@ final class CostlyFlows {
     }
   }
 
-  void noteEnded(GateTicket ticket, long computedNanos) {
+  void noteEnded(GateTicket ticket, long computedNanos, Door door) {
+    // The pace and the allowance count only after a long piece, and a pool may grow.
+    if (FlowCosts.isLong(computedNanos)) {
+      cores = Math.max(1, door.cores());
+    }
     costs.note(ticket.key, computedNanos);
   }
 }

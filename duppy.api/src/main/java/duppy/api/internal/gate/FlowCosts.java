@@ -50,9 +50,13 @@ final class FlowCosts {
         : 0;
   }
 
+  static boolean isLong(long computedNanos) {
+    return computedNanos >= COSTLY_NANOS;
+  }
+
   /** Notes a piece of work that has ended. */
   void note(@Nullable Object key, long computedNanos) {
-    boolean isLong = computedNanos >= COSTLY_NANOS;
+    boolean isLong = isLong(computedNanos);
     if (isEmpty) {
       if (!isLong) {
         return;

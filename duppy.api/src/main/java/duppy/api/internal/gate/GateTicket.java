@@ -120,7 +120,7 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
   /** Under the lock, when the line has let it in. */
   void noteLetIn() {
     goInside(firstStay());
-    isPaced = door.costly.noteEntered(this, door);
+    isPaced = door.costly.noteEntered(this);
   }
 
   /** As {@link #noteLetIn}, for one whose thread waits. */
@@ -164,7 +164,7 @@ final class GateTicket extends Entry implements Gate.Ticket, Attachment.Ticket {
   public void close() {
     // Afterwards, since leaving charges for the caller's last stretch.
     if (leave(true) && isPreemptible && equals(piece())) {
-      door.costly.noteEnded(this, computedNanos);
+      door.costly.noteEnded(this, computedNanos, door);
     }
   }
 

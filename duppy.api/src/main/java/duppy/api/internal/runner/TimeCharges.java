@@ -72,6 +72,8 @@ public final class TimeCharges {
       began = share = null;
       payer = null;
       isExact = false;
+    } else if (wasBlocked) {
+      wasBlocked = false;
     }
   }
 

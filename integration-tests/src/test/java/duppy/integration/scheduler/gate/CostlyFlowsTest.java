@@ -243,6 +243,24 @@ class CostlyFlowsTest extends RankedFixture {
     assertThat(costlyPieces).isBetween(30, 600);
   }
 
+  @Test
+  void cheapWorkBeforeTheFirstFloodHasTheAllowanceOfAllTheCores() throws Exception {
+    start(on("domains:8").band(Band.ranks(40, 49)));
+    gate = Gate.of(s, direct(40));
+    enter("quiet", () -> compute(LONG_PIECE_NANOS)).join();
+    // One core's worth, which is under a third of eight.
+    for (int i = 0; i < 100; i++) {
+      teach("quiet", () -> compute(1_000_000));
+    }
+    teachCostly("flood");
+    Latch inside = latch();
+    enter("flood", inside::pass);
+    inside.awaitArrival();
+    until(() -> s.snapshot().counts().stream().allMatch(count -> count.running() == 0));
+
+    assertThat(rankOf("quiet")).isEqualTo(40);
+  }
+
   private static Steps counted(AtomicInteger pieces, long nanos) {
     return () -> {
       compute(nanos);
