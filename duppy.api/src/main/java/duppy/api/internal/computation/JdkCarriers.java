@@ -2,7 +2,6 @@ package duppy.api.internal.computation;
 
 import duppy.api.internal.support.Housekeeping;
 import duppy.api.internal.support.Joins;
-import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Notices when the JDK's scheduler has no carrier for the portable engine's computations. */
@@ -15,6 +14,8 @@ public final class JdkCarriers implements Housekeeping {
 
   /** The rounds that resumes have waited since a computation last got a carrier. */
   private final AtomicInteger roundsWaited = new AtomicInteger();
+
+  private final Runnable noteCarrier = this::noteCarrier;
 
   void noteWait() {
     roundsWaited.updateAndGet(rounds -> Math.min(rounds + 1, PATIENT_ROUNDS));
@@ -45,9 +46,12 @@ public final class JdkCarriers implements Housekeeping {
       return;
     }
     // While no thread can be made this throws, since filling the queue would only make it longer.
-    Joins.join(Thread.ofPlatform().name("duppy-probe").daemon().start(() -> {}));
+    Thread probe = new Thread("duppy-probe");
+    probe.setDaemon(true);
+    probe.start();
+    Joins.join(probe);
     for (int i = 0; i < MOST_WAKE_UPS && !exist(); i++) {
-      Thread.startVirtualThread(this::noteCarrier);
+      Thread.startVirtualThread(noteCarrier);
     }
   }
 
@@ -57,7 +61,11 @@ public final class JdkCarriers implements Housekeeping {
       root = root.getParent();
     }
     ThreadGroup[] groups = new ThreadGroup[root.activeGroupCount() + 1];
-    return Arrays.stream(groups, 0, root.enumerate(groups))
-        .anyMatch(group -> group.getName().equals("CarrierThreads") && group.activeCount() > 0);
+    for (int i = root.enumerate(groups) - 1; i >= 0; i--) {
+      if (groups[i].getName().equals("CarrierThreads") && groups[i].activeCount() > 0) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -8,6 +8,7 @@ import duppy.api.internal.support.Nanos;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -73,8 +74,15 @@ public final class LatenessSampler implements Housekeeping {
     }
   }
 
+  /** With no lambda, which a full heap could break for every later job. */
   private Histogram histogramOf(int rank) {
-    return current.computeIfAbsent(rank, _ -> new Histogram());
+    Map<Integer, Histogram> window = current;
+    Histogram known = window.get(rank);
+    if (known != null) {
+      return known;
+    }
+    Histogram made = new Histogram();
+    return Objects.requireNonNullElse(window.putIfAbsent(rank, made), made);
   }
 
   /** Forgets old floods and old samples. */

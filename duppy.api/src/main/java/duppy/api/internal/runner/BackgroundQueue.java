@@ -69,9 +69,14 @@ public final class BackgroundQueue implements Housekeeping {
       threads++;
       progressed = true;
     }
-    if (!FullHeap.attempt(START_THREAD, this)) {
-      synchronized (this) {
-        threads--;
+    boolean hasStarted = false;
+    try {
+      hasStarted = FullHeap.attempt(START_THREAD, this);
+    } finally {
+      if (!hasStarted) {
+        synchronized (this) {
+          threads--;
+        }
       }
     }
   }

@@ -62,12 +62,14 @@ public final class FullHeap {
   /**
    * An attempt at a step that only reports. A class or a lambda that met a full heap at its first
    * use may stay broken. That ends the scheduler in any other step, since a retry would hang.
+   * Returns false if the heap was full.
    */
-  public static <A> void report(Consumer<A> step, A on) {
+  public static <A> boolean report(Consumer<A> step, A on) {
     try {
-      step.accept(on);
-    } catch (OutOfMemoryError | LinkageError | InternalError full) {
-      // The JDK gives the last two for a class or a lambda that it had no memory to make ready.
+      return attempt(step, on);
+    } catch (LinkageError | InternalError broken) {
+      // The JDK gives these for a class or a lambda that it had no memory to make ready.
+      return true;
     }
   }
 

@@ -20,7 +20,7 @@ public final class Reporting implements Housekeeping {
   @Override
   public void keep(long nowNanos) {
     this.nowNanos = nowNanos;
-    FullHeap.report(KEEP, this);
+    report(KEEP);
   }
 
   private void keepNow() {
@@ -31,11 +31,17 @@ public final class Reporting implements Housekeeping {
   public void observe(long nowNanos, boolean saturated) {
     this.nowNanos = nowNanos;
     this.saturated = saturated;
-    FullHeap.report(OBSERVE, this);
+    report(OBSERVE);
   }
 
   private void observeNow() {
     work.observe(nowNanos, saturated);
+  }
+
+  private void report(Consumer<Reporting> step) {
+    if (!FullHeap.report(step, this)) {
+      FullHeap.pause();
+    }
   }
 
   @Override
