@@ -68,6 +68,11 @@ enum Container {
       ServerConnector connector =
           new ServerConnector(
               server,
+              /* executor= */ null,
+              new JettyTimer(),
+              /* bufferPool= */ null,
+              /* acceptors= */ -1,
+              /* selectors= */ -1,
               new ProxyConnectionFactory(),
               new HttpConnectionFactory(),
               new HTTP2CServerConnectionFactory());
